@@ -1,0 +1,1 @@
+"""The `shears` command: arguments and rendering only."""

@@ -1,0 +1,1 @@
+"""Paragraph alignment, word diff and pairing of answers. Pure."""

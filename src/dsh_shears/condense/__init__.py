@@ -1,0 +1,1 @@
+"""Digests, summary transcripts, notes and loss reports. Pure."""

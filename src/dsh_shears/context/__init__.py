@@ -1,0 +1,1 @@
+"""Turns, steps, protection, token counts and search. Pure."""

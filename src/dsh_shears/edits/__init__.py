@@ -1,0 +1,1 @@
+"""The edit model: plans, the overlay, checkpoints, undo and the store."""

@@ -1,0 +1,1 @@
+"""Install, doctor and demo."""
