@@ -1,0 +1,35 @@
+"""The language of a session, so that what we write for the model does not pull it into another one."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from dsh_shears.context.entry import CHECKPOINT, PROMPT, Entry
+
+Language = Literal["en", "zh"]
+
+_CHINESE = re.compile(r"[\u3400-\u9fff]")
+_KANA = re.compile(r"[\u3040-\u30ff]")
+_ENGLISH = re.compile(r"(?<!\S)[A-Za-z']{2,}[,.?!]?(?!\S)")
+_EDGE = 200  # people type at the start or the end of a message; its middle is often pasted
+_VOTERS = 200
+
+
+def _vote(text: str) -> int:
+    """1 for Chinese, -1 for English, 0 for a message too short to tell, such as "ok"."""
+    edges = (text[:_EDGE], text[-_EDGE:])
+    words = [len(_ENGLISH.findall(edge)) for edge in edges]
+    for edge, count in zip(edges, words, strict=True):
+        if len(_CHINESE.findall(edge)) >= max(2, count / 3) and not _KANA.search(edge):
+            return 1
+    return -1 if max(words) >= 3 else 0
+
+
+def language(entries: Sequence[Entry]) -> Language:
+    """What the person's latest messages are written in. When they do not tell, the answers and summaries do."""
+    typed = [entry for entry in entries if entry.kind == PROMPT]
+    written = [entry for entry in entries if entry.message.role == "assistant" or entry.kind == CHECKPOINT]
+    for voters in (typed, written):
+        if total := sum(_vote(entry.message.text) for entry in voters[-_VOTERS:]):
+            return "zh" if total > 0 else "en"
+    return "en"
