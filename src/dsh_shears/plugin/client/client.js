@@ -1,0 +1,21 @@
+/**
+ * The browser half's entry: builds the kit, then starts the panel and the chat features.
+ *
+ * A throw in `apply` would take down the whole host UI, so everything runs after it has returned,
+ * and a feature that fails to start is logged and leaves the others running.
+ */
+window.__ModuleLoader__.load({
+  id: "dsh-shears",
+  factory: (require) => ({
+    inject: ["slots", "locale", "commandUi"],
+    /** @param {HostContext} ctx */
+    apply(ctx) {
+      const kit = require.async("./client.kit.js").then((chunk) => chunk.build(ctx));
+      for (const feature of ["./client.launcher.js", "./client.chat.js"]) {
+        Promise.all([require.async(feature), kit])
+          .then(([chunk, built]) => chunk.apply(ctx, built))
+          .catch((error) => console.error(`dsh-shears: ${feature} did not start`, error));
+      }
+    },
+  }),
+});

@@ -1,0 +1,139 @@
+// The kit that every chunk receives, and the little of the host that the browser half touches.
+
+type Params = Record<string, string | number>;
+type Translate = (key: string, params?: Params) => string;
+type Tone = "plain" | "accent" | "good" | "warn" | "bad";
+type Children = { children?: React.ReactNode };
+type Failure = { code?: string; message: string; details?: Record<string, any> };
+type Polled = { state: State | null; error: Failure | null };
+type PostBody = { sessionId: string; dry?: boolean; [field: string]: unknown };
+
+interface HostRequire {
+  (name: "react"): typeof React;
+  (name: string): any;
+  async(path: string): Promise<any>;
+}
+
+interface Window {
+  __ModuleLoader__: { load(module: { id: string; chunk?: string; factory(require: HostRequire): object }): void };
+}
+
+interface HostContext {
+  effect(setUp: () => () => void): void;
+  slots: { inject(name: string, register: () => unknown): void; register(options: object, view: unknown): unknown };
+  commandUi: { register(command: object): () => void };
+  locale: {
+    register(namespace: string, words: Record<string, Record<string, string>>): () => void;
+    bind(namespace: string): (key: string) => string;
+    subscribe(changed: () => void): () => void;
+    getSnapshot(): { active: string };
+  };
+  [service: string]: any;
+}
+
+interface KitCore {
+  React: typeof React;
+  h(type: string, props?: Record<string, unknown> | null, ...children: React.ReactNode[]): React.ReactElement;
+  h<P>(type: React.JSXElementConstructor<P>, props?: (NoInfer<P> & React.Attributes) | null, ...children: React.ReactNode[]): React.ReactElement;
+  Boundary: React.ComponentType<Children>;
+  /** What `create(kit)` of `client.NAME.js` returns. It runs once. */
+  load<Name extends string>(name: Name): Promise<Name extends keyof Chunks ? Chunks[Name] : any>;
+  /** Registers `{key: [English, Chinese]}`. The result also knows the shared words of `client.format.js`. */
+  words(name: string, pairs: Record<string, [string, string]>): Translate;
+  locale(): string;
+  /** Redraws on a change of language. Only memoized components need it: `slot` and `open` do it for the rest. */
+  useLocale(): string;
+  css(text: string): void;
+  /** Registers a view in a host slot, inside an error boundary. */
+  slot(options: { name: string; [option: string]: unknown }, View: React.ComponentType<any>): void;
+  /** Shows a view above the page, adding `onClose` to its props. Returns that function. */
+  open<P>(View: React.ComponentType<P>, props: Omit<P, "onClose">): () => void;
+}
+
+/** What each chunk's `create` returns, by name. Other declaration files add to it. */
+interface Chunks {
+  editor: { openEditor(sessionId: string, messageId: string): unknown };
+}
+
+interface KitApi {
+  /** Every failed call throws one, with the route's code, or `offline` or `http`. */
+  RouteError: new (error: { code: string; message: string }) => Error & Required<Failure>;
+  get(route: string, params?: Params, signal?: AbortSignal): Promise<any>;
+  /** Unless it is dry, the session's state is polled at once afterwards. */
+  post(route: string, body: PostBody, signal?: AbortSignal): Promise<any>;
+  /** The lines of an NDJSON answer. An `{error}` line throws. */
+  stream(route: string, body: PostBody, signal?: AbortSignal): AsyncGenerator<any>;
+  useSession(sessionId: string): Polled;
+  /** GETs a route, and again whenever the session changes. A null route waits. `keep` shows the last answer at once on a later mount. */
+  useRoute<T = any>(sessionId: string, route: string | null, params?: Params, options?: { keep?: boolean }): Loaded<T>;
+  /** Tracks one piece of work started by the user. */
+  useAction(): { running: boolean; error: Failure | null; run(work: () => Promise<unknown>): Promise<void>; clear(): void };
+}
+
+type Loaded<T> = { data: T | null; error: Failure | null; reload(): void };
+
+interface KitFormat {
+  t: Translate;
+  /** 12,345 */
+  number(count: number): string;
+  /** 12.3k */
+  short(count: number): string;
+  /** 12.3k tokens */
+  tokens(count: number): string;
+  percent(part: number, whole: number): string;
+  /** Turn 5, or Turns 5–7 */
+  turns(first: number, last?: number): string;
+  time(ms: number): string;
+  /** An error, a refusal or a warning in the page's language. */
+  explain(failure: Failure): string;
+}
+
+interface KitControls {
+  CLOSE: string;
+  /** `path` is drawn on a 16 by 16 grid. */
+  Icon: React.FC<{ path: string; size?: number; label?: string }>;
+  /** Without children it is an icon button and needs `label`. `focus` takes the focus when its dialog opens. */
+  Button: React.FC<
+    React.ButtonHTMLAttributes<HTMLButtonElement> & {
+      look?: "outline" | "primary" | "quiet";
+      icon?: string;
+      label?: string;
+      focus?: boolean;
+    }
+  >;
+  Switch: React.FC<{ checked: boolean; label: string; onChange(checked: boolean): void }>;
+  Tag: React.FC<Children & { tone?: Tone; title?: string }>;
+  Notice: React.FC<Children & { tone?: Tone; actions?: React.ReactNode }>;
+  /** Draws nothing while `error` is null. */
+  Problem: React.FC<{ error: Failure | null; actions?: React.ReactNode }>;
+  /** Modal. Focus starts on `[data-focus]` and returns on closing. Esc and `onKeyDown` are ignored during IME composition. */
+  Dialog: React.FC<
+    Children & {
+      title: string;
+      width?: number;
+      className?: string;
+      head?: React.ReactNode;
+      footer?: React.ReactNode;
+      onClose(): void;
+      onKeyDown?(event: React.KeyboardEvent): void;
+    }
+  >;
+}
+
+type EditRequest = { sessionId: string; route: string; body: object; title: string; text?: string; action?: string };
+
+interface KitOutcome {
+  /** 120k → 40k tokens */
+  change(outcome: { tokens_before: number; tokens_after: number }): string;
+  /** Frees 80k tokens, 8% of the window */
+  saving(outcome: Outcome): string;
+  cacheCost(cache: CacheCost): string;
+  priceRatio(cache: CacheCost): string;
+  Warnings: React.FC<{ outcome: Outcome }>;
+  /** All of the above. */
+  OutcomeLine: React.FC<{ outcome: Outcome }>;
+  /** Shows an edit's dry run, and applies it on a click. Null when the user backs out. */
+  confirmEdit(request: EditRequest): Promise<Outcome | null>;
+}
+
+interface Kit extends KitCore, KitApi, KitFormat, KitControls, KitOutcome {}
