@@ -1,0 +1,131 @@
+"""A log file as lines.
+
+The host appends one zstd frame for each batch of events, so a frame's offset is a place where reading can start.
+Frames are measured from their block headers, because the magic number also occurs inside them.
+"""
+
+import io
+from collections.abc import Iterator
+from functools import partial
+from typing import IO, NamedTuple
+
+import zstandard
+
+from dsh_shears.errors import ShearsError
+
+MAX_LINE_BYTES = 64 << 20
+SPAN_BYTES = 128 << 10
+
+
+class Span(NamedTuple):
+    """A run of whole frames (whole lines, in a plain log), or the torn one that ends the file."""
+
+    start: int
+    end: int
+    torn: bool = False
+
+
+def damaged(cause: str) -> ShearsError:
+    return ShearsError("bad-log", f"The session log is damaged ({cause}). Restore it from a backup.")
+
+
+def too_large(what: str, limit: str) -> ShearsError:
+    return ShearsError("log-too-large", f"{what} is over the limit of {limit}. Continue the work in a new session.")
+
+
+def _header_bytes(descriptor: int) -> int:
+    """The length of a frame's header with its magic number (RFC 8878, section 3.1.1.1)."""
+    single_segment = descriptor >> 5 & 1
+    return 6 - single_segment + (0, 1, 2, 4)[descriptor & 3] + (single_segment, 2, 4, 8)[descriptor >> 6]
+
+
+_HEADER_BYTES = [_header_bytes(descriptor) for descriptor in range(256)]
+
+
+def _frame_ends(file: IO[bytes], at: int, size: int) -> Iterator[int]:
+    while True:
+        file.seek(at)
+        head = file.read(5)
+        if not zstandard.FRAME_HEADER.startswith(head[:4]):
+            raise damaged(f"no zstd frame at byte {at}")
+        if len(head) < 5:
+            return
+        at += _HEADER_BYTES[head[4]]
+        block = 0
+        while not block & 1:
+            if at + 3 > size:
+                return
+            file.seek(at)
+            block = int.from_bytes(file.read(3), "little")
+            at += 4 if block & 6 == 2 else 3 + (block >> 3)
+        at += head[4] & 4  # the checksum
+        if at > size:
+            return
+        yield at
+
+
+def _line_ends(file: IO[bytes], at: int, size: int) -> Iterator[int]:
+    while at < size:
+        file.seek(at)
+        if not (piece := file.read(min(SPAN_BYTES, size - at))):
+            return
+        if whole := piece.rfind(b"\n") + 1:
+            yield at + whole
+        at += len(piece)
+
+
+class _Window:
+    """One span of a file, as a stream."""
+
+    def __init__(self, file: IO[bytes], span: Span) -> None:
+        self.file, self.at, self.end = file, span.start, span.end
+
+    def read(self, size: int) -> bytes:
+        self.file.seek(self.at)
+        data = self.file.read(min(size, self.end - self.at))
+        self.at += len(data)
+        return data
+
+
+class Frames:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._zstd = zstandard.ZstdDecompressor() if file.name.endswith(".zstd") else None
+
+    def spans(self, start: int, size: int) -> Iterator[Span]:
+        """Cut the bytes from `start` to `size` into spans of about SPAN_BYTES."""
+        end = start
+        for end in (_frame_ends if self._zstd else _line_ends)(self._file, start, size):
+            if end - start >= SPAN_BYTES:
+                yield Span(start, end)
+                start = end
+        if start < end:
+            yield Span(start, end)
+        if end < size:
+            yield Span(end, size, torn=True)
+
+    def lines(self, span: Span) -> Iterator[bytes]:
+        """The complete lines of a span, each with its newline."""
+        source = _Window(self._file, span)
+        if self._zstd:
+            source = self._zstd.stream_reader(source, read_across_frames=True, closefd=False)
+        rest = []
+        held = 0
+        try:
+            for piece in iter(partial(source.read, 256 << 10), b""):
+                lines = io.BytesIO(piece).readlines()
+                last = b"" if piece.endswith(b"\n") else lines.pop()
+                if held + len(lines[0] if lines else last) > MAX_LINE_BYTES:
+                    raise too_large("A line of the session log", f"{MAX_LINE_BYTES >> 20} MiB")
+                if lines and rest:
+                    lines[0] = b"".join([*rest, lines[0]])
+                    rest, held = [], 0
+                if last:
+                    rest.append(last)
+                    held += len(last)
+                yield from lines
+        except zstandard.ZstdError as error:
+            if not span.torn:
+                raise damaged(f"after byte {span.start}: {error}") from None
+        if rest and not span.torn:
+            raise damaged(f"the frame that ends at byte {span.end} holds half a line")

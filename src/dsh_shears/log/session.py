@@ -1,0 +1,196 @@
+"""One host log, read once and then followed as it grows. Only ever reads, and never opens the host's lock.
+
+Memory follows the live context: the newest messages on the surface are held, up to HELD_BYTES, and any other is
+read again from its frame when it is asked for.
+"""
+
+import os
+from bisect import bisect_right
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from typing import IO
+
+from dsh_shears.errors import ShearsError
+from dsh_shears.log import events
+from dsh_shears.log.fold import Fold
+from dsh_shears.log.frames import Frames, Span, damaged, too_large
+from dsh_shears.log.model import Header, Message, Node
+
+MAX_LOG_BYTES = 2 << 30  # decompressed
+HELD_BYTES = 24 << 20  # of log lines, which repeat most text: room for a context of a million tokens
+
+Measure = Callable[[Message], tuple[int, ...]]
+
+
+class Log(Fold):
+    """`measure` is taken of a message before its text is let go, so that `measures` needs no second pass."""
+
+    header: Header
+
+    def __init__(self, path: Path, measure: Measure = lambda message: ()) -> None:
+        self.path = path
+        self.epoch = 0  # grows when the file had to be read from the start again
+        self._measure = measure
+        self._clear()
+        self.refresh()
+
+    def _clear(self) -> None:
+        super()._clear()
+        self.torn = False
+        self._seen = (0, 0, 0)  # inode, size and modification time
+        self._offset = 0  # the end of the last whole frame
+        self._seal: bytes | None = b""  # the bytes before that offset; None if reading cannot go on from there
+        self._bytes = 0
+        self._spans: list[Span] = []
+        self._first_seqs: list[int] = []
+        self._held: OrderedDict[int, Message] = OrderedDict()
+        self._held_bytes = 0
+        self._measures: dict[int, tuple[int, ...]] = {}
+
+    def refresh(self) -> None:
+        """Read what the host has written since the last call."""
+        try:
+            if _identity(self.path.stat()) == self._seen:
+                return
+        except OSError as error:
+            raise self._unreadable(error) from None
+        with self._open() as file:
+            seen = _identity(os.fstat(file.fileno()))
+            if (self._spans and seen[0] != self._seen[0]) or self._read_seal(file) != self._seal:
+                self._clear()
+                self.epoch += 1
+            self._seal, self._seen = None, (0, 0, 0)
+            if self._read(Frames(file), seen[1]):
+                self._seal = self._read_seal(file)
+            self._seen = seen
+
+    def messages(self, seqs: Iterable[int]) -> list[Message]:
+        """The messages of these nodes, on the surface or not, as the host would send them."""
+        seqs = list(seqs)
+        found = dict(self._each_message(seqs))
+        return [found[seq] for seq in seqs]
+
+    def measures(self, seqs: Iterable[int]) -> list[tuple[int, ...]]:
+        """The measure of each of these nodes, taken once."""
+        seqs = list(seqs)
+        for seq, message in self._each_message(seq for seq in seqs if seq not in self._measures):
+            self._measures[seq] = self._measure(message)
+        return [self._measures[seq] for seq in seqs]
+
+    def raw(self, seqs: Iterable[int]) -> list[bytes]:
+        """The exact lines of these events, without the newline."""
+        seqs = list(seqs)
+        found = dict(self._each_line(seqs))
+        return [found[seq][:-1] for seq in seqs]
+
+    def fingerprint(self) -> str:
+        """The SHA-256 of the file, as far as it has been read."""
+        import hashlib
+
+        digest = hashlib.sha256()
+        with self._open() as file:
+            for at in range(0, self._offset, 1 << 20):
+                digest.update(file.read(min(1 << 20, self._offset - at)))
+        return digest.hexdigest()
+
+    @contextmanager
+    def _open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.path.open("rb") as file:
+                yield file
+        except OSError as error:
+            raise self._unreadable(error) from None
+
+    def _unreadable(self, error: OSError) -> ShearsError:
+        code = "session-not-found" if isinstance(error, FileNotFoundError) else "bad-log"
+        return ShearsError(code, f"Cannot read {self.path}: {error.strerror}. Check the path and its permissions.")
+
+    def _read_seal(self, file: IO[bytes]) -> bytes:
+        length = min(self._offset, 64)
+        file.seek(self._offset - length)
+        return file.read(length)
+
+    def _read(self, frames: Frames, size: int) -> bool:
+        """Fold the file up to `size`. False if events came from a torn frame, which the host may yet take back."""
+        self.torn = False
+        for span in frames.spans(self._offset, size):
+            before = self._bytes
+            first_seq = self.last_seq + 1 if before else -1  # the header stands before seq 0
+            for line in frames.lines(span):
+                if self._bytes:
+                    self._apply(line)
+                else:
+                    self.header = events.header_of(line)
+                self._bytes += len(line)
+                if self._bytes > MAX_LOG_BYTES:
+                    raise too_large("The session log", f"{MAX_LOG_BYTES >> 30} GiB decompressed")
+            self.torn = span.torn
+            if self._bytes > before:
+                self._spans.append(span)
+                self._first_seqs.append(first_seq)
+                self._offset = span.end
+                if span.torn:
+                    return False
+            elif not span.torn:
+                self._offset = span.end
+        if not self._bytes:
+            raise damaged("it has no header")
+        return True
+
+    def _added(self, node: Node, message: Message) -> None:
+        for seq in node.replaces:
+            self._release(seq)
+        self._held[node.seq] = message
+        self._held_bytes += node.size
+        while self._held_bytes > HELD_BYTES:
+            seq, oldest = self._held.popitem(last=False)
+            self._held_bytes -= self.nodes[seq].size
+            self._measures[seq] = self._measure(oldest)
+
+    def _changed(self, seq: int) -> None:
+        self._release(seq)
+        self._measures.pop(seq, None)
+
+    def _release(self, seq: int) -> None:
+        if self._held.pop(seq, None):
+            self._held_bytes -= self.nodes[seq].size
+
+    def _each_message(self, seqs: Iterable[int]) -> Iterator[tuple[int, Message]]:
+        absent = []
+        for seq in seqs:
+            if held := self._held.get(seq):
+                yield seq, held
+            else:
+                absent.append(self.nodes[seq].seq)
+        for seq, line in self._each_line(absent):
+            message = events.message_of(line)
+            if offloaded := self._offloaded.get(seq):
+                for index, image in enumerate(block for block in message.content if block.type == "image"):
+                    image.offloaded |= index in offloaded
+            yield seq, message
+
+    def _each_line(self, seqs: list[int]) -> Iterator[tuple[int, bytes]]:
+        """One pass, in seq order, over only the spans that hold these events."""
+        if not seqs:
+            return
+        if min(seqs) < 0 or max(seqs) > self.last_seq:
+            raise KeyError(min(seqs) if min(seqs) < 0 else max(seqs))
+        with self._open() as file:
+            frames = Frames(file)
+            for index, group in groupby(sorted(seqs), lambda seq: bisect_right(self._first_seqs, seq) - 1):
+                wanted = set(group)
+                for seq, line in enumerate(frames.lines(self._spans[index]), self._first_seqs[index]):
+                    if seq in wanted and events.identify(line)[1] == seq:
+                        wanted.remove(seq)
+                        yield seq, line
+                        if not wanted:
+                            break
+                else:
+                    raise damaged("it changed while it was being read")
+
+
+def _identity(stat: os.stat_result) -> tuple[int, int, int]:
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns
