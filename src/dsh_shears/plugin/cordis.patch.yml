@@ -1,0 +1,3 @@
+- insert:
+    - id: shears
+      name: dsh-shears

@@ -1,0 +1,275 @@
+"""A scripted model on 127.0.0.1 that speaks the streaming Messages protocol, for the demo, tests and benchmarks.
+
+with Model() as model:                                   # give model.url to the host
+    model.queue("Hi", Reply(calls=[Call("read", {"file_path": "a.py"})], reasoning="Look first."), "Done")
+    model.queue(Reply(status=503), OVERFLOW)             # a retryable failure, a context overflow
+    model.queue(Reply(reasoning="only"), kind="summary")
+    model.script = lambda request: f"You said {request.prompt}"   # when the queue is empty; None = the default
+    held = Reply("Half an ans", gate=Gate())             # streams its text, then hangs
+    model.queue(held); ...; held.gate.wait(); ...; held.gate.release()
+    model.last.messages, model.last.text, model.seen("summary")
+"""
+
+import itertools
+import json
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Literal, Self
+from uuid import uuid4
+
+Json = dict[str, Any]
+Kind = Literal["agent", "summary", "title"]
+CHUNK = 12  # characters in each piece of a slow stream
+
+
+class Gate:
+    """Holds a reply open after its content, until released."""
+
+    def __init__(self) -> None:
+        self._reached = threading.Event()
+        self._released = threading.Event()
+
+    def wait(self, timeout: float = 60) -> None:
+        """Block until the reply is hanging."""
+        if not self._reached.wait(timeout):
+            raise TimeoutError("the model was never asked for the held reply")
+
+    def release(self) -> None:
+        self._released.set()
+
+    def hold(self) -> None:
+        self._reached.set()
+        self._released.wait()
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: Json
+    id: str = field(default_factory=lambda: f"call_{uuid4().hex[:20]}")
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    reasoning: str = ""
+    signature: str = field(default_factory=lambda: uuid4().hex)
+    calls: Sequence[Call] = ()
+    usage: dict[str, int] | Literal["count"] | None = "count"  # wire names, such as cache_read_input_tokens
+    stop: str | None = None  # such as "max_tokens"; by default it follows from `calls`
+    status: int = 200  # anything else is an HTTP error, with `text` as its message
+    delay: float = 0  # seconds between small pieces
+    gate: Gate | None = None
+
+
+OVERFLOW = Reply("The request is over the maximum context length of this model.", status=400)
+
+
+@dataclass(frozen=True)
+class Request:
+    body: Json
+    headers: dict[str, str]  # names in lower case
+
+    @property
+    def kind(self) -> Kind:
+        if "x-deepseek-harness-compact" in self.headers:
+            return "summary"
+        return "title" if "tools" not in self.body and "title" in str(self.body.get("system")) else "agent"
+
+    @property
+    def session(self) -> str | None:
+        return self.headers.get("x-deepseek-harness-session-id")
+
+    @property
+    def messages(self) -> list[Json]:
+        return list(self.body["messages"])
+
+    @cached_property
+    def text(self) -> str:
+        """Every string in the messages, one a line: `"secret" not in request.text`."""
+        return "\n".join(_strings(self.body["messages"]))
+
+    @property
+    def prompt(self) -> str:
+        """The first text of the last user message that has any. The host puts its own notes after the user's."""
+        for message in reversed(self.messages):
+            if message["role"] == "user" and (texts := [b["text"] for b in message["content"] if b["type"] == "text"]):
+                return str(texts[0])
+        return ""
+
+    @property
+    def results(self) -> list[Json]:
+        """The tool results that this request answers; empty on the first step of a turn."""
+        tail = itertools.takewhile(lambda message: message["role"] != "assistant", reversed(self.messages))
+        return [block for message in tail for block in message["content"] if block["type"] == "tool_result"]
+
+
+Script = Callable[[Request], Reply | str | None]
+
+
+class Model:
+    """Answers from the queue for the request's kind, else from `script`, else with a short numbered default."""
+
+    def __init__(self, script: Script | None = None, *, record: bool = True) -> None:
+        self.script = script
+        self.requests: list[Request] = []
+        self._record = record
+        self._queues: dict[Kind, deque[Reply | str]] = defaultdict(deque)
+        self._numbers = itertools.count(1)
+        self._gates: list[Gate] = []
+        self._cached: dict[str | None, list[int]] = {}
+        self._server = _Server(self)
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.reset()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def queue(self, *replies: Reply | str, kind: Kind = "agent") -> None:
+        self._queues[kind].extend(replies)
+
+    def seen(self, kind: Kind = "agent", session: str | None = None) -> list[Request]:
+        return [r for r in self.requests if r.kind == kind and session in (None, r.session)]
+
+    @property
+    def last(self) -> Request:
+        """The latest agent request."""
+        return self.seen()[-1]
+
+    def reset(self) -> None:
+        """Forget the script, the queues and the requests, and let go of held replies."""
+        self.script = None
+        self.requests.clear()
+        self._queues.clear()
+        self._numbers = itertools.count(1)
+        while self._gates:
+            self._gates.pop().release()
+
+    def answer(self, request: Request) -> Reply:
+        if self._record:
+            self.requests.append(request)
+        queue = self._queues[request.kind]
+        reply = queue.popleft() if queue else self.script(request) if self.script else None
+        if reply is None:
+            fixed = {"title": "A session", "summary": "A summary of the earlier turns."}
+            reply = fixed.get(request.kind) or f"Answer {next(self._numbers)}."
+        if isinstance(reply, str):
+            return Reply(reply)
+        if reply.gate:
+            self._gates.append(reply.gate)
+        return reply
+
+    def usage(self, request: Request, reply: Reply) -> dict[str, int] | None:
+        """A rough count, in which the prefix shared with the session's previous request is read from the cache."""
+        if reply.usage != "count":
+            return reply.usage
+        head = json.dumps([request.body.get("system"), request.body.get("tools")], ensure_ascii=False)
+        parts = [head, *("".join(_strings(message)) for message in request.messages)]
+        sizes, hashes = list(map(_tokens, parts)), list(map(hash, parts))
+        same = (a == b for a, b in zip(hashes, self._cached.get(request.session, []), strict=False))
+        cached = sum(sizes[: sum(itertools.takewhile(bool, same))])
+        if request.kind == "agent":
+            self._cached[request.session] = hashes
+        written = reply.reasoning + reply.text + "".join(_strings([call.arguments for call in reply.calls]))
+        return {
+            "input_tokens": sum(sizes) - cached,
+            "cache_read_input_tokens": cached,
+            "output_tokens": _tokens(written),
+        }
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+def _tokens(text: str) -> int:
+    plain = len(text.encode("ascii", "ignore"))
+    return round(plain * 0.27 + (len(text) - plain) * 0.55)
+
+
+def _blocks(reply: Reply) -> Iterator[tuple[Json, list[Json]]]:
+    """Each content block as it opens, with the deltas that fill it."""
+
+    def pieces(text: str) -> list[str]:
+        return [text[at : at + CHUNK] for at in range(0, len(text), CHUNK)] if reply.delay else [text]
+
+    if reply.reasoning:
+        deltas = [{"type": "thinking_delta", "thinking": piece} for piece in pieces(reply.reasoning)]
+        yield {"type": "thinking", "thinking": ""}, [*deltas, {"type": "signature_delta", "signature": reply.signature}]
+    if reply.text:
+        yield {"type": "text", "text": ""}, [{"type": "text_delta", "text": piece} for piece in pieces(reply.text)]
+    for call in reply.calls:
+        block = {"type": "tool_use", "id": call.id, "name": call.name, "input": {}}
+        yield block, [{"type": "input_json_delta", "partial_json": json.dumps(call.arguments, ensure_ascii=False)}]
+
+
+def _events(request: Request, reply: Reply, usage: dict[str, int] | None) -> Iterator[Json]:
+    counted = {"usage": usage or {}}
+    message = {"id": uuid4().hex, "role": "assistant", "model": request.body["model"], "content": []}
+    yield {"type": "message_start", "message": message | counted}
+    for index, (block, deltas) in enumerate(_blocks(reply)):
+        yield {"type": "content_block_start", "index": index, "content_block": block}
+        for delta in deltas:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+            time.sleep(reply.delay)
+        yield {"type": "content_block_stop", "index": index}
+    if reply.gate:
+        reply.gate.hold()
+    stop = reply.stop or ("tool_use" if reply.calls else "end_turn")
+    yield {"type": "message_delta", "delta": {"stop_reason": stop}} | counted
+    yield {"type": "message_stop"}
+
+
+class _Server(ThreadingHTTPServer):
+    def __init__(self, model: Model) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.model = model
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the host hangs up on a cancelled turn
+            super().handle()
+
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        if not self.path.endswith("/messages"):  # with no file uploads, the host sends images inline
+            return self._refuse(404, "Only /messages is served.")
+        request = Request(json.loads(body), {name.lower(): value for name, value in self.headers.items()})
+        reply = self.server.model.answer(request)
+        if reply.status != 200:
+            return self._refuse(reply.status, reply.text or "A scripted failure.")
+        self._begin(200, "text/event-stream")
+        for event in _events(request, reply, self.server.model.usage(request, reply)):
+            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+        return None
+
+    def _refuse(self, status: int, message: str) -> None:
+        self._begin(status, "application/json")
+        self.wfile.write(json.dumps({"type": "error", "error": {"type": "api_error", "message": message}}).encode())
+
+    def _begin(self, status: int, content_type: str) -> None:
+        self.send_response(status)
+        self.send_header("content-type", content_type)
+        self.end_headers()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Stay quiet."""

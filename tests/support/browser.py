@@ -1,0 +1,46 @@
+"""The host's web UI in the system's Chromium, through the `open_page` fixture.
+
+    page = open_page(host, session, lang="zh", dark=True)   # a Playwright page showing that session
+    page.errors                                             # uncaught errors, which also fail the test
+
+Each call is a separate browser context, so two calls are two independent tabs.
+"""
+
+import json
+import os
+import shutil
+
+import pytest
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+FLAGS = [
+    "--disable-background-networking",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+def chromium():
+    found = os.environ.get("SHEARS_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+    if not found:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("No Chromium: `apt install chromium`, or set SHEARS_CHROMIUM to the path of Chrome or Chromium.")
+    return found
+
+
+def open_host(browser, host, session=None, *, lang="en", dark=False, width=1280, height=900, **options):
+    context = browser.new_context(
+        locale={"en": "en-US", "zh": "zh-CN"}[lang],
+        color_scheme="dark" if dark else "light",
+        viewport={"width": width, "height": height},
+        **options,
+    )
+    if session:
+        current = json.dumps(json.dumps({"sessionId": session}))
+        context.add_init_script(f"localStorage['dsh.sessions.current'] ??= {current}")
+    page = context.new_page()
+    page.errors = []
+    page.on("pageerror", lambda error: page.errors.append(error))
+    page.goto(host.url)
+    page.get_by_role("tab" if session else "textbox").first.wait_for()
+    return page

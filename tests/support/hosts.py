@@ -1,0 +1,122 @@
+"""Real hosts for tests. The fixtures in conftest.py call `launch`; its keywords are those of `make_host`.
+
+host = make_host(
+    plugin=False,                   # default: installed
+    settings={"maxChars": 50},      # our row in the profile's patch, which the CLI reads too
+    window=128_000,                 # default 1,000,000
+    compact_at=30_000, retain=1500, # the host compacts by itself from this many tokens; a first request is about 8k
+    probes={"spy": "export function apply(ctx) {}"},   # extra plugins, which may import host packages
+    patches=[{"id": "session-log-deepseek", "disabled": True}],
+    env={"NAME": "value"},
+)
+session = chat(host, "one", "two")  # a new session with these prompts answered
+host.prompt(session, "Look", images=[png()])
+uninstall(host.home, "web"); host.restart()
+"""
+
+import copy
+import functools
+import json
+import os
+import re
+import struct
+import subprocess
+import tempfile
+import zlib
+from pathlib import Path
+
+import yaml
+
+from dsh_shears.setup.host import Host, executable, model_row
+from dsh_shears.setup.install import install
+from dsh_shears.setup.profile import add_bundle
+
+
+def launch(
+    home,
+    model,
+    *,
+    plugin=True,
+    settings=None,
+    window=1_000_000,
+    compact_at=None,
+    retain=1500,
+    probes=None,
+    patches=(),
+    env=None,
+    start=True,
+):
+    rows = [model_row(window), compaction_row(window, compact_at, retain), *patches]
+    host = Host(home, home.parent / "workspace", model.url, patches=filter(None, rows), env=env)
+    if plugin:
+        install(home, "web")
+    if settings is not None:
+        configure(home, settings)
+    for name, source in (probes or {}).items():
+        add_probe(host, name, source)
+    return host.start() if start else host
+
+
+def configure(home, settings):
+    """Save our settings where the host's form does. A running host picks them up after a moment."""
+    patch = home / "profiles" / "web" / "cordis.patch.yml"
+    patch.write_text(yaml.safe_dump([{"id": "shears", "config": settings}]), encoding="utf-8")
+
+
+def add_probe(host, name, source):
+    manifest = {
+        "name": name,
+        "version": "0.0.0",
+        "type": "module",
+        "exports": "./index.js",
+        "dsh": {"bundle": {"patch": "./cordis.patch.yml"}},
+        "peerDependencies": dict.fromkeys(re.findall(r"@deepseek-ai/[\w-]+", source), "*"),
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "package.json").write_text(json.dumps(manifest))
+        (folder / "cordis.patch.yml").write_text(json.dumps([{"insert": [{"id": name, "name": name}]}]))
+        (folder / "index.js").write_text(source, encoding="utf-8")
+        add_bundle(host.profile, folder)
+
+
+def compaction_row(window, threshold, retain):
+    """In `web`, compaction is a row inside the agent preset, which a patch can only replace whole."""
+    if threshold is None and window >= 200_000:
+        return None
+    config = {"headroomTokens": window // 16}  # the default, 64k, leaves a small window no room
+    if threshold is not None:
+        config |= {"thresholdRatio": threshold / window, "retainTokens": retain}
+    preset = copy.deepcopy(_standard_preset())
+    group = next(row for row in preset["plugins"] if row["id"] == "compaction")
+    next(row for row in group["config"] if row["id"] == "compaction-basic")["config"] = config
+    return {"id": "preset-standard", "config": preset}
+
+
+@functools.cache
+def _standard_preset():
+    class Loader(yaml.SafeLoader):
+        pass
+
+    Loader.add_constructor("tag:yaml.org,2002:js", lambda _, node: {"__jsExpr": node.value})
+    with tempfile.TemporaryDirectory() as home:
+        command = [executable(), "--profile", "web", "--dump-default-config"]
+        dump = subprocess.run(command, env=os.environ | {"DSH_HOME": home}, capture_output=True, check=True).stdout
+    return next(row["config"] for row in yaml.load(dump, Loader) if row["id"] == "preset-standard")
+
+
+def chat(host, *prompts, title=None):
+    session = host.create_session(title)
+    for prompt in prompts:
+        end = host.prompt(session, prompt)
+        assert end.kind == "completed", end
+    return session
+
+
+def png(colour=(200, 40, 40), size=32):
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", size, size, 8, 2, 0, 0, 0))
+    pixels = chunk(b"IDAT", zlib.compress((b"\0" + bytes(colour) * size) * size))
+    return b"\x89PNG\r\n\x1a\n" + header + pixels + chunk(b"IEND", b"")
