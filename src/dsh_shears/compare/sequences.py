@@ -5,12 +5,14 @@ An exact longest common subsequence is quadratic, so long sequences are first cu
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from rapidfuzz.distance import LCSseq
 
-EXACT = 4096  # items a side up to which the result is a longest common subsequence
-_PROBES = 15
+EXACT = 2048  # items a side up to which the result is a longest common subsequence
+_PROBES = 7
+
+Run = tuple[int, int, int]  # start in a, start in b, length
 
 
 class Alphabet(dict[str, str]):
@@ -20,27 +22,35 @@ class Alphabet(dict[str, str]):
         letter = self[item] = chr(len(self) % (sys.maxunicode + 1))
         return letter
 
-    def spell(self, items: Iterator[str] | list[str]) -> str:
+    def spell(self, items: Iterable[str]) -> str:
         return "".join(map(self.__getitem__, items))
 
 
-def common_runs(a: str, b: str) -> list[tuple[int, int, int]]:
-    """Runs that both have, in order, as (start in a, start in b, length). The last is (len(a), len(b), 0)."""
-    runs: list[tuple[int, int, int]] = []
-    for i, i_end, j, j_end in stretches(a, b, EXACT):
-        for block in LCSseq.editops(a[i:i_end], b[j:j_end]).as_matching_blocks()[:-1]:
-            runs.append((i + block.a, j + block.b, block.size))
-    runs.append((len(a), len(b), 0))
+def common_runs(a: str, b: str) -> list[Run]:
+    """What both have, in order. A run that could as well lie against its neighbour is joined to it."""
+    runs: list[Run] = []
+    p = q = last = 0  # where the previous run ends, and its length
+    for top, bottom, left, right in stretches(a, b):
+        for block in LCSseq.editops(a[top:bottom], b[left:right]).as_matching_blocks()[:-1]:
+            i, j, size = top + block.a, left + block.b, block.size
+            if last and (i == p or j == q):
+                if a[p : p + size] == b[q : q + size]:
+                    i, j = p, q
+                if a[i - last : i] == b[j - last : j]:
+                    i, j, size = i - last, j - last, size + last
+                    runs.pop()
+            runs.append((i, j, size))
+            p, q, last = i + size, j + size, size
     return runs
 
 
-def stretches(a: str, b: str, size: int) -> list[tuple[int, int, int, int]]:
-    """Cut both into stretches that correspond, as (start, end in a, start, end in b), each costing at most size²."""
-    if len(a) * len(b) <= size * size:
+def stretches(a: str, b: str) -> list[tuple[int, int, int, int]]:
+    """Cut both into stretches that correspond, as (start, end in a, start, end in b), each cheap to compare."""
+    if len(a) * len(b) <= EXACT * EXACT:
         return [(0, len(a), 0, len(b))]
     i, j = _cut(a, b) if len(a) >= len(b) else _cut(b, a)[::-1]
-    rest = stretches(a[i:], b[j:], size)
-    return stretches(a[:i], b[:j], size) + [(i + p, i + q, j + r, j + s) for p, q, r, s in rest]
+    rest = stretches(a[i:], b[j:])
+    return stretches(a[:i], b[:j]) + [(i + p, i + q, j + r, j + s) for p, q, r, s in rest]
 
 
 def _cut(long: str, short: str) -> tuple[int, int]:

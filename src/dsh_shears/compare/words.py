@@ -8,11 +8,14 @@ import re
 from typing import Literal
 
 from msgspec import Struct
+from rapidfuzz.distance import Prefix
 
-from dsh_shears.compare.sequences import Alphabet, common_runs
+from dsh_shears.compare.sequences import Alphabet, Run, common_runs
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_WORD = re.compile(rf"[^\W{_UNSPACED}]+\s*|\S\s*|\s+")
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # for a character class
+_WORD = re.compile(rf"[^\W{UNSPACED}]+\s*|\S\s*|\s+")
+
+Hunk = tuple[str, str, str]  # removed, added, and the unchanged text that follows
 
 
 class Span(Struct, gc=False):
@@ -25,33 +28,93 @@ class Piece(Struct, gc=False):
     op: Literal["same", "removed", "added"]
 
 
-def split_words(text: str) -> list[str]:
-    """Words and marks, each with the white space after it. They join to `text`."""
-    return _WORD.findall(text)
+class Words(Struct, gc=False):
+    """A text cut into words and marks."""
+
+    items: list[str]  # each with the white space after it, so that they join to the text
+    spelling: str  # one character an item, whatever its white space
+
+
+def split_words(text: str, alphabet: Alphabet) -> Words:
+    items = _WORD.findall(text)
+    return Words(items, alphabet.spell(map(str.rstrip, items)))
 
 
 def word_diff(a: str, b: str) -> tuple[list[Span], list[Span]]:
     """Each side's spans, for two columns. They join to that side's exact text."""
-    pieces = inline_diff(a, b)
-    return _side(pieces, "added"), _side(pieces, "removed")
+    return sides(_diff(a, b))
 
 
 def inline_diff(a: str, b: str) -> list[Piece]:
     """Both texts in one column. Without the added pieces it is `a`; without the removed ones, `b`."""
-    left, right, alphabet = split_words(a), split_words(b), Alphabet()
-    runs = common_runs(alphabet.spell(map(str.rstrip, left)), alphabet.spell(map(str.rstrip, right)))
-    pieces: list[Piece] = []
+    pieces = []
+    for old, new, same in _diff(a, b):
+        pieces += [Piece(old, "removed"), Piece(new, "added"), Piece(same, "same")]
+    return [piece for piece in pieces if piece.text]
+
+
+def _diff(a: str, b: str) -> list[Hunk]:
+    alphabet = Alphabet()
+    left, right = split_words(a, alphabet), split_words(b, alphabet)
+    return hunks(left, right, common_runs(left.spelling, right.spelling))
+
+
+def sides(diff: list[Hunk]) -> tuple[list[Span], list[Span]]:
+    left: list[Span] = []
+    right: list[Span] = []
+    for old, new, same in diff:
+        for spans, changed in (left, old), (right, new):
+            if changed:
+                spans.append(Span(changed, True))
+            if same and spans and not changed:
+                spans[-1].text += same
+            elif same:
+                spans.append(Span(same, False))
+    return left, right
+
+
+def hunks(a: Words, b: Words, runs: list[Run]) -> list[Hunk]:
+    """The difference between two texts, given the runs of words that they have in common."""
+    left, right = a.items, b.items
+    found: list[Hunk] = []
+    old = new = ""
     p = q = 0
-    for i, j, size in runs:
-        if size == 1 and (i > p or j > q) and i + 1 < len(left) and len(left[i]) == 1:
-            continue
-        old, new = "".join(left[i : i + size]), "".join(right[j : j + size])
-        found = [Piece("".join(left[p:i]), "removed"), Piece("".join(right[q:j]), "added")]
-        found += [Piece(old, "same")] if old == new else [Piece(old, "removed"), Piece(new, "added")]
-        pieces += [piece for piece in found if piece.text]
+    for i, j, size in _without_scraps(runs, a, b):
+        old += "".join(left[p:i])
+        new += "".join(right[q:j])
         p, q = i + size, j + size
-    return pieces
+        start = i
+        if left[i:p] != right[j:q]:  # the same words with other white space
+            for k in range(i, p):
+                x, y = left[k], right[k - i + j]
+                if x != y:
+                    shared = Prefix.similarity(x, y)
+                    if same := "".join(left[start:k]) + x[:shared]:
+                        found.append((old, new, same))
+                        old = new = ""
+                    old, new, start = old + x[shared:], new + y[shared:], k + 1
+        if start < p:
+            found.append((old, new, "".join(left[start:p])))
+            old = new = ""
+    found.append((old + "".join(left[p:]), new + "".join(right[q:]), ""))
+    return found
 
 
-def _side(pieces: list[Piece], without: str) -> list[Span]:
-    return [Span(piece.text, piece.op != "same") for piece in pieces if piece.op != without]
+def _without_scraps(runs: list[Run], a: Words, b: Words) -> list[Run]:
+    """Drop a lone character between two changes, and a word or two between changes three times as long."""
+    n, m = len(a.items), len(b.items)
+    runs = [
+        (i, j, size)
+        for i, j, size in runs
+        if size > 1 or len(a.items[i].rstrip()) > 1 or i == j == 0 or n - i == m - j == 1
+    ]
+    kept = []
+    p = q = 0
+    for index, (i, j, size) in enumerate(runs, 1):
+        if size < 3 and max(i - p, j - q) >= 3 * size:
+            next_i, next_j, _ = runs[index] if index < len(runs) else (n, m, 0)
+            if max(next_i - i, next_j - j) >= 4 * size:
+                continue
+        kept.append((i, j, size))
+        p, q = i + size, j + size
+    return kept
