@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from dsh_shears.condense.prose import clip
+from dsh_shears.condense.prose import clip, ends
 from dsh_shears.context.entry import Entry
 
 Kind = Literal["read", "change", "command", "search", "other"]
@@ -35,18 +35,33 @@ _TARGETS: dict[Kind, tuple[str, ...]] = {
     "change": ("file_path", "path"),
     "command": ("command", "text"),
     "search": ("pattern", "query", "queries"),
-    "other": ("file_path", "path", "url", "description", "name", "job_id", "objective", "query", "command"),
+    "other": (
+        "file_path",
+        "path",
+        "url",
+        "questions",
+        "description",
+        "name",
+        "job_id",
+        "objective",
+        "query",
+        "command",
+    ),
 }
 _FAILED = re.compile(
     r"^\[(?:(?:exit code:|Command finished with exit code|shell exited: code) -?[1-9]|(?:shell )?killed by signal"
     r"|timed out after|Command timed out|status: failed|status: \w+, exit code: -?[1-9]|sandbox: file access denied)",
     re.MULTILINE,
 )
-_ERROR = re.compile(
-    r"error\b|exception\b|\bfail(?:ed|ure)?\b|fatal|panic|denied|not found|no such|cannot|错误|失败|异常|找不到|无法",
-    re.IGNORECASE,
+_DIAGNOSIS = re.compile(r"Error\b|Exception\b|\berror(?: \w+|\[\w+\])?:|\bfatal:|panicked|\bFAIL(?:ED)?\b|错误[:：]")
+_TROUBLE = re.compile(
+    r"error|fail|denied|not found|no such|cannot|could not|错误|失败|异常|找不到|无法|拒绝", re.IGNORECASE
 )
-_SCANNED = 4000
+_QUOTED = re.compile(r""""[^"]*+"?|'[^']*+'?""")
+_STEP = re.compile(r"&&|;|\n")
+_PROBES = frozenset(("grep", "rg", "ls", "find", "test", "[", "which", "diff", "cat", "head", "tail", "wc", "pgrep"))
+_SETUP = frozenset(("cd", "echo", "sleep", "export", "set", "source", "Set-Location"))
+_SCANNED = 3000
 
 
 class Exchange(Struct, gc=False):
@@ -74,6 +89,8 @@ def _called(tool: str, raw: str, entry: Entry) -> Exchange:
     target = next((arguments[key] for key in _TARGETS[kind] if arguments.get(key)), "")
     if isinstance(target, list):
         target = target[0]
+    if isinstance(target, dict):
+        target = target.get("question")
     return Exchange(tool, kind, target if isinstance(target, str) else "", arguments, entry.seq, entry.turn)
 
 
@@ -98,12 +115,59 @@ def exchanges(entries: Sequence[Entry]) -> list[Exchange]:
 
 def error_line(exchange: Exchange) -> str:
     """The line of a failed result that best says what went wrong."""
-    text = exchange.result.message.text if exchange.result else ""
-    lines = [line for line in text[-_SCANNED:].splitlines() if line.strip()]
-    return clip(next((line for line in lines if _ERROR.search(line)), lines[-1] if lines else ""), 200)
+    text = ends(exchange.result.message.text, _SCANNED) if exchange.result else ""
+    lines = [line for line in text.splitlines() if line.strip()]
+    if "Traceback (most recent call last)" in text:
+        lines.reverse()  # Python names the error last
+    plain = [line for line in lines if len(line) < 500]  # longer ones are minified source
+    found = next(filter(_DIAGNOSIS.search, plain), None) or next(filter(_TROUBLE.search, plain), None)
+    return clip(found or "".join(lines[-1:]), 200)
+
+
+def attempt(exchange: Exchange) -> tuple[tuple[str, ...], ...]:
+    """What a call tried to do, as steps that stay the same when it is retried with other flags or filters.
+
+    A command that only looks around, such as `ls` or `grep`, has no steps.
+    """
+    if exchange.kind != "command":
+        return ((exchange.kind, exchange.tool if exchange.kind == "other" else "", exchange.target),)
+    steps = []
+    for step in _STEP.split(_QUOTED.sub("''", exchange.target[:400])):
+        words = step.partition("|")[0].split()
+        if words and words[0] not in _PROBES and words[0] not in _SETUP:
+            steps.append(tuple(word for word in words if word == "--version" or not (word[0] == "-" or ">" in word)))
+    return tuple(filter(None, steps))
+
+
+def failures(exchanges: Sequence[Exchange]) -> list[tuple[Exchange, Exchange | None]]:
+    """The last failure of each thing tried, oldest first, each with the later call that made it good, if any."""
+    found: dict[object, tuple[Exchange, Exchange | None]] = {}
+    worked: dict[tuple[str, ...], Exchange] = {}
+    first = next((index for index, each in enumerate(exchanges) if each.failed), len(exchanges))
+    for each in reversed(exchanges[first:]):
+        if not each.result or not (steps := attempt(each)):
+            continue
+        if not each.failed:
+            if succeeded(each):
+                worked.update(dict.fromkeys(steps, each))
+        elif steps not in found:
+            # A wider run covers a narrower one: `pytest` passing settles `pytest tests/a.py`.
+            fixes = [
+                next((worked[step[:size]] for size in range(len(step), 0, -1) if step[:size] in worked), None)
+                for step in steps
+            ]
+            found[steps] = (each, fixes[-1] if all(fixes) else None)
+    return list(reversed(found.values()))
+
+
+def succeeded(exchange: Exchange) -> bool:
+    """Whether it is known to have worked. A pipe hides the exit code, so then the output has to be clean too."""
+    if exchange.failed or not exchange.result:
+        return False
+    piped = exchange.kind == "command" and "|" in exchange.target
+    return not (piped and _DIAGNOSIS.search(ends(exchange.result.message.text, 600)))
 
 
 def unresolved(exchanges: Sequence[Exchange]) -> list[tuple[Exchange, str]]:
     """The failures that no later call made good, oldest first, each with its key line."""
-    latest = {(each.kind, each.target): each for each in exchanges if each.result}
-    return [(each, error_line(each)) for each in sorted(latest.values(), key=lambda each: each.seq) if each.failed]
+    return [(failure, error_line(failure)) for failure, fix in failures(exchanges) if fix is None]

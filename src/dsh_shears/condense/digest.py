@@ -1,21 +1,77 @@
-"""A digest of history, made with no model call."""
+"""A digest of history, made with no model call: deterministic, within its budget, and only of words in the source.
+
+This file divides the budget. Parts are written in order of importance, and what one leaves goes to the next.
+"""
 
 from collections.abc import Mapping, Sequence
 
-from dsh_shears.condense.prose import clip
+from dsh_shears.condense import digest_talk, digest_work
+from dsh_shears.condense.activity import exchanges
+from dsh_shears.condense.digest_files import Files
+from dsh_shears.condense.digest_page import Line, Page, Section
+from dsh_shears.condense.digest_words import WORDS
+from dsh_shears.condense.language import language
 from dsh_shears.condense.rules import standing_rules
-from dsh_shears.context.entry import CHECKPOINT, PROMPT, Entry
+from dsh_shears.condense.salience import Salience
+from dsh_shears.context.entry import Entry
+
+_NOTE = 40  # kept for the count of turns that are not shown
 
 
 def digest(
     entries: Sequence[Entry], max_chars: int, *, endings: Mapping[int, str] = {}, recall_tool: str | None = None
 ) -> str:
-    """The digest of `entries`, never longer than `max_chars`."""
-    lines = ["# Digest of earlier history"]
+    """The digest of `entries`, never longer than `max_chars`.
+
+    `endings` gives each turn's end reason. With `recall_tool`, one line says how to read the originals.
+    """
+    if not entries:
+        return ""
+    words = WORDS[language(entries)]
+    page = Page(max_chars, words)
+    calls = exchanges(entries)
+    talk = digest_talk.Talk(page, entries, endings)
+    files = Files(page, Salience(entries, calls), calls)
+
+    turns = [entry.turn for entry in entries]
+    page.put(Line((Section.TOP, 0, 0), words.title.format(first=min(turns), last=max(turns))))
     if recall_tool:
-        lines.append(f'{recall_tool} reads the originals: it takes {{"query"}}, {{"turn"}} or {{"seq"}}.')
-    lines += [f"Rule (turn {rule.turn}): {rule.text}" for rule in standing_rules(entries)]
-    said = [e for e in entries if e.message.text and (e.kind in (PROMPT, CHECKPOINT) or e.message.role == "assistant")]
-    share = max(40, max_chars // max(1, len(said)) - 20)
-    lines += [f"Turn {e.turn} {e.message.role}: {clip(e.message.text, share)}" for e in said]
-    return "\n".join(lines)[: max(0, max_chars)]
+        page.put(Line((Section.TOP, 1, 0), words.recall.format(tool=recall_tool)))
+
+    whole = talk.prompts_size + 50 <= 0.75 * page.free
+    page.allow(0.1 * page.free if whole else max(0.35 * page.free, 600))
+    digest_talk.rules(page, standing_rules(entries))
+    page.allow(page.free if whole else 0.4 * page.free)
+    talk.prompts()
+
+    rest = page.free
+    for part, write in (
+        (0.12, lambda: digest_work.open_work(page, entries, calls, endings)),
+        (0.4, talk.summaries),
+        (0.06, lambda: talk.decisions(calls)),
+        (0.07, lambda: digest_work.errors(page, calls, files.root)),
+        (0.04, lambda: digest_work.commands(page, calls, files.root)),
+        (0.12, files.paths),
+        (0.03, lambda: talk.changes(calls)),
+    ):
+        page.allow(max(part * rest, min(400, page.free / 3)))
+        write()
+
+    prose = page.free - min(files.names_size(), page.free // 2)
+    page.allow(max(0.5 * prose, prose - talk.answers_size))
+    files.lines()
+    page.allow(page.free - min(files.names_size(), 2 * page.free // 3) - _NOTE)
+    talk.answers()
+    page.allow(page.free - _NOTE)
+    files.names()
+
+    if page.room > 100:  # a short history, or few names: the parts that were cut take the rest
+        talk.prompts()
+        talk.summaries()
+        digest_work.errors(page, calls, files.root)
+        digest_work.commands(page, calls, files.root)
+        files.paths()
+    page.allow(page.free)
+    if hidden := talk.hidden():
+        page.put(Line((Section.TURNS, -1, 1), words.partial.format(count=hidden)))
+    return page.text()

@@ -1,20 +1,25 @@
 """Paths and identifiers in text: the words that an agent cannot guess again once they are gone.
 
-Names are made of ASCII, so Chinese text that touches one ends it. Only a whole segment of a path may be Chinese.
+Names are made of ASCII, so Chinese text that touches one ends it. Only a segment of a path may hold Chinese.
 """
 
 import re
+import string
 
-_WORD = r"[\w@~-]++(?:\.[\w-]++)*+"
+_PART = r"[\w@~-]++(?:\.[\w-]++)*+"
+_CHINESE = r"[\u3400-\u9fff]{1,30}+"
 _RUN = re.compile(
-    rf"(?:[A-Za-z]:[\\/]|\.{{0,2}}/)?\.?{_WORD}(?:[\\/]\.{{0,2}}+(?:[\u3400-\u9fff]{{1,30}}+(?=[./\\]\w)|(?=[\w@/]))"
-    rf"[\w@~-]*+(?:\.[\w-]++)*+)*+",
+    rf"(?:(?:[A-Za-z]:|\.{{0,2}}+(?:[\\/]\.\.){{0,9}}+)[\\/]\.?|(?<![^\s`'\"(])\.)?{_PART}"
+    rf"(?:[\\/]{{1,2}}+\.{{0,2}}+(?:{_CHINESE}(?=[\w-]{{0,30}}+[./\\]\w)|(?=[\w@/]))[\w@~-]*+(?:\.[\w-]++)*+)*+",
     re.ASCII,
 )
 _SHAPED = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]|\w\w\.[A-Za-z]|\.[A-Za-z]{2}|^--[a-z]")
-_ROOTED = re.compile(r"(?:[A-Za-z]:|~|\.{1,2})?[\\/].*[A-Za-z]|.*[A-Za-z].*/.*/|(?:src|lib|docs|tests?)/")
+_ROOTED = re.compile(r"(?:[A-Za-z]:|~|\.{1,2})[\\/]|/[a-z]+/|(?:src|lib|docs|tests?|packages)/")
 _SHORTEST = 4
 _LONGEST = 200  # anything longer is encoded data
+_LONGEST_WORD = 60
+_WORD_BYTES = frozenset((string.ascii_letters + string.digits + "_.-").encode())
+_SPLIT = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 
 
 def names(text: str) -> list[str]:
@@ -24,3 +29,17 @@ def names(text: str) -> list[str]:
         for run in dict.fromkeys(_RUN.findall(text))
         if _SHORTEST <= len(run) <= _LONGEST and (_SHAPED.search(run) or _ROOTED.match(run))
     ]
+
+
+class Vocabulary(dict[bytes, str]):
+    """Finds identifiers and file names, without their folders, in many texts: each distinct word is judged once."""
+
+    def __missing__(self, word: bytes) -> str:
+        name = word.strip(b".-").decode() if len(word) <= _LONGEST_WORD and not word.isdigit() else ""
+        self[word] = name = name if len(name) >= _SHORTEST and _SHAPED.search(name) else ""
+        return name
+
+    def find(self, text: str) -> set[str]:
+        found = set(map(self.__getitem__, text.encode("ascii", "replace").translate(_SPLIT).split()))
+        found.discard("")
+        return found

@@ -1,0 +1,75 @@
+"""The state of the work in a digest: what is open, what failed and whether it still does, and what worked."""
+
+from collections.abc import Mapping, Sequence
+
+from dsh_shears.condense.activity import Exchange, attempt, error_line, failures, succeeded
+from dsh_shears.condense.digest_page import Line, Page, Section, data
+from dsh_shears.condense.prose import clip
+from dsh_shears.context.entry import CHECKPOINT, Entry
+
+_COMMAND = 160
+_CONSIDERED = 300  # the latest commands
+
+
+def command(exchange: Exchange, root: str, limit: int = _COMMAND) -> str:
+    """A call's target, without the folder that the digest names once."""
+    text = exchange.target
+    if exchange.kind == "command":
+        return f"`{clip(text.removeprefix(f'cd {root[:-1]} && '), limit)}`"
+    return clip(f"{exchange.tool} {text.removeprefix(root)}", limit)
+
+
+def open_work(page: Page, entries: Sequence[Entry], exchanges: Sequence[Exchange], endings: Mapping[int, str]) -> None:
+    """How the last turn ended, the goal, and what is left of the latest to-do list."""
+    words = page.words
+    lines = []
+    last = entries[-1]
+    reason = endings.get(last.turn, "")
+    answered = last.message.role == "assistant" and all(block.type != "tool-call" for block in last.message.content)
+    if reason not in ("", "completed"):
+        lines.append(words.stopped.format(turn=last.turn, reason=words.endings.get(reason, reason)))
+    elif not reason and not answered and last.kind != CHECKPOINT:
+        lines.append(words.unfinished.format(turn=last.turn, seq=last.seq))
+    goal, todos = None, None
+    for each in exchanges:
+        if each.tool == "todo_write" and not each.failed:
+            todos = each.arguments.get("todos")
+        elif each.tool in ("create_goal", "update_goal") and not each.failed:
+            goal = None if each.arguments.get("action") == "complete" else each.arguments.get("objective") or goal
+    if isinstance(goal, str):
+        lines.append(words.goal + clip(goal, 400))
+    for todo in todos if isinstance(todos, list) else ():
+        if isinstance(todo, dict) and todo.get("status") != "completed" and todo.get("content"):
+            status = clip(str(todo.get("status", "pending")), 20)
+            lines.append(words.todo.format(status=status) + clip(str(todo["content"]), 200))
+    for index, line in enumerate(lines):
+        page.put(Line((Section.OPEN, index, 0), line))
+
+
+def errors(page: Page, exchanges: Sequence[Exchange], root: str) -> None:
+    """Failures that still stand, then those that were resolved; the newest first when room is short."""
+    words = page.words
+    for failure, fix in sorted(reversed(failures(exchanges)), key=lambda pair: pair[1] is not None):
+        if page.room < 60:
+            break
+        state = words.resolved.format(seq=fix.seq) if fix else words.unresolved
+        seq = (failure.result or failure).seq
+        quoted = data(error_line(failure), 100 if fix else 200)
+        where = f"{words.at.format(turn=failure.turn)}, seq {seq}"
+        page.put(Line((Section.ERRORS, seq, 0), f"- {command(failure, root, 80)} → {quoted} ({where}; {state})"))
+
+
+def commands(page: Page, exchanges: Sequence[Exchange], root: str) -> None:
+    """Commands that did something and succeeded, each in its latest form; the repeated and the recent first."""
+    ran = [each for each in exchanges if each.kind == "command"][-_CONSIDERED:]
+    runs: dict[object, tuple[float, Exchange]] = {}
+    for age, each in zip(range(len(ran), 0, -1), ran, strict=True):
+        if steps := attempt(each):
+            worth, best = runs.get(steps, (0, each))
+            runs[steps] = (worth + 1 + 5 / age, best if each.failed else each)
+    ranked = sorted(runs.values(), key=lambda run: -run[0] / (1 + len(run[1].target) / _COMMAND))
+    for rank, (_, each) in enumerate(ranked):
+        if page.room < 30:
+            break
+        if each.result and succeeded(each):
+            page.put(Line((Section.COMMANDS, each.seq, rank), f"- {command(each, root)} (seq {each.result.seq})"))

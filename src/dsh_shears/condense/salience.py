@@ -1,0 +1,90 @@
+"""Which names an agent is likely to use again, and where each one was seen.
+
+A name counts for more when the agent or the user wrote it than when a tool showed it, when it recurs, when it is
+recent, and when its file is being changed. Only the newest text is read, so the time has a ceiling.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from dsh_shears.condense.activity import Exchange
+from dsh_shears.condense.names import Vocabulary
+from dsh_shears.condense.prose import ends
+from dsh_shears.context.entry import CHECKPOINT, PROMPT, Entry
+
+WRITTEN, IN_CHANGED_FILE, SHOWN = 6.0, 2.0, 1.0
+_REPLACED = ("old_string", "old_str")
+_ONE_TEXT = 60_000
+_ALL_WRITTEN = 400_000
+_ALL_SHOWN = 600_000
+
+
+class Source(Struct, gc=False):
+    """A text that holds names. Only one with an exchange may be quoted as a line of a file or of output."""
+
+    text: str
+    weight: float
+    seq: int
+    exchange: Exchange | None = None
+
+
+def replaced(exchange: Exchange) -> str:
+    """The text that an edit took out of its file."""
+    return next((text for key in _REPLACED if isinstance(text := exchange.arguments.get(key), str)), "")
+
+
+def inserted(exchange: Exchange) -> str:
+    """The text that a write or an edit put in its file."""
+    keys = ("content", "new_string", "file_text", "new_str")
+    return next((text for key in keys if isinstance(text := exchange.arguments.get(key), str)), "")
+
+
+def _sources(entries: Sequence[Entry], exchanges: Sequence[Exchange]) -> Iterator[tuple[int, Source]]:
+    """Each text with its age in messages, newest first."""
+    changed = {each.target for each in exchanges if each.kind == "change"}
+    results = {each.result.seq: each for each in exchanges if each.result}
+    calls: dict[int, list[Exchange]] = {}
+    for each in exchanges:
+        calls.setdefault(each.seq, []).append(each)
+    for age, entry in enumerate(reversed(entries)):
+        if exchange := results.get(entry.seq):
+            if exchange.kind != "change":
+                weight = IN_CHANGED_FILE if exchange.target in changed else SHOWN
+                yield age, Source(entry.message.text, weight, entry.seq, exchange)
+        elif entry.message.role == "assistant" or entry.kind in (PROMPT, CHECKPOINT):
+            said = [entry.message.text]
+            for each in calls.get(entry.seq, ()):
+                if each.kind == "change":
+                    yield age, Source(inserted(each), WRITTEN, entry.seq, None if each.failed else each)
+                    said.append(each.target)
+                elif each.kind == "command":
+                    yield age, Source(each.target, WRITTEN, entry.seq, each)
+                else:
+                    said += [value for value in each.arguments.values() if isinstance(value, str)]
+            yield age, Source("\n".join(said), WRITTEN, entry.seq)
+
+
+class Salience:
+    """`weights` are whole numbers, so that sums do not depend on the order of a set. `seen` is newest first."""
+
+    def __init__(self, entries: Sequence[Entry], exchanges: Sequence[Exchange]) -> None:
+        self.find = Vocabulary().find
+        self.seen: dict[str, list[Source]] = {}
+        left = {True: _ALL_WRITTEN, False: _ALL_SHOWN}
+        for age, source in _sources(entries, exchanges):
+            written = source.weight == WRITTEN
+            if left[written] > 0 and source.text:
+                source.text = ends(source.text, _ONE_TEXT)
+                left[written] -= len(source.text)
+                source.weight *= 1 + 60 / (10 + age)
+                for name in self.find(source.text):
+                    self.seen.setdefault(name, []).append(source)
+        self.weights = {
+            name: int(1000 * sum([source.weight for source in sources]) ** 0.8) for name, sources in self.seen.items()
+        }
+
+    def ranked(self, known: set[str]) -> list[str]:
+        """The names not in `known`, by worth for the room that they take."""
+        weights = self.weights
+        return sorted(sorted(weights.keys() - known), key=lambda name: -weights[name] / (len(name) + 8))
