@@ -12,7 +12,7 @@ from dsh_shears.log.model import Block, Message
 
 TOOL_CALL_TOKENS = 66  # the framing of a call and its result
 HANDLE_TOKENS = 80  # the sentence that stands in for a file or an offloaded image
-MAX_IMAGE_TOKENS = 1024
+MIN_IMAGE_TOKENS, MAX_IMAGE_TOKENS = 184, 1024  # DeepSeek scales an image into this range
 IMAGE_CELL_PIXELS = 42
 
 _UNITS = 44  # to a token: the weights below are whole numbers of units
@@ -21,7 +21,7 @@ _RUN = 65520 // 34  # Adler-32 holds the exact sum of this many bytes
 
 def _weight(byte: int) -> float:
     if byte >= 0xC0:
-        return 0.52 if 0xE3 <= byte <= 0xED or byte == 0xEF else 0.67  # CJK, kana, Hangul and full-width forms
+        return 0.52 if 0xE4 <= byte <= 0xE9 else 0.67  # U+4000 to U+9FFF are Chinese characters
     if byte >= 0x80:
         return 0
     char = chr(byte)
@@ -45,7 +45,7 @@ def _image_tokens(block: Block) -> int:
     match block.attachment:
         case {"width": int(width), "height": int(height)} if width > 0 and height > 0:
             columns, rows = -(-width // IMAGE_CELL_PIXELS), -(-height // IMAGE_CELL_PIXELS)
-            return min(rows * (columns + 1) + 2, MAX_IMAGE_TOKENS)
+            return min(max(rows * (columns + 1) + 2, MIN_IMAGE_TOKENS), MAX_IMAGE_TOKENS)
     return MAX_IMAGE_TOKENS
 
 

@@ -196,18 +196,14 @@ def message_of(line: bytes) -> Message:
     return Message(found.role, found.content, found.id, found.tool_call_id, found.is_error)
 
 
-def unsupported(version: int) -> ShearsError:
-    age, remedy = (
-        ("older", "Open it in DeepSeek Harness once") if version < VERSION else ("newer", "Upgrade dsh-shears")
-    )
-    return ShearsError(
-        "unsupported-format",
-        f"The session log has the {age} format v{version}, and dsh-shears reads v{VERSION}. {remedy}.",
-        version=version,
-    )
+def check_version(version: int) -> None:
+    if version != VERSION:
+        age = "older" if version < VERSION else "newer"
+        remedy = "Open it once in a host that can migrate it" if version < VERSION else "Upgrade dsh-shears"
+        message = f"The session log has the {age} format v{version}, and dsh-shears reads v{VERSION}. {remedy}."
+        raise ShearsError("unsupported-format", message, version=version)
 
 
 def header_of(line: bytes) -> Header:
-    if (version := decode(_FORMAT, line).version) != VERSION:
-        raise unsupported(version)
+    check_version(decode(_FORMAT, line).version)
     return decode(_HEADER, line)

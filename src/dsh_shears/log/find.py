@@ -6,17 +6,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import zstandard
+
 from dsh_shears.errors import ShearsError
+from dsh_shears.log.events import check_version
+from dsh_shears.log.frames import unreadable
 from dsh_shears.log.model import Listing
-from dsh_shears.log.session import Log
+from dsh_shears.log.peek import Peek
 
 MAX_ID_LENGTH = 255
+SEARCH_BYTES = 32 << 20  # of logs that one listing may search whole for titles
+PEEK_BYTES = 32 << 10  # what each listed session takes from that budget
 _LOG_NAME = re.compile(r"session(?:\.v([1-9]\d{0,8}))?\.jsonl(\.zstd)?")
 
 
 class _Found(NamedTuple):
     id: str
     path: str
+    version: int
     stat: os.stat_result
 
 
@@ -48,9 +55,10 @@ def _log_in(folder: str, session_id: str) -> _Found | None:
     logs = [(int(found[1] or 0), name) for name in _names(folder) if (found := _LOG_NAME.fullmatch(name))]
     if not logs:
         return None
-    path = f"{folder}{os.sep}{max(logs)[1]}"
+    version, name = max(logs)
+    path = f"{folder}{os.sep}{name}"
     try:
-        return _Found(session_id, path, os.stat(path))  # noqa: PTH116
+        return _Found(session_id, path, version, os.stat(path))  # noqa: PTH116
     except OSError:
         return None
 
@@ -71,19 +79,43 @@ def _newest_first(folders: Iterator[tuple[str, str]]) -> list[_Found]:
     return sorted(logs, key=lambda log: (-log.stat.st_mtime_ns, log.id))
 
 
-def _listing(found: _Found) -> Listing:
-    listing = Listing(found.id, "", found.path, found.stat.st_mtime_ns // 1_000_000, found.stat.st_size)
-    try:
-        log = Log(Path(found.path))
-        listing.title, listing.cwd, listing.parent = log.title, log.header.cwd, log.header.parent_session
-    except ShearsError as error:
-        listing.problem = str(error)
-    return listing
-
-
 def list_sessions(home: Path, limit: int | None = None) -> list[Listing]:
-    """Sessions, newest first. One that cannot be read is listed with its problem."""
-    return [_listing(found) for found in _newest_first(_folders(home))[:limit]]
+    """Sessions, newest first. One that cannot be opened is listed with its problem."""
+    logs = _newest_first(_folders(home))[:limit]
+    caches = str(home / "storages" / "session_projcache" / "sessions")
+    budget = SEARCH_BYTES - len(logs) * PEEK_BYTES
+    zstd = zstandard.ZstdDecompressor()
+    listings = []
+    for session_id, path, version, stat in logs:
+        listing = Listing(session_id, "", path, stat.st_mtime_ns // 1_000_000, stat.st_size)
+        listings.append(listing)
+        try:
+            check_version(version)
+            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                peek = Peek(file, zstd)
+                listing.cwd, listing.parent = peek.header.cwd, peek.header.parent_session
+                listing.subagent = peek.header.origin == "subagent"
+                title = peek.cached_title(f"{caches}{os.sep}{_folder_name(session_id)}.json", stat)
+                if title is None:
+                    whole = stat.st_size <= budget
+                    budget -= stat.st_size * whole
+                    title = peek.searched_title(stat.st_size, whole)
+                listing.title = title
+        except OSError as error:
+            listing.problem = str(unreadable(path, error))
+        except ShearsError as error:
+            listing.problem = str(error)
+    return listings
+
+
+def _is_conversation(log: _Found) -> bool:
+    """False for a subagent's session and for one with no turn. A bad log counts, or an edit would hit another."""
+    try:
+        with open(log.path, "rb") as file:  # noqa: PTH123
+            peek = Peek(file, zstandard.ZstdDecompressor())
+            return peek.header.origin != "subagent" and peek.has_turns()
+    except (OSError, ShearsError):
+        return True
 
 
 def _not_found(home: Path, what: str) -> ShearsError:
@@ -106,9 +138,9 @@ def locate(home: Path, session_id: str) -> Path:
 def resolve(home: Path, spec: str) -> Path:
     """The log that a person means by `latest`, an id, the start of one, or the path of a log or its folder."""
     if spec == "latest":
-        for log in _newest_first(_folders(home)):
-            return Path(log.path)
-        raise _not_found(home, "session")
+        if not (logs := _newest_first(_folders(home))):
+            raise _not_found(home, "session")
+        return Path(next(filter(_is_conversation, logs), logs[0]).path)
     starts = (spec, f"session-{spec}")
     logs = _newest_first(folder for folder in _folders(home) if spec and folder[1].startswith(starts))
     exact = [log for log in logs if log.id == spec] or [log for log in logs if log.id in starts]
@@ -116,7 +148,7 @@ def resolve(home: Path, spec: str) -> Path:
         return Path(exact[0].path)
     if os.path.isfile(spec):  # noqa: PTH113
         return Path(spec)
-    if spec and (inside := _log_in(spec, "")):
+    if os.path.isdir(spec) and (inside := _log_in(spec, "")):  # noqa: PTH112
         return Path(inside.path)
     if len(logs) > 1:
         ids = [log.id for log in logs]

@@ -14,6 +14,7 @@ import zstandard
 from dsh_shears.errors import ShearsError
 
 MAX_LINE_BYTES = 64 << 20
+MAX_LOG_BYTES = 2 << 30  # decompressed
 SPAN_BYTES = 128 << 10
 
 
@@ -27,6 +28,11 @@ class Span(NamedTuple):
 
 def damaged(cause: str) -> ShearsError:
     return ShearsError("bad-log", f"The session log is damaged ({cause}). Restore it from a backup.")
+
+
+def unreadable(path: object, error: OSError) -> ShearsError:
+    code = "session-not-found" if isinstance(error, FileNotFoundError) else "bad-log"
+    return ShearsError(code, f"Cannot read {path}: {error.strerror}. Check the path and its permissions.")
 
 
 def too_large(what: str, limit: str) -> ShearsError:
@@ -80,7 +86,7 @@ class _Window:
     def __init__(self, file: IO[bytes], span: Span) -> None:
         self.file, self.at, self.end = file, span.start, span.end
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = SPAN_BYTES) -> bytes:
         self.file.seek(self.at)
         data = self.file.read(min(size, self.end - self.at))
         self.at += len(data)
@@ -106,10 +112,10 @@ class Frames:
 
     def lines(self, span: Span) -> Iterator[bytes]:
         """The complete lines of a span, each with its newline."""
-        source = _Window(self._file, span)
+        source: _Window | zstandard.ZstdDecompressionReader = _Window(self._file, span)
         if self._zstd:
             source = self._zstd.stream_reader(source, read_across_frames=True, closefd=False)
-        rest = []
+        rest: list[bytes] = []
         held = 0
         try:
             for piece in iter(partial(source.read, 256 << 10), b""):

@@ -95,6 +95,7 @@ class Header(Struct, rename="camel"):
     cwd: str = ""
     is_seeded: bool = False
     parent_session: str | None = None
+    origin: str = ""  # "subagent", or "" for a session that a person began or forked
 
 
 class Route(Struct, frozen=True):
@@ -114,3 +115,4 @@ class Listing(Struct):
     cwd: str = ""
     parent: str | None = None
     problem: str | None = None  # why it cannot be opened: an older or newer format, or damage
+    subagent: bool = False

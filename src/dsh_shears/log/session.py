@@ -13,13 +13,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import IO
 
-from dsh_shears.errors import ShearsError
 from dsh_shears.log import events
 from dsh_shears.log.fold import Fold
-from dsh_shears.log.frames import Frames, Span, damaged, too_large
+from dsh_shears.log.frames import MAX_LOG_BYTES, Frames, Span, damaged, too_large, unreadable
 from dsh_shears.log.model import Header, Message, Node
 
-MAX_LOG_BYTES = 2 << 30  # decompressed
 HELD_BYTES = 24 << 20  # of log lines, which repeat most text: room for a context of a million tokens
 
 Measure = Callable[[Message], tuple[int, ...]]
@@ -56,7 +54,7 @@ class Log(Fold):
             if _identity(self.path.stat()) == self._seen:
                 return
         except OSError as error:
-            raise self._unreadable(error) from None
+            raise unreadable(self.path, error) from None
         with self._open() as file:
             seen = _identity(os.fstat(file.fileno()))
             if (self._spans and seen[0] != self._seen[0]) or self._read_seal(file) != self._seal:
@@ -102,11 +100,7 @@ class Log(Fold):
             with self.path.open("rb") as file:
                 yield file
         except OSError as error:
-            raise self._unreadable(error) from None
-
-    def _unreadable(self, error: OSError) -> ShearsError:
-        code = "session-not-found" if isinstance(error, FileNotFoundError) else "bad-log"
-        return ShearsError(code, f"Cannot read {self.path}: {error.strerror}. Check the path and its permissions.")
+            raise unreadable(self.path, error) from None
 
     def _read_seal(self, file: IO[bytes]) -> bytes:
         length = min(self._offset, 64)
