@@ -24,7 +24,9 @@ window.__ModuleLoader__.load({
       /** @param {string} path @param {RequestInit} init */
       async function send(path, init) {
         const response = await fetch(`api/shears/${path}`, init).catch((error) => {
-          throw init.signal?.aborted ? error : new RouteError({ code: "offline", message: "The host is not answering." });
+          throw init.signal?.aborted
+            ? error
+            : new RouteError({ code: "offline", message: "The host is not answering." });
         });
         if (response.ok) return response;
         const body = await response.json().catch(() => null);
@@ -42,22 +44,22 @@ window.__ModuleLoader__.load({
         });
 
       /** @type {KitApi["get"]} */
-      async function get(route, params = {}, signal) {
+      const get = async (route, params = {}, signal) => {
         const query = new URLSearchParams(Object.entries(params).map(([name, value]) => [name, String(value)]));
         return (await send(`${route}?${query}`, { signal })).json();
-      }
+      };
 
       /** @type {KitApi["post"]} */
-      async function post(route, body, signal) {
+      const post = async (route, body, signal) => {
         try {
           return await (await sendJson(route, body, signal)).json();
         } finally {
           if (!body.dry) watched.get(body.sessionId)?.poll();
         }
-      }
+      };
 
       /** @type {KitApi["stream"]} */
-      async function* stream(route, body, signal) {
+      const stream = async function* (route, body, signal) {
         const response = await sendJson(route, body, signal);
         const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
         let rest = "";
@@ -71,7 +73,7 @@ window.__ModuleLoader__.load({
             yield value;
           }
         }
-      }
+      };
 
       /** @type {Map<string, Watch>} */
       const watched = new Map();
@@ -132,15 +134,14 @@ window.__ModuleLoader__.load({
       }
 
       /** @type {KitApi["useSession"]} */
-      function useSession(sessionId) {
-        return React.useSyncExternalStore(
+      const useSession = (sessionId) =>
+        React.useSyncExternalStore(
           React.useCallback((changed) => subscribe(sessionId, changed), [sessionId]),
           () => watched.get(sessionId)?.snapshot ?? UNKNOWN,
         );
-      }
 
       /** @type {KitApi["useRoute"]} */
-      function useRoute(sessionId, route, params = {}, { keep = false } = {}) {
+      const useRoute = (sessionId, route, params = {}, { keep = false } = {}) => {
         const { state, error: down } = useSession(sessionId);
         const key = JSON.stringify([sessionId, route, params]);
         const version = state || down ? `${state?.revision} ${state?.busy} ${!down}` : null;
@@ -168,10 +169,10 @@ window.__ModuleLoader__.load({
 
         if (answer.key === key) return { data: answer.data, error: answer.error, reload };
         return { data: watched.get(sessionId)?.kept.get(key) ?? null, error: null, reload };
-      }
+      };
 
       /** @type {KitApi["useAction"]} */
-      function useAction() {
+      const useAction = () => {
         const [status, setStatus] = React.useState({ running: false, error: /** @type {any} */ (null) });
         return {
           ...status,
@@ -186,7 +187,7 @@ window.__ModuleLoader__.load({
             }
           },
         };
-      }
+      };
 
       return { RouteError, get, post, stream, useSession, useRoute, useAction };
     },

@@ -60,15 +60,15 @@ window.__ModuleLoader__.load({
         );
 
       /** @type {KitControls["Problem"]} */
-      function Problem({ error, actions }) {
+      const Problem = ({ error, actions }) => {
         if (!error) return null;
         const text = kit.explain(error);
         const specifics = text !== error.message && h("div", { className: "shears-faint" }, error.message);
         return h(Notice, { tone: "bad", actions }, text, specifics);
-      }
+      };
 
       /** @type {KitControls["Dialog"]} */
-      function Dialog({ title, width = 440, className = "", head, footer, onClose, onKeyDown, children }) {
+      const Dialog = ({ title, width = 440, className = "", head, footer, onClose, onKeyDown, children }) => {
         const ref = React.useRef(/** @type {HTMLDialogElement | null} */ (null));
         const titleId = React.useId();
         React.useLayoutEffect(() => {
@@ -116,7 +116,7 @@ window.__ModuleLoader__.load({
           h("div", { className: "shears-dialog-body" }, h(kit.Boundary, null, children)),
           footer && h("footer", { className: "shears-dialog-foot" }, footer),
         );
-      }
+      };
 
       return { CLOSE, Icon, Button, Switch, Tag, Notice, Problem, Dialog };
     },

@@ -94,11 +94,11 @@ window.__ModuleLoader__.load({
       };
 
       /** @type {KitFormat["short"]} */
-      function short(count) {
+      const short = (count) => {
         if (count < 1000) return String(count);
         if (count < 99_950) return `${+(count / 1000).toFixed(1)}k`;
         return count < 999_500 ? `${Math.round(count / 1000)}k` : `${+(count / 1e6).toFixed(2)}M`;
-      }
+      };
 
       return {
         t,

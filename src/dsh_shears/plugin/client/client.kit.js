@@ -24,11 +24,11 @@ window.__ModuleLoader__.load({
     const h = React.createElement;
     const PARTS = ["theme", "api", "format", "controls", "outcome"];
 
-    /**
-     * Shows a failure in place of a view, so that the rest of the page lives on.
-     * @extends {React.Component<{children?: React.ReactNode}, {error: unknown}>}
-     */
-    class Boundary extends React.Component {
+    /** @type {typeof React.Component<Children, {error: unknown}>} */
+    const Component = React.Component;
+
+    /** Shows a failure in place of a view, so that the rest of the page lives on. */
+    class Boundary extends Component {
       state = { error: null };
 
       /** @param {unknown} error */

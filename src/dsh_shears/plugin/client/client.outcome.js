@@ -31,18 +31,18 @@ window.__ModuleLoader__.load({
         t("change", { before: kit.short(outcome.tokens_before), after: kit.short(outcome.tokens_after) });
 
       /** @type {KitOutcome["saving"]} */
-      function saving({ tokens_before, tokens_after, window }) {
+      const saving = ({ tokens_before, tokens_after, window }) => {
         const size = Math.abs(tokens_before - tokens_after);
         if (!size) return t("same");
         const text = t(tokens_after < tokens_before ? "saves" : "adds", { tokens: kit.tokens(size) });
         return window ? t("share", { text, share: kit.percent(size, window) }) : text;
-      }
+      };
 
       /** @type {KitOutcome["cacheCost"]} */
-      function cacheCost({ cold_tokens, payback_requests: n }) {
+      const cacheCost = ({ cold_tokens, payback_requests: n }) => {
         if (!cold_tokens) return t("warm");
         return t(n === null ? "cold" : n ? "payback" : "atOnce", { cold: kit.short(cold_tokens), n: n ?? 0 });
-      }
+      };
 
       /** @type {KitOutcome["priceRatio"]} */
       const priceRatio = (cache) => t("ratio", { ratio: kit.percent(cache.price_ratio, 1) });
@@ -103,7 +103,7 @@ window.__ModuleLoader__.load({
         }, [state?.revision, state?.busy, applying.running]);
         const ready = dry.outcome !== null && !applying.running;
         React.useEffect(() => {
-          if (ready) /** @type {HTMLElement} */ (footer.current?.lastElementChild).focus();
+          if (ready) footer.current?.querySelectorAll("button")[1].focus();
         }, [ready]);
 
         const cancel = () => applying.running || finish(null);

@@ -1,17 +1,20 @@
 // The kit that every chunk receives, and the little of the host that the browser half touches.
 
+/** What crosses the wire or comes from the host, until its receiver names a type. */
+// biome-ignore lint/suspicious/noExplicitAny: no declaration can vouch for it
+type Unchecked = any;
 type Params = Record<string, string | number>;
 type Translate = (key: string, params?: Params) => string;
 type Tone = "plain" | "accent" | "good" | "warn" | "bad";
 type Children = { children?: React.ReactNode };
-type Failure = { code?: string; message: string; details?: Record<string, any> };
+type Failure = { code?: string; message: string; details?: Record<string, Unchecked> };
 type Polled = { state: State | null; error: Failure | null };
 type PostBody = { sessionId: string; dry?: boolean; [field: string]: unknown };
 
 interface HostRequire {
   (name: "react"): typeof React;
-  (name: string): any;
-  async(path: string): Promise<any>;
+  (name: string): Unchecked;
+  async(path: string): Promise<Unchecked>;
 }
 
 interface Window {
@@ -28,16 +31,20 @@ interface HostContext {
     subscribe(changed: () => void): () => void;
     getSnapshot(): { active: string };
   };
-  [service: string]: any;
+  [service: string]: Unchecked;
 }
 
 interface KitCore {
   React: typeof React;
   h(type: string, props?: Record<string, unknown> | null, ...children: React.ReactNode[]): React.ReactElement;
-  h<P>(type: React.JSXElementConstructor<P>, props?: (NoInfer<P> & React.Attributes) | null, ...children: React.ReactNode[]): React.ReactElement;
+  h<P>(
+    type: React.JSXElementConstructor<P>,
+    props?: (NoInfer<P> & React.Attributes) | null,
+    ...children: React.ReactNode[]
+  ): React.ReactElement;
   Boundary: React.ComponentType<Children>;
   /** What `create(kit)` of `client.NAME.js` returns. It runs once. */
-  load<Name extends string>(name: Name): Promise<Name extends keyof Chunks ? Chunks[Name] : any>;
+  load<Name extends string>(name: Name): Promise<Name extends keyof Chunks ? Chunks[Name] : Unchecked>;
   /** Registers `{key: [English, Chinese]}`. The result also knows the shared words of `client.format.js`. */
   words(name: string, pairs: Record<string, [string, string]>): Translate;
   locale(): string;
@@ -45,7 +52,7 @@ interface KitCore {
   useLocale(): string;
   css(text: string): void;
   /** Registers a view in a host slot, inside an error boundary. */
-  slot(options: { name: string; [option: string]: unknown }, View: React.ComponentType<any>): void;
+  slot(options: { name: string; [option: string]: unknown }, View: React.ComponentType<Unchecked>): void;
   /** Shows a view above the page, adding `onClose` to its props. Returns that function. */
   open<P>(View: React.ComponentType<P>, props: Omit<P, "onClose">): () => void;
 }
@@ -57,17 +64,30 @@ interface Chunks {
 
 interface KitApi {
   /** Every failed call throws one, with the route's code, or `offline` or `http`. */
-  RouteError: new (error: { code: string; message: string }) => Error & Required<Failure>;
-  get(route: string, params?: Params, signal?: AbortSignal): Promise<any>;
+  RouteError: new (error: {
+    code: string;
+    message: string;
+  }) => Error & Required<Failure>;
+  get(route: string, params?: Params, signal?: AbortSignal): Promise<Unchecked>;
   /** Unless it is dry, the session's state is polled at once afterwards. */
-  post(route: string, body: PostBody, signal?: AbortSignal): Promise<any>;
+  post(route: string, body: PostBody, signal?: AbortSignal): Promise<Unchecked>;
   /** The lines of an NDJSON answer. An `{error}` line throws. */
-  stream(route: string, body: PostBody, signal?: AbortSignal): AsyncGenerator<any>;
+  stream(route: string, body: PostBody, signal?: AbortSignal): AsyncGenerator<Unchecked>;
   useSession(sessionId: string): Polled;
   /** GETs a route, and again whenever the session changes. A null route waits. `keep` shows the last answer at once on a later mount. */
-  useRoute<T = any>(sessionId: string, route: string | null, params?: Params, options?: { keep?: boolean }): Loaded<T>;
+  useRoute<T = Unchecked>(
+    sessionId: string,
+    route: string | null,
+    params?: Params,
+    options?: { keep?: boolean },
+  ): Loaded<T>;
   /** Tracks one piece of work started by the user. */
-  useAction(): { running: boolean; error: Failure | null; run(work: () => Promise<unknown>): Promise<void>; clear(): void };
+  useAction(): {
+    running: boolean;
+    error: Failure | null;
+    run(work: () => Promise<unknown>): Promise<void>;
+    clear(): void;
+  };
 }
 
 type Loaded<T> = { data: T | null; error: Failure | null; reload(): void };

@@ -1,0 +1,242 @@
+/**
+ * The Context panel: the overview beside the tabs, and one line that reports the latest edit.
+ *
+ * Only `overview` stands between a click and a usable panel. Every other route is asked afterwards, or by its tab.
+ */
+window.__ModuleLoader__.load({
+  id: "dsh-shears",
+  chunk: "client.panel.js",
+  factory: () => ({
+    /** @param {Kit} kit */
+    async create(kit) {
+      const { React, h, Button, Dialog, Notice } = kit;
+      const [
+        { t, ICONS },
+        { draftOf },
+        { Summary },
+        { Turns },
+        { Review },
+        { Savings },
+        { Pins },
+        { History },
+        messages,
+      ] = await Promise.all([
+        kit.load("panel-words"),
+        kit.load("panel-draft"),
+        kit.load("panel-overview"),
+        kit.load("panel-turns"),
+        kit.load("panel-review"),
+        kit.load("panel-savings"),
+        kit.load("panel-pins"),
+        kit.load("panel-history"),
+        kit.load("panel-messages"),
+      ]);
+      kit.css(`
+.shears-panel { height: min(820px, 100dvh - 24px) }
+.shears-panel > .shears-dialog-head { gap: 4px; padding-bottom: 8px }
+.shears-panel > .shears-dialog-head h2 { margin-right: 8px }
+.shears-panel > .shears-dialog-body { padding: 0; overflow: hidden }
+.shears-layout { display: grid; flex: 1; min-height: 0; grid-template: "side tabs" auto "side report" auto "side main" minmax(0, 1fr) / 316px minmax(0, 1fr) }
+.shears-side { grid-area: side; padding: 8px 24px 24px; overflow: auto; border-right: .5px solid var(--shears-line) }
+.shears-report { grid-area: report; padding: 12px 24px 0 }
+.shears-report:empty { padding: 0 }
+.shears-main { position: relative; grid-area: main }
+.shears-pane { position: absolute; inset: 0; display: flex; flex-direction: column }
+.shears-pane[aria-hidden=true] { visibility: hidden }
+.shears-tabs { display: flex; grid-area: tabs; gap: 24px; padding: 0 24px; overflow-x: auto; scrollbar-width: none; border-bottom: .5px solid var(--shears-line) }
+.shears-tabs button { flex: none; padding: 8px 0; font: inherit; font-weight: 500; color: var(--shears-faint); background: none;
+  border: 0; border-bottom: 2px solid transparent; outline-offset: -2px; cursor: pointer }
+.shears-tabs button:hover { color: var(--shears-text) }
+.shears-tabs button[aria-selected=true] { color: var(--shears-accent); border-color: currentColor }
+@media (max-width: 899px) {
+  .shears-layout { grid-template: "tabs" auto "report" auto "main" minmax(0, 1fr) / minmax(0, 1fr) }
+  .shears-tabs { gap: 16px }
+  .shears-panel .shears-page, .shears-panel .shears-bar, .shears-tabs, .shears-report { padding-inline: 16px }
+  .shears-panel > .shears-dialog-head { padding: 14px 12px 4px 16px }
+}
+`);
+      const narrowWindow = matchMedia("(max-width: 899px)");
+      /** @param {() => void} changed */
+      function watchWidth(changed) {
+        narrowWindow.addEventListener("change", changed);
+        return () => narrowWindow.removeEventListener("change", changed);
+      }
+
+      /** @param {{tabs: PanelTab[], tab: PanelTab, onPick: (tab: PanelTab) => void}} props */
+      function Tabs({ tabs, tab, onPick }) {
+        /** @param {React.KeyboardEvent<HTMLElement>} event */
+        function onKeyDown(event) {
+          const at = tabs.indexOf(tab);
+          const to = { ArrowLeft: at + tabs.length - 1, ArrowRight: at + 1, Home: 0, End: tabs.length - 1 }[event.key];
+          if (to === undefined) return;
+          event.preventDefault();
+          onPick(tabs[to % tabs.length]);
+          /** @type {HTMLElement} */ (event.currentTarget.children[to % tabs.length]).focus();
+        }
+        const buttons = tabs.map((name) =>
+          h(
+            "button",
+            {
+              key: name,
+              type: "button",
+              role: "tab",
+              tabIndex: name === tab ? 0 : -1,
+              "aria-selected": name === tab,
+              onClick: () => onPick(name),
+            },
+            t(`tab.${name}`),
+          ),
+        );
+        return h("div", { className: "shears-tabs", role: "tablist", onKeyDown }, buttons);
+      }
+
+      /** An edit that did not wholly land gets its warnings and no line of success.
+       * @param {{panel: Panel, outcome: Outcome, onDismiss: () => void}} props */
+      function Report({ panel, outcome, onDismiss }) {
+        const { id, kind, state, warnings, saved_to: path } = outcome;
+        const failed = "not-saved" in warnings || "partly-applied" in warnings;
+        const undoable = id && !["undo", "undrop", "unpin"].includes(kind);
+        const actions = [
+          undoable && h(Button, { key: "undo", look: "quiet", onClick: () => panel.undo(id) }, t("undo")),
+          h(Button, { key: "dismiss", icon: kit.CLOSE, label: t("dismiss"), onClick: onDismiss }),
+        ];
+        const change = kit.change(outcome);
+        const line = state === "unchanged" ? t("unchanged") : t("done", { what: t(`done.${kind}`), change });
+        return h(
+          React.Fragment,
+          null,
+          h(kit.Warnings, { outcome }),
+          h(
+            Notice,
+            { tone: failed ? "plain" : "good", actions },
+            failed ? change : line,
+            path && h("div", { className: "shears-faint" }, t("savedTo", { path })),
+          ),
+        );
+      }
+
+      /** @param {{sessionId: string, onClose: () => void}} props */
+      function ContextPanel({ sessionId, onClose }) {
+        const draft = draftOf(sessionId);
+        const reviewing = React.useSyncExternalStore(
+          draft.subscribe,
+          () => !!(draft.state.progress || draft.state.preview),
+        );
+        const narrow = React.useSyncExternalStore(watchWidth, () => narrowWindow.matches);
+        /** @type {Loaded<Overview>} */
+        const loaded = kit.useRoute(sessionId, "overview", {}, { keep: true });
+        const overview = loaded.data;
+        const [picked, show] = React.useState(/** @type {PanelTab} */ (reviewing ? "review" : "turns"));
+        const [outcome, report] = React.useState(/** @type {Outcome | null} */ (null));
+        const [jump, setJump] = React.useState(/** @type {Jump} */ (null));
+        const [refreshes, setRefreshes] = React.useState(0);
+
+        const panel = React.useMemo(() => {
+          /** @type {Panel["edit"]} */
+          const edit = async (request) => {
+            const done = await kit.confirmEdit({ ...request, sessionId });
+            if (done) report(done);
+            return done;
+          };
+          /** @type {Panel} */
+          const made = {
+            sessionId,
+            draft,
+            edit,
+            report,
+            show,
+            undo: (id) => edit({ route: "undo", body: { id }, title: t("undoTitle"), action: t("undo") }),
+            pin: (body, text) => edit({ route: "pins/put", body, title: t("pinTitle"), text, action: t("pin") }),
+          };
+          return made;
+        }, [sessionId]);
+        const onPick = React.useCallback((/** @type {number} */ turn) => {
+          show("turns");
+          setJump({ turn });
+        }, []);
+
+        // The list takes the focus at first, and again when the preview that held it is gone.
+        React.useEffect(() => {
+          if (!reviewing) setJump({ turn: null });
+        }, [reviewing]);
+
+        const tabs = /** @type {PanelTab[]} */ (
+          [narrow && "overview", "turns", reviewing && "review", "savings", "pins", "history", "request"].filter(
+            Boolean,
+          )
+        );
+        const tab = tabs.includes(picked) ? picked : "turns";
+
+        /** @param {Overview} overview */
+        function layout(overview) {
+          const summary = h(Summary, { panel, overview, refreshes, onPick });
+          /** @param {...React.ReactNode} children */
+          const page = (...children) => h("div", { className: "shears-page" }, ...children);
+          const views = {
+            overview: () => page(summary),
+            turns: () => h(Turns, { panel, overview, jump }),
+            review: () => h(Review, { panel, busy: overview.busy }),
+            savings: () => page(h(Savings, { panel })),
+            pins: () => page(h(Pins, { panel })),
+            history: () => page(h(History, { panel })),
+            request: () =>
+              page(
+                h("div", { className: "shears-faint" }, t("requestAbout")),
+                h(messages.Messages, { panel, route: "request" }),
+              ),
+          };
+          /** The list stays mounted behind other tabs, and so keeps its place. @param {PanelTab} name */
+          const pane = (name) =>
+            h(
+              "div",
+              {
+                key: name,
+                className: "shears-pane",
+                role: "tabpanel",
+                "aria-label": t(`tab.${name}`),
+                "aria-hidden": name !== tab,
+              },
+              h(kit.Boundary, null, views[name]()),
+            );
+          return h(
+            "div",
+            { className: "shears-layout" },
+            !narrow && h("aside", { className: "shears-side", "aria-label": t("tab.overview") }, summary),
+            h(Tabs, { tabs, tab, onPick: show }),
+            h(
+              "div",
+              { className: "shears-report shears-stack" },
+              outcome && h(Report, { panel, outcome, onDismiss: () => report(null) }),
+            ),
+            h("div", { className: "shears-main" }, pane("turns"), tab !== "turns" && pane(tab)),
+          );
+        }
+
+        function refresh() {
+          loaded.reload();
+          setRefreshes(refreshes + 1);
+        }
+        const head = h(
+          React.Fragment,
+          null,
+          h("span", { className: "shears-faint shears-grow shears-clip" }, overview?.title),
+          h(Button, { icon: ICONS.refresh, label: t("refresh"), onClick: refresh }),
+        );
+        return h(
+          Dialog,
+          { title: t("title"), width: 1160, className: "shears-panel", head, onClose },
+          overview ? layout(overview) : h("div", { className: "shears-page" }, h(messages.Pending, { of: loaded })),
+        );
+      }
+
+      let close = () => {};
+      return {
+        /** @param {string} sessionId */
+        open(sessionId) {
+          close();
+          close = kit.open(ContextPanel, { sessionId });
+        },
+      };
+    },
+  }),
+});
