@@ -12,6 +12,9 @@ host = make_host(
 session = chat(host, "one", "two")  # a new session with these prompts answered
 host.prompt(session, "Look", images=[png()])
 uninstall(host.home, "web"); host.restart()
+
+For realistic sessions see `dsh_shears.setup.samples.seed`. Script the `read`, `grep`, `glob`, `write` and `edit` tools
+on files in `host.workspace`: `bash` needs a sandbox that not every machine has.
 """
 
 import copy

@@ -223,9 +223,10 @@ class Host:
             raise ShearsError("host-refused", f"The host refused {method}: {response.body.decode()}")
         return result.get("value")
 
-    def create_session(self, title: str | None = None) -> str:
+    def create_session(self, title: str | None = None, *, preset: str = "standard") -> str:
         workspace = self.call("workspace/create", request={"path": str(self.workspace)})["workspace"]["workspaceId"]
-        session: str = self.call("session/create", request={"workspaceId": workspace})["sessionId"]
+        request = {"workspaceId": workspace, "agentPreset": preset}
+        session: str = self.call("session/create", request=request)["sessionId"]
         if title:
             self.call("session/rename", request={"sessionId": session, "title": title})
         return session
