@@ -22,7 +22,8 @@ from dsh_shears.compare.words import Span, Words, hunks, sides, split_words
 SIMILAR = 0.35  # the share of words in common, in order, from which two paragraphs are versions of one
 _REACH_WORDS = 1000  # how far from its expected place a paragraph looks for its other version
 _REACH_PARAGRAPHS = 24
-_COMPARISONS = 160_000  # answers of very many paragraphs look less far, to stay within this
+_CROWD = 4000  # as the paragraphs to place approach this many, each looks less far
+_MAX_LOOKING = 60_000  # past this many, each is tried at its expected place only
 
 _Proposal = tuple[int, int, float]  # left paragraph, right paragraph, similarity
 
@@ -83,13 +84,13 @@ def _similar(old: dict[int, Words], new: dict[int, Words]) -> Iterator[_Proposal
         return
     numbers, choices = list(new), [words.spelling for words in new.values()]
     starts = [0, *accumulate(map(len, choices[:-1]))]
-    reach = min(_REACH_PARAGRAPHS, _COMPARISONS // (2 * len(old)))
+    reach = min(_REACH_PARAGRAPHS, 2 + _CROWD // len(old))
     queries = [words.spelling for words in old.values()]
     for i, query, place in zip(old, queries, _places(queries, "".join(choices)), strict=True):
         expected = bisect_right(starts, place) - 1
         if (score := _similarity(query, choices[expected])) >= SIMILAR:
             yield i, numbers[expected], score
-        if not reach:
+        if len(old) > _MAX_LOOKING:
             continue
         low = max(bisect_left(starts, place - _REACH_WORDS) - 2, expected - reach, 0)
         high = min(bisect_left(starts, place + _REACH_WORDS), expected + reach) + 1
@@ -119,6 +120,8 @@ def _places(queries: list[str], other: str) -> Iterator[int]:
 
 
 def _similarity(a: str, b: str) -> float:
+    if 2 * min(len(a), len(b)) < SIMILAR * (len(a) + len(b)):  # too unequal to be similar, at no cost
+        return 0.0
     if len(a) * len(b) <= EXACT * EXACT:
         return Indel.normalized_similarity(a, b)
     shared = sum(LCSseq.similarity(a[top:bottom], b[left:right]) for top, bottom, left, right in stretches(a, b))

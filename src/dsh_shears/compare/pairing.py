@@ -14,7 +14,7 @@ from dsh_shears.compare.words import UNSPACED
 
 _FILLER = re.compile(
     r"\b(?:please|pls|kindly|thanks|thank you|again|once more|(?:can|could|would) you|for me|just|now|hi|hey|ok|okay"
-    r"|the|an?(?= \w)|(?<=how )(?:do i|can i|to))\b"
+    r"|the|an?(?=\s+\w)|(?<=how )(?:do i|can i|to))\b"
     r"|请问|请你?|麻烦你?|[帮给]我|帮忙|谢谢|好的|重新|一[下遍次]|[再的地得了吗呢吧啊呀]"
 )
 _SPELLINGS = {"what's": "what is", "’": "'", "怎么样": "如何", "怎么": "如何", "怎样": "如何", "一个": "个"}
@@ -24,7 +24,7 @@ _NUDGE = re.compile(
     r"\b(?:continue|proceed|resume|go|going|keep|carry|on|ahead|next|step|one|more|then|and|do|it|that|this|try|retry"
     r"|yes|yeah|no|sure|good|great|fine|looks|sounds|lgtm|done|all|right|alright|writing|story|with|from|where|you"
     r"|left|off|what|happens|tell|me)\b"
-    r"|继续|接[着下]来?|然后|下一[步个章段]|往下|下去|可以|没问题|开始|执行|确认|同意|剧情|故事|推进|就这样|[好是对嗯行写说讲做来试]"
+    r"|继续|接[着下]来?|然后|下一[步个章段]|往下|下去|可以|没问题|开始|执行|确认|同意|剧情|故事|推进|就这样|[好嗯行写说讲做来试]"
 )
 _SUBSTANCE = 3  # Chinese characters; a word counts for two
 _LOOKALIKES = 32  # earlier prompts of the same outline that are checked for a typo

@@ -54,18 +54,21 @@ def stretches(a: str, b: str) -> list[tuple[int, int, int, int]]:
 
 
 def _cut(long: str, short: str) -> tuple[int, int]:
-    """A place in the middle half of `long`, and the same place in `short`.
-
-    Probes look for passages that occur once on each side. The median shift wins, so one moved passage cannot mislead.
-    """
+    """The same place in both, in the middle half of at least one. With nothing to go by, the middle of each."""
     for width in (12, 3):
-        found = []
-        for probe in range(_PROBES):
-            i = len(long) // 4 + len(long) * probe // (2 * _PROBES)
-            passage = long[i : i + width]
-            j = short.find(passage)
-            if j >= 0 and short.count(passage) == 1 == long.count(passage):
-                found.append((i, j))
-        if len(found) >= 3:
-            return sorted(found, key=lambda place: place[0] - place[1])[len(found) // 2]
+        if place := _landmark(long, short, width):
+            return place
+        if len(short) > 4 * width and (place := _landmark(short, long, width)):
+            return place[::-1]
     return len(long) // 2, len(short) // 2
+
+
+def _landmark(a: str, b: str, width: int) -> tuple[int, int] | None:
+    """Probe the middle half of `a` for passages that occur once in each. The median shift outvotes a moved one."""
+    found = []
+    for probe in range(_PROBES):
+        i = len(a) // 4 + len(a) * probe // (2 * _PROBES)
+        passage = a[i : i + width]
+        if b.count(passage) == 1 == a.count(passage):
+            found.append((i, b.find(passage)))
+    return sorted(found, key=lambda place: place[0] - place[1])[len(found) // 2] if len(found) >= 3 else None

@@ -63,7 +63,6 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
     if state.src[start] == "*" and before.strip() and after.strip() and _CHINESE.search(before + after):
         for delimiter in state.delimiters[start - state.pos :]:
             delimiter.open = delimiter.close = True
-            delimiter.length = 0  # exempt from the rule of three, which would part **a *b***
     return True
 
 
