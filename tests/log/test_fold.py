@@ -102,7 +102,8 @@ def test_a_resume_does_not_move_where_a_fork_began(built):
     child = built.fork("child")
     child.turn("two")
     child.event("session/end-seed", {})
-    assert Log(child.write()).inherited_turn == 1
+    log = Log(child.write())
+    assert (log.inherited_turn, log.inherited_seq) == (1, len(built.events))
 
 
 def test_offloads_add_up_and_outlast_a_compaction(built):

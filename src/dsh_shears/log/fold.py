@@ -36,6 +36,7 @@ class Fold:
         self.last_seq = -1
         self.last_node = -1
         self.inherited_turn = 0  # in a fork, the last turn that came from its parent
+        self.inherited_seq = -1  # in a fork, the event that ends what came from its parent
         self._turn = 0
         self._cited = 0
         self._places: dict[int, int] = {}
@@ -153,7 +154,7 @@ class Fold:
 
     def _end_seed(self, seq: int, event: Event[events.EndSeed]) -> None:
         if event.data.inherited:
-            self.inherited_turn = self._turn
+            self.inherited_turn, self.inherited_seq = self._turn, seq
         while self._compacting:
             self._compacting.popitem()[1].open = False
 
