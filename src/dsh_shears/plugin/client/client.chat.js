@@ -1,0 +1,83 @@
+/**
+ * Our places in the chat: three buttons in an answer's action row, what follows a turn, the Compare tab and the
+ * settings form. The larger views load when they are first shown.
+ */
+window.__ModuleLoader__.load({
+  id: "dsh-shears",
+  chunk: "client.chat.js",
+  factory: () => ({
+    /** @param {HostContext} _ctx @param {Kit} kit */
+    async apply(_ctx, kit) {
+      const { React, h, Button, Dialog, Problem } = kit;
+      const [drafts, { TurnTail }] = await Promise.all([kit.load("chat-drafts"), kit.load("chat-tail")]);
+      const PEN = "M10.6 2.6a1.5 1.5 0 0 1 2.1 0l.7.7a1.5 1.5 0 0 1 0 2.1l-7.6 7.6-3.8 1 1-3.8zM9.5 3.7l2.8 2.8";
+      const PIN = "M9.6 1.8l4.6 4.6-1.7.6-2.3 2.3-.2 2.9-1 1L2.8 7l1-1 2.9-.2L9 3.5zM5.9 10.1L2 14";
+      const COLUMNS = "M3.5 2.5h9a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-9a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2zM8 2.5v11";
+      const t = kit.words("chat", {
+        rewrite: ["Rewrite this answer", "改写这条回答"],
+        resume: ["Rewrite this answer (unsaved draft)", "改写这条回答（有未保存的草稿）"],
+        pin: ["Pin: the model always reads this word for word", "固定：让模型始终逐字读到这条回答"],
+        unpin: ["Unpin", "取消固定"],
+        failed: ["The pin did not change", "固定状态未更改"],
+        compare: ["Compare with another answer", "与另一条回答对比"],
+        tab: ["Compare", "对比"],
+      });
+      kit.css(`
+.shears-button.shears-action { position: relative; width: calc(28px + var(--dsh-content-font-delta, 0px)); height: auto; aspect-ratio: 1 }
+.shears-action svg { width: calc(15px + var(--dsh-content-font-delta, 0px)); height: auto; stroke-width: 1.1 }
+.shears-button.shears-action[aria-pressed=true]:not(:hover) { background: none }
+.shears-action[aria-pressed=true] svg { fill: currentColor }
+.shears-action[data-draft]::after { content: ""; position: absolute; top: 3px; right: 3px; width: 5px; height: 5px;
+  border-radius: 50%; corner-shape: round; background: var(--shears-warn) }
+`);
+
+      /** @param {{error: Failure, onClose(): void}} props */
+      const PinFailed = ({ error, onClose }) => h(Dialog, { title: t("failed"), onClose }, h(Problem, { error }));
+
+      /** @param {MessageRef} props */
+      function Actions({ sessionId, messageId }) {
+        const { state } = kit.useSession(sessionId);
+        const draft = drafts.useDraft(sessionId, messageId);
+        const pinning = kit.useAction();
+        if (!state) return null;
+        const pin = state.pinned[messageId];
+
+        const rewrite = async () => (await kit.load("editor")).openEditor(sessionId, messageId);
+        // The host lets only a tab open another tab, so this button shows the same view in a dialog.
+        const compare = async () => kit.open((await kit.load("compare")).CompareDialog, { sessionId, messageId });
+        const togglePin = () =>
+          pinning.running ||
+          pinning.run(() =>
+            kit
+              .post(pin ? "pins/delete" : "pins/put", pin ? { sessionId, id: pin } : { sessionId, messageId })
+              .catch((error) => kit.open(PinFailed, { error })),
+          );
+        /** @param {string} icon @param {string} label @param {object} props */
+        const action = (icon, label, props) =>
+          h(Button, { className: "shears-action", icon, label: t(label), ...props });
+
+        return h(
+          React.Fragment,
+          null,
+          state.enabled && action(PEN, draft ? "resume" : "rewrite", { onClick: rewrite, "data-draft": draft && "" }),
+          state.enabled && action(PIN, pin ? "unpin" : "pin", { onClick: togglePin, "aria-pressed": Boolean(pin) }),
+          action(COLUMNS, "compare", { onClick: compare }),
+        );
+      }
+
+      /** A view that another chunk exports. @param {string} chunk @param {string} name */
+      function late(chunk, name) {
+        const View = React.lazy(async () => ({ default: (await kit.load(chunk))[name] }));
+        return (/** @type {object} */ props) => h(React.Suspense, null, h(View, props));
+      }
+
+      kit.slot({ name: "conversation.chat.assistant-actions", id: "shears.actions", order: 50 }, Actions);
+      kit.slot({ name: "conversation.chat.turnTail", id: "shears.tail", order: -10 }, TurnTail);
+      kit.slot(
+        { name: "conversation.view", id: "shears.compare", order: 50, label: () => t("tab") },
+        late("compare", "CompareTab"),
+      );
+      kit.slot({ name: "plugins.row.config", key: "dsh-shears#shears" }, late("settings", "SettingsForm"));
+    },
+  }),
+});
