@@ -150,6 +150,7 @@ def test_unknown_events_blocks_sources_and_fields_pass(built):
     "change",
     [
         {"seq": 99},
+        {"time": 10**30},
         {"data": {"role": "user", "content": "not blocks"}},
         {"surfaceOp": None},
         {"surfaceOp": {"op": "replace", "startSeq": 4, "endSeq": 6}},

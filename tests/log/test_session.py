@@ -171,14 +171,14 @@ def test_folded_messages_and_exact_lines_come_back_in_the_order_asked(built):
 
 def test_a_context_too_large_to_hold_is_measured_in_one_pass_and_bounded_memory(built, monkeypatch):
     monkeypatch.setattr(session, "HELD_BYTES", 200_000)
-    for seed in range(200):
-        built.turn(noise(50_000 + seed))
+    turns = [built.turn(f"prompt {seed}", noise(50_000 + seed)) for seed in range(200)]
     built.write()
     assert peak_memory(lambda: Log(built.path)) < 4_000_000
     log = Log(built.path, message_parts)
     expected = [message_parts(message) for message in log.messages(log.surface)]
     built.path.unlink()
     assert log.measures(log.surface) == expected
+    assert log.messages(turns[0][:1])[0].text == "prompt 0"
 
 
 def test_an_endless_line_is_refused_in_bounded_memory(home):

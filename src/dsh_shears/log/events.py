@@ -4,10 +4,10 @@ The host's vocabulary is open, so unknown events, blocks and fields pass. What w
 """
 
 import re
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 from msgspec.json import Decoder
 
 from dsh_shears.errors import ShearsError
@@ -15,6 +15,7 @@ from dsh_shears.log.frames import damaged
 from dsh_shears.log.model import Header, Message, Usage
 
 VERSION = 4
+LAST_TIME = 32_503_680_000_000  # the year 3000, past which Windows cannot show a date
 T = TypeVar("T")
 
 _OPENING = re.compile(rb'\{"type":"([a-z/-]+)","seq":(\d{1,15}),')
@@ -50,7 +51,7 @@ class Replace(Data):
 
 
 class Event(Data, Generic[T]):
-    time: int
+    time: Annotated[int, Meta(ge=0, le=LAST_TIME)]
     data: T
 
 

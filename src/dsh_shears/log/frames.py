@@ -49,25 +49,26 @@ _HEADER_BYTES = [_header_bytes(descriptor) for descriptor in range(256)]
 
 
 def _frame_ends(file: IO[bytes], at: int, size: int) -> Iterator[int]:
-    while True:
-        file.seek(at)
-        head = file.read(5)
-        if not zstandard.FRAME_HEADER.startswith(head[:4]):
-            raise damaged(f"no zstd frame at byte {at}")
-        if len(head) < 5:
-            return
-        at += _HEADER_BYTES[head[4]]
-        block = 0
-        while not block & 1:
-            if at + 3 > size:
-                return
+    """Where each whole frame from `at` ends. Only headers are looked at."""
+    base, data, reach = 0, b"", 0  # `data` is the file from `base`, and holds any header that starts before `reach`
+    checksum = None  # the length of the open frame's checksum
+    while at < size:
+        if at >= reach:
             file.seek(at)
-            block = int.from_bytes(file.read(3), "little")
+            base, data, reach = at, file.read(SPAN_BYTES).ljust(SPAN_BYTES + 8, b"\0"), at + SPAN_BYTES - 8
+        index = at - base
+        if checksum is None:
+            if not data.startswith(zstandard.FRAME_HEADER[: size - at], index):
+                raise damaged(f"no zstd frame at byte {at}")
+            checksum = data[index + 4] & 4
+            at += _HEADER_BYTES[data[index + 4]]
+        else:
+            block = data[index] | data[index + 1] << 8 | data[index + 2] << 16
             at += 4 if block & 6 == 2 else 3 + (block >> 3)
-        at += head[4] & 4  # the checksum
-        if at > size:
-            return
-        yield at
+            if block & 1:
+                at, checksum = at + checksum, None
+                if at <= size:
+                    yield at
 
 
 def _line_ends(file: IO[bytes], at: int, size: int) -> Iterator[int]:

@@ -1,7 +1,7 @@
 """One host log, read once and then followed as it grows. Only ever reads, and never opens the host's lock.
 
-Memory follows the live context: the newest messages on the surface are held, up to HELD_BYTES, and any other is
-read again from its frame when it is asked for.
+Memory follows the live context: the prompts and the newest messages on the surface are held, up to HELD_BYTES, and
+any other is read again from its frame when it is asked for.
 """
 
 import os
@@ -18,7 +18,8 @@ from dsh_shears.log.fold import Fold
 from dsh_shears.log.frames import MAX_LOG_BYTES, Frames, Span, damaged, too_large, unreadable
 from dsh_shears.log.model import Header, Message, Node
 
-HELD_BYTES = 24 << 20  # of log lines, which repeat most text: room for a context of a million tokens
+HELD_BYTES = 12 << 20  # of memory: room for a context of a million tokens
+BLOCK_BYTES = 300  # what holding a block costs beyond its text
 
 Measure = Callable[[Message], tuple[int, ...]]
 
@@ -44,7 +45,9 @@ class Log(Fold):
         self._bytes = 0
         self._spans: list[Span] = []
         self._first_seqs: list[int] = []
-        self._held: OrderedDict[int, Message] = OrderedDict()
+        self._held: dict[int, Message] = {}
+        self._prompt_bytes: OrderedDict[int, int] = OrderedDict()  # let go last, since every list of turns shows them
+        self._other_bytes: OrderedDict[int, int] = OrderedDict()
         self._held_bytes = 0
         self._measures: dict[int, tuple[int, ...]] = {}
 
@@ -138,19 +141,23 @@ class Log(Fold):
         for seq in node.replaces:
             self._release(seq)
         self._held[node.seq] = message
-        self._held_bytes += node.size
+        size = 0
+        for block in message.content:
+            size += BLOCK_BYTES + (block.text or block.arguments).__sizeof__()
+        (self._prompt_bytes if node.kind == "user" else self._other_bytes)[node.seq] = size
+        self._held_bytes += size
         while self._held_bytes > HELD_BYTES:
-            seq, oldest = self._held.popitem(last=False)
-            self._held_bytes -= self.nodes[seq].size
-            self._measures[seq] = self._measure(oldest)
+            seq, size = (self._other_bytes or self._prompt_bytes).popitem(last=False)
+            self._held_bytes -= size
+            self._measures[seq] = self._measure(self._held.pop(seq))
 
     def _changed(self, seq: int) -> None:
         self._release(seq)
         self._measures.pop(seq, None)
 
     def _release(self, seq: int) -> None:
-        if self._held.pop(seq, None):
-            self._held_bytes -= self.nodes[seq].size
+        self._held.pop(seq, None)
+        self._held_bytes -= self._other_bytes.pop(seq, 0) + self._prompt_bytes.pop(seq, 0)
 
     def _each_message(self, seqs: Iterable[int]) -> Iterator[tuple[int, Message]]:
         absent = []
