@@ -5,6 +5,7 @@ The surface is the list of messages that the model reads. Only the host's `appen
 
 from bisect import bisect_left
 from collections.abc import Callable
+from sys import intern
 from typing import Any
 
 from msgspec.json import Decoder
@@ -67,7 +68,7 @@ class Fold:
     def _message(self, seq: int, event: MessageEvent[events.Carried | events.Sourced], line: bytes) -> None:
         data = event.data
         found, usage = (data.message, data.usage) if isinstance(data, events.Carried) else (data, None)
-        role, content, source = found.role, found.content, found.source
+        role, content, source = intern(found.role), found.content, found.source
         node = Node(
             seq,
             event.time,
@@ -75,7 +76,7 @@ class Fold:
             self.open_step or 0,
             role,
             found.id,
-            source.kind,
+            intern(source.kind),
             source.form if isinstance(source.form, str) else "",
             len(line) - 1,
             0,
@@ -83,7 +84,7 @@ class Fold:
         )
         if role == "assistant":
             node.calls = [block.type for block in content].count("tool-call")
-            node.model = source.model if isinstance(source.model, str) else ""
+            node.model = intern(source.model) if isinstance(source.model, str) else ""
             node.usage = usage
         if isinstance(event.surface_op, str):
             self.surface.append(seq)
