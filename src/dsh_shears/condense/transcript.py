@@ -12,6 +12,8 @@ from html import escape
 from dsh_shears.context.entry import CHECKPOINT, PROMPT, Entry
 from dsh_shears.log.model import Block, Message
 
+RESULT_TAG = "<shears:result"
+
 _TAG_START = re.compile(r"<(?=[\s/]*+shears:)", re.IGNORECASE)
 
 
