@@ -7,6 +7,7 @@ putting it in the user's mouth.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from dsh_shears.condense.paraphrase import Gist, clauses, gist, says, spellings
@@ -33,6 +34,7 @@ _PROVEN_SHARE = 0.5  # of a summary's rule, for a sentence of the source to bear
 _RAMBLING = 10  # terms; a longer sentence wraps its rule in talk, half of which may go
 _LONGEST = 400  # characters; in a longer stretch, words meet by chance
 _MAX_CLAIMS = 100  # that are sought through the whole source, which keeps the time linear in it
+_MAX_CANDIDATES = 300  # sentences that share words with a claim, the user's first
 
 
 class Statement(NamedTuple):
@@ -79,7 +81,7 @@ def invented_rules(entries: Sequence[Entry], said: Sequence[Statement], source: 
 
     def borne_out(text: str) -> bool:
         claim = gist(text)
-        words = [spellings(term) for term in claim.terms]
+        words = spellings(claim)
 
         def near(lowered: str) -> bool:  # a quick sieve, since a gist is slow to make
             return sum(any(map(lowered.__contains__, each)) for each in words) >= _PROVEN_SHARE * len(words)
@@ -91,7 +93,7 @@ def invented_rules(entries: Sequence[Entry], said: Sequence[Statement], source: 
             for sentence, prefix, _ in _read(message)
             if near(sentence.lower())
         )
-        return any(says(gist(sentence), claim, _PROVEN_SHARE) for sentence in candidates)
+        return any(says(gist(sentence), claim, _PROVEN_SHARE) for sentence in islice(candidates, _MAX_CANDIDATES))
 
     return [text for text in claims if not _verbatim(text, source) and not _holds(text, borne_out)]
 

@@ -71,7 +71,7 @@ _NEGATION = re.compile(
 )
 _AT_MOST = re.compile(
     r"(?:\b(?:not?|never|don['’]t) (?:exceed|(?:be )?(?:more|longer) than)|\b(?:at most|under|below|within|up to)"
-    r"|不[要得能可]?(?:超过|多于)|最多|至多)(?= ?\d)|(?:控制|限制)在|以内"
+    r"|不[要得能可]?(?:超过|多于)|最多|至多)(?= *+\d)|(?:控制|限制)在|以内"
 )
 _CLAUSE = re.compile(
     r"[;，；。(（)）—]|[,.](?= )|\bbut\b|\band (?=never|not?\b|do not|don['’]t|avoid|always)"
@@ -97,11 +97,13 @@ def terms(text: str) -> set[str]:
     return set(map(_meaning, _TERM.findall(_CONTRACTION.sub("", in_digits(text.lower()))))) - {""}
 
 
-def spellings(term: str) -> list[str]:
-    """Text that has `term` holds one of these, once it is in lower case."""
-    if term[0].isdecimal() or term == "max":
-        return [""]  # these have too many
-    return [term, *(word for word, meaning in _MEANING.items() if meaning == term != word)]
+def spellings(claim: Gist) -> list[list[str]]:
+    """For each term, strings one of which is in any lower-case text that has it. Amounts are left out."""
+    return [
+        [term, *(word for word, meaning in _MEANING.items() if meaning == term != word)]
+        for term in claim.terms
+        if not term[0].isdecimal() and term != "max"
+    ]
 
 
 def clauses(sentence: str) -> list[str]:
