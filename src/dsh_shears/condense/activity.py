@@ -58,8 +58,11 @@ _TROUBLE = re.compile(
     r"error|fail|denied|not found|no such|cannot|could not|错误|失败|异常|找不到|无法|拒绝", re.IGNORECASE
 )
 _QUOTED = re.compile(r""""[^"]*+"?|'[^']*+'?""")
+_PLAIN = re.compile(r".[\w:./\\-]+.")
 _STEP = re.compile(r"&&|;|\n")
-_PROBES = frozenset(("grep", "rg", "ls", "find", "test", "[", "which", "diff", "cat", "head", "tail", "wc", "pgrep"))
+_PROBE = re.compile(
+    r"e?grep|rg|ls|find|test|\[|which|diff|cat|head|tail|wc|pgrep|sed|awk|(?:Get|Select|Test)-\w+|\$\w+"
+)
 _SETUP = frozenset(("cd", "echo", "sleep", "export", "set", "source", "Set-Location"))
 _SCANNED = 3000
 
@@ -125,18 +128,26 @@ def error_line(exchange: Exchange) -> str:
 
 
 def attempt(exchange: Exchange) -> tuple[tuple[str, ...], ...]:
-    """What a call tried to do, as steps that stay the same when it is retried with other flags or filters.
-
-    A command that only looks around, such as `ls` or `grep`, has no steps.
-    """
+    """What a call tried to do, as steps that stay the same when it is retried with other flags or filters."""
     if exchange.kind != "command":
         return ((exchange.kind, exchange.tool if exchange.kind == "other" else "", exchange.target),)
     steps = []
-    for step in _STEP.split(_QUOTED.sub("''", exchange.target[:400])):
+    for step in _STEP.split(_QUOTED.sub(_one_word, exchange.target[:400].partition("<<")[0])):
         words = step.partition("|")[0].split()
-        if words and words[0] not in _PROBES and words[0] not in _SETUP:
-            steps.append(tuple(word for word in words if word == "--version" or not (word[0] == "-" or ">" in word)))
-    return tuple(filter(None, steps))
+        if kept := tuple(word for word in words if word == "--version" or not (word[0] == "-" or ">" in word)):
+            steps.append(kept)
+    work = [step for step in steps if step[0] not in _SETUP]
+    return tuple([step for step in work if not _PROBE.fullmatch(step[0])] or work or steps)
+
+
+def _one_word(quoted: re.Match[str]) -> str:
+    """A short quoted word is often a path. Other quoted text is a message or a script, which a retry rewrites."""
+    return quoted[0][1:-1] if _PLAIN.fullmatch(quoted[0]) else "''"
+
+
+def probes(steps: Sequence[tuple[str, ...]]) -> bool:
+    """Whether the steps of a command only look at or filter text, as `ls` and `grep` do."""
+    return all(step[0] in _SETUP or _PROBE.fullmatch(step[0]) for step in steps)
 
 
 def failures(exchanges: Sequence[Exchange]) -> list[tuple[Exchange, Exchange | None]]:
@@ -150,6 +161,8 @@ def failures(exchanges: Sequence[Exchange]) -> list[tuple[Exchange, Exchange | N
         if not each.failed:
             if succeeded(each):
                 worked.update(dict.fromkeys(steps, each))
+        elif probes(steps) and not _TROUBLE.search(each.result.message.text[:_SCANNED]):
+            continue  # a search that finds nothing exits with 1
         elif steps not in found:
             # A wider run covers a narrower one: `pytest` passing settles `pytest tests/a.py`.
             fixes = [

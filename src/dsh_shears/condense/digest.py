@@ -3,17 +3,17 @@
 This file divides the budget. Parts are written in order of importance, and what one leaves goes to the next.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from dsh_shears.condense import digest_talk, digest_work
+from dsh_shears.condense import digest_work
 from dsh_shears.condense.activity import exchanges
 from dsh_shears.condense.digest_files import Files
 from dsh_shears.condense.digest_page import Line, Page, Section
+from dsh_shears.condense.digest_talk import Talk
 from dsh_shears.condense.digest_words import WORDS
 from dsh_shears.condense.language import language
-from dsh_shears.condense.rules import standing_rules
 from dsh_shears.condense.salience import Salience
-from dsh_shears.context.entry import Entry
+from dsh_shears.context.entry import CHECKPOINT, Entry
 
 _NOTE = 40  # kept for the count of turns that are not shown
 
@@ -30,38 +30,42 @@ def digest(
     words = WORDS[language(entries)]
     page = Page(max_chars, words)
     calls = exchanges(entries)
-    talk = digest_talk.Talk(page, entries, endings)
+    talk = Talk(page, entries, endings)
     files = Files(page, Salience(entries, calls), calls)
 
-    turns = [entry.turn for entry in entries]
+    turns = [entry.turn for entry in entries if entry.kind != CHECKPOINT] or [entries[0].turn]
     page.put(Line((Section.TOP, 0, 0), words.title.format(first=min(turns), last=max(turns))))
     if recall_tool:
         page.put(Line((Section.TOP, 1, 0), words.recall.format(tool=recall_tool)))
 
     whole = talk.prompts_size + 50 <= 0.75 * page.free
     page.allow(0.1 * page.free if whole else max(0.35 * page.free, 600))
-    digest_talk.rules(page, standing_rules(entries))
+    talk.rules()
     page.allow(page.free if whole else 0.4 * page.free)
     talk.prompts()
 
     rest = page.free
-    for part, write in (
+    parts: tuple[tuple[float, Callable[[], None]], ...] = (
         (0.12, lambda: digest_work.open_work(page, entries, calls, endings)),
         (0.4, talk.summaries),
         (0.06, lambda: talk.decisions(calls)),
         (0.07, lambda: digest_work.errors(page, calls, files.root)),
         (0.04, lambda: digest_work.commands(page, calls, files.root)),
-        (0.12, files.paths),
+        (0.11, files.paths),
         (0.03, lambda: talk.changes(calls)),
-    ):
+    )
+    for part, write in parts:
         page.allow(max(part * rest, min(400, page.free / 3)))
         write()
 
     prose = page.free - min(files.names_size(), page.free // 2)
-    page.allow(max(0.5 * prose, prose - talk.answers_size))
+    page.allow(max(0.45 * prose, prose - talk.answers_size))
     files.lines()
     page.allow(page.free - min(files.names_size(), 2 * page.free // 3) - _NOTE)
     talk.answers()
+    page.allow(min(0.15 * rest - page.bare, page.free - _NOTE))  # with the prose written, more bare text is allowed
+    files.paths()
+    talk.changes(calls)
     page.allow(page.free - _NOTE)
     files.names()
 
@@ -69,7 +73,7 @@ def digest(
         talk.prompts()
         talk.summaries()
         digest_work.errors(page, calls, files.root)
-        digest_work.commands(page, calls, files.root)
+        digest_work.commands(page, calls, files.root, probing=True)
         files.paths()
     page.allow(page.free)
     if hidden := talk.hidden():

@@ -21,9 +21,10 @@ _FOLDER_END = re.compile(r"[\\/]")
 _NUMBERED = re.compile(r"\s*\d+(?:: |\t)")
 _DEFINITION = re.compile(
     r"(?:export|def|async|class|function|interface|type|enum|struct|fn|pub|func|private|public|protected|static)\b"
-    r"|[A-Z_]{4,} ?[:=]|\w+\([^()]*\)(?:: [^=;]+)? \{$"
+    r"|(?:const )?[A-Z_]{4,} ?[:=]|\w+\([^()]*\)(?:: [^=;]+)? \{$"
 )
 _LINE = 170
+_PATH = 300
 _SOURCES_A_NAME = 2
 _MOST_NAMES = 700  # that lines are sought for
 
@@ -35,16 +36,19 @@ class File(Struct, gc=False):
     changes: list[Exchange] = []
 
 
-def _root(paths: set[str]) -> str:
-    """The folder to name once: the one that relative paths start at, else the deepest that holds most files."""
+def _root(paths: set[str], entered: set[str]) -> str:
+    """The folder to name once: the one that relative paths start at, else one that holds most files.
+
+    Of those, one that commands enter is best, then the deepest.
+    """
     absolute = sorted(path for path in paths if _ABSOLUTE.match(path))
-    folders = [(path[: end.end()], path[end.end() :]) for path in absolute for end in _FOLDER_END.finditer(path[:300])]
+    folders = [(path[: end.end()], path[end.end() :]) for path in absolute for end in _FOLDER_END.finditer(path)]
     if len(absolute) < len(paths):
         proven = Counter(folder for folder, rest in folders if rest in paths and _FOLDER_END.search(rest))
         return max(proven, key=proven.__getitem__, default="")
     counts = Counter(folder for folder, _ in folders)
     common = [folder for folder, count in counts.items() if count >= max(5, 0.75 * len(paths)) and len(folder) > 12]
-    return max(common, key=len, default="")
+    return max(common, key=lambda folder: (folder[:-1] in entered, len(folder)), default="")
 
 
 def _lines(source: Source, name: str) -> Iterator[tuple[int, str]]:
@@ -63,7 +67,8 @@ class Files:
         self._page = page
         self._salience = salience
         touched = [each for each in exchanges if each.kind in ("read", "change") and each.target and not each.failed]
-        self.root = _root({each.target for each in touched})
+        entered = {each.target[3:_PATH].partition(" && ")[0] for each in exchanges if each.target.startswith("cd ")}
+        self.root = _root({each.target for each in touched if len(each.target) <= _PATH}, entered)
         self._files: dict[str, File] = {}
         for age, each in zip(range(len(touched), 0, -1), touched, strict=True):
             path = each.target.removeprefix(self.root)
@@ -86,7 +91,7 @@ class Files:
             return self._elsewhere
         if file.index not in self._headings:
             words, last = self._page.words, file.last
-            path = clip(last.target.removeprefix(self.root), 200)
+            path = clip(last.target.removeprefix(self.root), _PATH)
             state = (
                 f"{words.changed}, seq {last.seq}" if file.changes else f"{words.read}, seq {(last.result or last).seq}"
             )
@@ -96,12 +101,11 @@ class Files:
     def paths(self) -> None:
         """The files, the most worked on first."""
         page = self._page
-        if self.root and not page.put(Line((Section.TOP, 3, 0), page.words.root.format(root=clip(self.root, 300)))):
+        if self.root and not page.put(Line((Section.TOP, 3, 0), page.words.root.format(root=clip(self.root, _PATH)))):
             return
         for file in sorted(self._files.values(), key=lambda file: -file.worth):
-            if page.room < 30:
+            if not page.put(self._heading(file)):
                 break
-            page.put(self._heading(file))
 
     def _outdated(self, line: str, source: Source) -> bool:
         """Whether a later change took the line out of its file."""
@@ -132,15 +136,17 @@ class Files:
         ranked = salience.ranked(known)
         if not ranked or page.room < 60:
             return
-        # A name that the bare list would hold anyway only frees its room there.
+        # A name that the bare list would hold anyway mostly just frees its room there.
         listed = int(BARE_SHARE * page.budget - page.bare) // 18
         marginal = ranked[min(max(listed, 0), len(ranked) - 1)]
-        price = salience.weights[marginal] * 2 // (len(marginal) + 8)
-        worth = {name: min(salience.weights[name], price * (len(name) + 8)) for name in ranked}
+        weights = salience.weights
+        price = weights[marginal] * 2 // (len(marginal) + 8)
+        worth = {name: min(weights[name], price * (len(name) + 8) + weights[name] // 8) for name in ranked}
         heap = []
-        for line, (source, offset) in self._candidates(ranked[: min(_MOST_NAMES, page.room // 8)]).items():
+        for line, (source, offset) in self._candidates(ranked[: min(_MOST_NAMES, page.room // 6 + 50)]).items():
             held = salience.find(line) & worth.keys()
-            rate = (1.5 if _DEFINITION.match(line) else 1) / (len(line) + 20)
+            own = source.exchange is not None and source.exchange.kind == "change"
+            rate = ((4 if own else 3) if _DEFINITION.match(line) else 1) / (len(line) + 20)
             heap.append((-rate * sum(map(worth.__getitem__, held)), line, rate, held, source, offset))
         heapq.heapify(heap)
         while heap and page.room > 40:
@@ -149,6 +155,8 @@ class Files:
             gain = -rate * sum(map(worth.__getitem__, held))
             if held and gain > promised:
                 heapq.heappush(heap, (gain, line, rate, held, source, offset))
+            elif len(held) < 2 and not _DEFINITION.match(line):
+                continue  # a statement says little more than its one new name
             elif held and not self._outdated(line, source) and self._quote(line, source, offset):
                 known |= held
 

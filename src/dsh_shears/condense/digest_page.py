@@ -60,7 +60,7 @@ class Page:
 
     def allow(self, chars: float) -> None:
         """Lets the lines that follow take this much more of the budget."""
-        self._limit = min(self.budget, self.used + int(chars))
+        self._limit = min(self.budget, self.used + max(0, int(chars)))
 
     def put(self, line: Line, under: Line | None = None) -> bool:
         """Writes or replaces a line, with the headings and the legend that it needs, if all of that fits."""
@@ -94,7 +94,7 @@ def share(room: int, claims: Sequence[tuple[float, int]], least: int) -> list[in
     """
     given = [0] * len(claims)
     floors = 0
-    admitted = []
+    admitted: list[int] = []
     for index in sorted(range(len(claims)), key=lambda index: -claims[index][0]):
         floor = min(least, claims[index][1])
         if floors + floor <= (room * 0.8 if admitted else room):  # the rest lets the weightiest say more

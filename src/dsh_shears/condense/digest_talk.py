@@ -1,22 +1,19 @@
 """The conversation in a digest: the user's rules and words, earlier summaries, and what the assistant concluded."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from dsh_shears.condense.activity import Exchange
 from dsh_shears.condense.digest_page import Line, Page, Section, data, share
-from dsh_shears.condense.prose import clip, ends, excerpt, telling
-from dsh_shears.condense.rules import Rule
+from dsh_shears.condense.prose import clip, ends, eventful, excerpt, findings, telling
+from dsh_shears.condense.rules import standing_rules
 from dsh_shears.context.entry import CHECKPOINT, PROMPT, Entry
 
 _OPENING = re.compile(r"\A.{0,600}?<compacted-summary>", re.DOTALL)
 _FILES_A_TURN = 4
-
-
-def rules(page: Page, found: Sequence[Rule]) -> None:
-    """The best rules that fit, whole, in the order they were given, so that a later one can overrule."""
-    for rank, rule in enumerate(found):
-        page.put(Line((Section.RULES, rule.seq, rank), f"- {rule.text} ({page.words.at.format(turn=rule.turn)})"))
+_REMARKS = 500  # the latest, between tool calls
+_WEIGHED = 300  # answers whose words count towards their weight
 
 
 class Talk:
@@ -24,6 +21,7 @@ class Talk:
 
     def __init__(self, page: Page, entries: Sequence[Entry], endings: Mapping[int, str]) -> None:
         self._page = page
+        self._entries = entries
         self._endings = endings
         self._order = {entry.seq: index for index, entry in enumerate(entries, 1)}  # not seq order, after an edit
         self._prompts = [(entry, self._typed(entry)) for entry in entries if entry.kind == PROMPT]
@@ -35,6 +33,9 @@ class Talk:
         ]
         turns = sorted({entry.turn for entry in entries if entry.kind == PROMPT or entry.message.role == "assistant"})
         self._age = {turn: age for age, turn in enumerate(reversed(turns))}
+        closing = {entry.turn: text for entry, text in self._said}
+        weighed = turns[: _WEIGHED // 10] + turns[-_WEIGHED:]
+        self._events = Counter({turn: eventful(closing[turn]) for turn in weighed if turn in closing})
         self._frame = len(page.words.turn) + len(page.words.user) + 4
         self.prompts_size = sum(self._cost(entry, text) for entry, text in self._prompts)
         self.answers_size = sum(len(text) + self._frame for _, text in self._said)
@@ -59,17 +60,28 @@ class Talk:
     def _cost(self, entry: Entry, text: str) -> int:
         return len(self._heading(entry.turn).text) + len(self._page.words.user) + len(text) + 2 + 8 * ("\n" in text)
 
+    def rules(self) -> None:
+        """The best rules that fit, whole, in the order they were given, so that a later one can overrule."""
+        page = self._page
+        typed = {entry.seq: text for entry, text in self._prompts}
+        for rule in standing_rules(self._entries):
+            if len(rule.text) < page.room:
+                place = (Section.RULES, self._order[rule.seq], typed[rule.seq].find(rule.text))
+                page.put(Line(place, f"- {rule.text} ({page.words.at.format(turn=rule.turn)})"))
+
     def prompts(self) -> None:
         """The user's words as typed. Short of room, long ones lose their middle and old ones go; the first stays."""
         page = self._page
         places = [(Section.TURNS, entry.turn, 2 * self._order[entry.seq]) for entry, _ in self._prompts]
         held = sum(len(page.lines.get(place, "")) for place in places)
-        claims = [
-            ((2 if index == 0 else 0.1 + 4 / (2 + self._age[entry.turn])) * min(1, len(text) / 12 + 0.1), cost)
-            for index, (entry, text) in enumerate(self._prompts)
-            for cost in [self._cost(entry, text)]
-        ]
-        given = share(page.room + held - 30, claims, 130)
+        repeats = Counter(text for _, text in self._prompts)
+        claims = []
+        for index, (entry, text) in enumerate(self._prompts):
+            age = self._age[entry.turn]
+            weight = 3 if index == 0 else 0.2 + 0.3 * self._events[entry.turn] + 4 / (2 + age)
+            slight = age and (repeats[text] > 1 or (len(text) < 12 and text.isascii()))  # such as "go on"
+            claims.append((weight / 10 if slight else weight, self._cost(entry, text)))
+        given = share(page.room + held - 30, claims, page.words.sentence + 40)
         for index in sorted(range(len(claims)), key=lambda index: -claims[index][0]):
             entry, text = self._prompts[index]
             if text and given[index]:
@@ -83,13 +95,15 @@ class Talk:
         texts = [_OPENING.sub("", e.message.text).replace("</compacted-summary>", "") for e in self._summaries]
         bodies = [[line for line in ends(text, 20 * page.budget).splitlines() if line.strip()] for text in texts]
         claims = [(index + 1.0, 20 + sum(len(line) + 3 for line in body)) for index, body in enumerate(bodies)]
-        for entry, body, room in zip(self._summaries, bodies, share(page.room - 50, claims, 200), strict=True):
+        held = sum(len(text) for place, text in page.lines.items() if place[0] == Section.SUMMARY)
+        rooms = share(page.room + held - 50, claims, 200)
+        for index, (body, room) in enumerate(zip(bodies, rooms, strict=True)):
             # A summary opens with the request and closes with the next step.
-            lines = [(1 + abs(2 * index / len(body) - 1), len(line) + 3) for index, line in enumerate(body)]
-            given = share(room - 20, lines, 100)
+            lines = [(1 + abs(2 * number / len(body) - 1), len(line) + 3) for number, line in enumerate(body)]
+            given = share(room - 20, lines, min(100, max(20, room - 20)))
             kept = [f"> {clip(line, size - 3)}" for line, size in zip(body, given, strict=True) if size]
             if kept:
-                page.put(Line((Section.SUMMARY, self._order[entry.seq], 0), "\n".join([f"seq {entry.seq}:", *kept])))
+                page.put(Line((Section.SUMMARY, index, 0), "\n" * bool(index) + "\n".join(kept)))
 
     def decisions(self, exchanges: Sequence[Exchange]) -> None:
         """What the user chose when the agent asked through a tool. It arrived as tool output, and is marked so."""
@@ -118,31 +132,31 @@ class Talk:
         page = self._page
         final = {entry.turn: entry.seq for entry, _ in self._said}
         asked = {entry.turn for entry, _ in self._prompts}
-        said = [
-            (entry, text)
-            for entry, text in self._said
-            if entry.turn not in asked or (Section.TURNS, entry.turn, 0) in page.lines
-        ]
-        considered = page.room // 30  # more remarks than this cannot be shown
+        said: list[tuple[Entry, str]] = []
         claims = []
-        for age, (entry, text) in enumerate(reversed(said)):
+        for age, (entry, text) in enumerate(reversed(self._said)):
+            if entry.turn in asked and (Section.TURNS, entry.turn, 0) not in page.lines:
+                continue
             closes = final[entry.turn] == entry.seq
-            if closes and all(block.type != "tool-call" for block in entry.message.content):
-                weight = 1 + 12 / (1 + self._age[entry.turn]) ** 2 + 4 / (4 + self._age[entry.turn])
-            elif age < considered:
-                weight = telling(text) * (0.25 + 0.3 * closes + 3 / (2 + age))
+            if all(block.type != "tool-call" for block in entry.message.content):
+                since = self._age[entry.turn]
+                weight = 0.7 + 0.5 * self._events[entry.turn] + 12 / (1 + since) ** 2 + 2 / (4 + since)
+            elif age < _REMARKS and (text := findings(text) or ("" if age else text)):
+                weight = telling(text) * (0.15 + 0.3 * closes + 3 / (2 + age))
             else:
-                weight = 0.01
+                continue
+            said.append((entry, text))
             claims.append((weight, len(text) + len(page.words.agent) + 1))
         headings = self._frame * len({entry.turn for entry, _ in said} - asked)
         given = share(page.room - min(headings, page.room // 4) - 20, claims, page.words.sentence)
         spare = 0
         for age in sorted(range(len(claims)), key=lambda age: claims[age][0]):
             if given[age]:
-                entry, text = said[-1 - age]
+                entry, text = said[age]
                 before = page.used
-                line = page.words.agent + excerpt(text, given[age] + spare // 2 - len(page.words.agent) - 1)
-                self._put(entry.turn, 2 * self._order[entry.seq], line)
+                room = min(given[age] + spare // 2, page.room - self._frame) - len(page.words.agent) - 1
+                if told := excerpt(text, max(0, room)):
+                    self._put(entry.turn, 2 * self._order[entry.seq], page.words.agent + told)
                 spare = max(0, spare + given[age] - (page.used - before))
 
     def hidden(self) -> int:

@@ -102,6 +102,6 @@ WORDS: dict[Language, Words] = {
         unfinished="- 第 {turn} 轮在 seq {seq} 时仍在进行。",
         goal="- 目标：",
         todo="- 待办（{status}）：",
-        sentence=70,
+        sentence=45,
     ),
 }

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from dsh_shears.condense.activity import Exchange, attempt, error_line, failures, succeeded
+from dsh_shears.condense.activity import Exchange, attempt, error_line, failures, probes, succeeded
 from dsh_shears.condense.digest_page import Line, Page, Section, data
 from dsh_shears.condense.prose import clip
 from dsh_shears.context.entry import CHECKPOINT, Entry
 
 _COMMAND = 160
+_MARKER = 14  # a line this short, such as an exit code, does not make two errors the same
 _CONSIDERED = 300  # the latest commands
 
 
@@ -15,7 +16,8 @@ def command(exchange: Exchange, root: str, limit: int = _COMMAND) -> str:
     """A call's target, without the folder that the digest names once."""
     text = exchange.target
     if exchange.kind == "command":
-        return f"`{clip(text.removeprefix(f'cd {root[:-1]} && '), limit)}`"
+        first, more, _ = text.strip().removeprefix(f"cd {root[:-1]} && ").partition("\n")
+        return f"`{clip(first + ' …' * bool(more), limit)}`"
     return clip(f"{exchange.tool} {text.removeprefix(root)}", limit)
 
 
@@ -46,30 +48,40 @@ def open_work(page: Page, entries: Sequence[Entry], exchanges: Sequence[Exchange
         page.put(Line((Section.OPEN, index, 0), line))
 
 
+def _urgency(pair: tuple[Exchange, Exchange | None]) -> tuple[bool, bool, int]:
+    failure, fix = pair
+    return failure.kind in ("read", "search") or probes(attempt(failure)), fix is not None, -failure.seq
+
+
 def errors(page: Page, exchanges: Sequence[Exchange], root: str) -> None:
-    """Failures that still stand, then those that were resolved; the newest first when room is short."""
+    """Failures that still stand, then resolved ones, then failed look-ups; the newest first in each."""
     words = page.words
-    for failure, fix in sorted(reversed(failures(exchanges)), key=lambda pair: pair[1] is not None):
+    shown = set()
+    for failure, fix in sorted(failures(exchanges), key=_urgency):
         if page.room < 60:
             break
+        line = error_line(failure)
+        if (line, fix is None) in shown and len(line) > _MARKER:
+            continue
+        shown.add((line, fix is None))
         state = words.resolved.format(seq=fix.seq) if fix else words.unresolved
         seq = (failure.result or failure).seq
-        quoted = data(error_line(failure), 100 if fix else 200)
         where = f"{words.at.format(turn=failure.turn)}, seq {seq}"
-        page.put(Line((Section.ERRORS, seq, 0), f"- {command(failure, root, 80)} → {quoted} ({where}; {state})"))
+        text = f"- {command(failure, root, 80)} → {data(line, 100 if fix else 200)} ({where}; {state})"
+        page.put(Line((Section.ERRORS, seq, 0), text))
 
 
-def commands(page: Page, exchanges: Sequence[Exchange], root: str) -> None:
-    """Commands that did something and succeeded, each in its latest form; the repeated and the recent first."""
+def commands(page: Page, exchanges: Sequence[Exchange], root: str, *, probing: bool = False) -> None:
+    """Commands that succeeded, the repeated and the recent first. Those that only look around need `probing`."""
     ran = [each for each in exchanges if each.kind == "command"][-_CONSIDERED:]
     runs: dict[object, tuple[float, Exchange]] = {}
     for age, each in zip(range(len(ran), 0, -1), ran, strict=True):
-        if steps := attempt(each):
+        if (steps := attempt(each)) and (probing or not (probes(steps) or "<<" in each.target)):
             worth, best = runs.get(steps, (0, each))
             runs[steps] = (worth + 1 + 5 / age, best if each.failed else each)
     ranked = sorted(runs.values(), key=lambda run: -run[0] / (1 + len(run[1].target) / _COMMAND))
-    for rank, (_, each) in enumerate(ranked):
+    for _, each in ranked:
         if page.room < 30:
             break
         if each.result and succeeded(each):
-            page.put(Line((Section.COMMANDS, each.seq, rank), f"- {command(each, root)} (seq {each.result.seq})"))
+            page.put(Line((Section.COMMANDS, each.result.seq, 0), f"- {command(each, root)} (seq {each.result.seq})"))

@@ -17,7 +17,7 @@ _VOTERS = 200
 
 def _vote(text: str) -> int:
     """1 for Chinese, -1 for English, 0 for a message too short to tell, such as "ok"."""
-    edges = (text[:_EDGE], text[-_EDGE:])
+    edges = (text[:_EDGE].strip().partition("\n")[0], text[-_EDGE:].strip().rpartition("\n")[2])
     words = [len(_ENGLISH.findall(edge)) for edge in edges]
     for edge, count in zip(edges, words, strict=True):
         if len(_CHINESE.findall(edge)) >= max(2, count / 3) and not _KANA.search(edge):

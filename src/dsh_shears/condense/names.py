@@ -8,10 +8,12 @@ import string
 
 _PART = r"[\w@~-]++(?:\.[\w-]++)*+"
 _CHINESE = r"[\u3400-\u9fff]{1,30}+"
+_SEGMENT = (
+    rf"[\\/]{{1,2}}+\.{{0,2}}+(?:{_CHINESE}(?=[\w-]{{0,30}}+[./\\]\w|[\\/]{_CHINESE})[\w-]*+(?:\.[\w-]++)*+"
+    rf"|[\w-]++{_CHINESE}(?=\\)|{_PART}|(?=/))"
+)
 _RUN = re.compile(
-    rf"(?:(?:[A-Za-z]:|\.{{0,2}}+(?:[\\/]\.\.){{0,9}}+)[\\/]\.?|(?<![^\s`'\"(])\.)?{_PART}"
-    rf"(?:[\\/]{{1,2}}+\.{{0,2}}+(?:{_CHINESE}(?=[\w-]{{0,30}}+[./\\]\w)|(?=[\w@/]))[\w@~-]*+(?:\.[\w-]++)*+)*+",
-    re.ASCII,
+    rf"(?:(?:[A-Za-z]:|\.\.?|(?=/[\w.]))(?={_SEGMENT})|(?:(?<![^\s`'\"(])\.)?{_PART})(?:{_SEGMENT})*+", re.ASCII
 )
 _SHAPED = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]|\w\w\.[A-Za-z]|\.[A-Za-z]{2}|^--[a-z]")
 _ROOTED = re.compile(r"(?:[A-Za-z]:|~|\.{1,2})[\\/]|/[a-z]+/|(?:src|lib|docs|tests?|packages)/")

@@ -17,8 +17,9 @@ _OPENS = r"(?:^|[,;:(] ?|\b(?:please|and|but|also|so|just|you|we|you should|we s
 _OPENS_ZH = r"(?:^|[，,；;：:（(、 ]|请|你|但是?|并且|而且|还有|另外|那)"
 _LASTING = (
     r"\b(?:from now on|going forward|from here on|in (?:the )?future,|at all times|under no circumstances"
-    r"|for the rest of (?:this|the)|as a rule|(?:must|should) (?:never|always))"
-    rf"|{_OPENS}(?:always|never(?! mind)|whenever|every time you|each time you)\b(?! (?:\w+[^e]ed|\w+[^s]s|said|saw|had|did)\b)"
+    r"|for the rest of (?:this|the)|as a rule|(?:must|should) (?:never(?! happen)|always))"
+    rf"|{_OPENS}(?:always|never(?! mind)|whenever|every time you|each time you)\b"
+    r"(?! (?:\w+[^e]ed|said|saw|seen|had|did|is|was|fails|works|crashes|returns|shows|gets|happens)\b)"
     r"|^(?:rule|important|constraint|convention)\b ?\d?:|\bremember(?: to| that|:)"
     rf"|{_OPENS_ZH}(?:以后|今后|往后|之后[都的每]|后续[都的所])(?!再说|再看|有空|可能)|从(?:现在|今天?|此)(?:起|开始|以后|往后)"
     r"|(?:始终|永远|一直|全程|每次|每轮|每回)[^，。]{0,12}(?:不要|不许|不准|不得|别|必须|都要|要|保持|使用|都用|先)"
@@ -36,13 +37,23 @@ _ROLE = (
 )
 _BINDING = (
     rf"{_OPENS}(?:do not|don'?t(?! (?:know|think|see|understand|have|need|worry|get|care))|avoid|only use|use only"
-    r"|stop \w+ing|prefer|stick to)\b|\bmust\b(?! (?:have been|be a|be some))|\b(?:not allowed|off limits|forbidden to)\b"
-    r"|^no (?!way|idea|problem|worries|need|thanks|luck|errors?|change|such)[\w.-]+(?: [\w.-]+)?(?:!| allowed| please| in )"
+    r"|stop \w+ing|prefer|stick to)\b"
+    r"|\bmust\b(?! (?:have been|be a|be some))|\b(?:not allowed|off limits|forbidden to)\b"
+    r"|^no (?!way|idea|problem|worries|need|thanks|luck|errors?|change|such)"
+    r"[\w.-]+(?: [\w.-]+)?(?:!| allowed| please| in )"
     r"|\bkeep (?:your |all |the )?(?:answers|replies|responses|commits|comments)\b"
     r"|(?<![要需])不要(?!紧|了)|不许|不准(?!确|备)|不得(?!不|了)|不允许|必须|务必|一定要|都要|只[准许]|只能(?:用|使用|改|修改)|只用"
     rf"|统一(?:用|使用|采用)|不能(?:改|动|删|修改|超过)|不超过|字以内|{_OPENS_ZH}别(?![的人处名])|勿"
 )
 _CUES = tuple((re.compile(cue), worth) for cue, worth in ((_LASTING, 4), (_ROLE, 3), (_BINDING, 2)))
+# Every cue and heading holds one of these. Looking for them is many times quicker, and most sentences have none.
+_HINT = re.compile(
+    r"always|never|ever[y ]|each|now on|forward|here on|future|times|circum|rest of|rule|important|constraint"
+    r"|convention|guideline|remember|character|play|person|name is|act as|call me|me as|english|chinese|tense"
+    r"|you are|do not|don.?t|avoid|only|stop|prefer|stick|must|allowed|limits|forbidden|no |keep"
+    r"|[后从始永每律禁勿必务只别称叫扮括]|一直|全程|任何|无论|记|不[要能许准可得允超]|规[则矩范]|约[定束]|一定|都要|统一|以内"
+    r"|人设|设定|出戏|角色|你(?:现在)?是|名字|[替代帮]我|号|【|[中英]文|事项"
+)
 _HEADING = re.compile(
     r"(?:\b(?:rules|constraints|conventions|guidelines)|规则|约定|约束|规范|规矩|设定|注意事项)(?:如下)?[】*]*[:：]?[】*]*$"
 )
@@ -68,13 +79,17 @@ class Rule(Struct, frozen=True):
 
 def _worth(sentence: str) -> int:
     lowered = _SPEECH.sub("", sentence.lower().replace("’", "'"))
+    if not _HINT.search(lowered):
+        return 0
     worth = sum(worth for cue, worth in _CUES if cue.search(lowered))
     return 0 if worth and _PASSING.search(lowered) else worth
 
 
 def _candidates(text: str) -> Iterator[tuple[str, int]]:
+    if not _HINT.search(text.lower()):
+        return
     listing = False  # under a heading such as "Rules:", each item is one whatever its words
-    for line in unfenced(ends(text, _READ)).splitlines():
+    for line in unfenced(text).splitlines():
         body = line.strip()
         item = _ITEM.match(body)
         if item:
@@ -94,7 +109,7 @@ def standing_rules(entries: Sequence[Entry]) -> list[Rule]:
     for entry in entries:
         if entry.kind == PROMPT:
             text = entry.message.text
-            for sentence, worth in _candidates(text):
+            for sentence, worth in _candidates(ends(text, _READ)):
                 if worth and sentence in text:
                     found[sentence] = (worth + (sentence in found), entry.seq, Rule(sentence, entry.turn, entry.seq))
     return [rule for _, _, rule in sorted(found.values(), key=lambda each: (-each[0], -each[1]))]

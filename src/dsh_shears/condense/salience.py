@@ -1,9 +1,11 @@
 """Which names an agent is likely to use again, and where each one was seen.
 
-A name counts for more when the agent or the user wrote it than when a tool showed it, when it recurs, when it is
-recent, and when its file is being changed. Only the newest text is read, so the time has a ceiling.
+A name counts for more when the agent or the user wrote it than when a tool showed it, when it recurs, above all in
+different places, when it is recent, when its file is being changed, and when it names a file. Only the newest text is
+read, so the time has a ceiling.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -13,7 +15,10 @@ from dsh_shears.condense.names import Vocabulary
 from dsh_shears.condense.prose import ends
 from dsh_shears.context.entry import CHECKPOINT, PROMPT, Entry
 
-WRITTEN, IN_CHANGED_FILE, SHOWN = 6.0, 2.0, 1.0
+_SAID, _WRITTEN, _IN_CHANGED_FILE, _SHOWN = 8.0, 4.0, 1.5, 1.0
+_FILE = re.compile(
+    r"[\w.-]{3,}\.(?:[cm]?[jt]sx?|py|json|md|ya?ml|toml|go|rs|java|kt|vue|css|html|sh|ps1|txt|[ch]p{0,2})"
+)
 _REPLACED = ("old_string", "old_str")
 _ONE_TEXT = 60_000
 _ALL_WRITTEN = 400_000
@@ -50,19 +55,29 @@ def _sources(entries: Sequence[Entry], exchanges: Sequence[Exchange]) -> Iterato
     for age, entry in enumerate(reversed(entries)):
         if exchange := results.get(entry.seq):
             if exchange.kind != "change":
-                weight = IN_CHANGED_FILE if exchange.target in changed else SHOWN
+                weight = _IN_CHANGED_FILE if exchange.target in changed else _SHOWN
                 yield age, Source(entry.message.text, weight, entry.seq, exchange)
         elif entry.message.role == "assistant" or entry.kind in (PROMPT, CHECKPOINT):
-            said = [entry.message.text]
+            yield age, Source(entry.message.text, _SAID, entry.seq)
             for each in calls.get(entry.seq, ()):
                 if each.kind == "change":
-                    yield age, Source(inserted(each), WRITTEN, entry.seq, None if each.failed else each)
-                    said.append(each.target)
+                    yield age, Source(inserted(each), _WRITTEN, entry.seq, None if each.failed else each)
+                    yield age, Source(each.target, _IN_CHANGED_FILE, entry.seq)
                 elif each.kind == "command":
-                    yield age, Source(each.target, WRITTEN, entry.seq, each)
+                    yield age, Source(each.target, _WRITTEN, entry.seq, each)
                 else:
-                    said += [value for value in each.arguments.values() if isinstance(value, str)]
-            yield age, Source("\n".join(said), WRITTEN, entry.seq)
+                    texts = [value for value in each.arguments.values() if isinstance(value, str)]
+                    yield age, Source("\n".join(texts), _SHOWN if each.kind == "read" else _WRITTEN, entry.seq)
+
+
+def _weight(name: str, sources: Sequence[Source]) -> int:
+    total = sources[0].weight
+    if len(sources) > 1:
+        places = {source.exchange and source.exchange.target for source in sources}
+        total = sum([source.weight for source in sources]) * len(places)
+    if "." in name:
+        total *= 3 if _FILE.fullmatch(name) else 0.4 if name.startswith(("this.", "self.")) else 1
+    return int(1000 * total**0.7)
 
 
 class Salience:
@@ -73,16 +88,14 @@ class Salience:
         self.seen: dict[str, list[Source]] = {}
         left = {True: _ALL_WRITTEN, False: _ALL_SHOWN}
         for age, source in _sources(entries, exchanges):
-            written = source.weight == WRITTEN
+            written = source.weight >= _WRITTEN
             if left[written] > 0 and source.text:
                 source.text = ends(source.text, _ONE_TEXT)
                 left[written] -= len(source.text)
                 source.weight *= 1 + 60 / (10 + age)
                 for name in self.find(source.text):
                     self.seen.setdefault(name, []).append(source)
-        self.weights = {
-            name: int(1000 * sum([source.weight for source in sources]) ** 0.8) for name, sources in self.seen.items()
-        }
+        self.weights = {name: _weight(name, sources) for name, sources in self.seen.items()}
 
     def ranked(self, known: set[str]) -> list[str]:
         """The names not in `known`, by worth for the room that they take."""

@@ -1,0 +1,84 @@
+import pytest
+from support.history import History
+
+from dsh_shears.condense.activity import exchanges, unresolved
+
+FAIL = "collected 3\nAssertionError: 1 != 2\ndone\n[exit code: 1]"
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "kind", "target"),
+    [
+        ("read", {"file_path": "a.py"}, "read", "a.py"),
+        ("write", {"file_path": "a.py", "content": "x"}, "change", "a.py"),
+        ("str_replace_editor", {"command": "view", "path": "a.py"}, "read", "a.py"),
+        ("str_replace_editor", {"command": "insert", "path": "a.py"}, "change", "a.py"),
+        ("pwsh", {"command": "dir", "description": "List"}, "command", "dir"),
+        ("grep", {"pattern": "TODO", "path": "src"}, "search", "TODO"),
+        ("web_search", {"queries": ["zstd frames"]}, "search", "zstd frames"),
+        ("ask_user_question", {"questions": [{"question": "Which?"}]}, "other", "Which?"),
+        ("bash", '{"command": "cut off', "command", ""),
+        ("read", {"file_path": 7}, "read", ""),
+        ("bash", "[1]", "command", ""),
+    ],
+)
+def test_a_call_has_a_kind_and_a_target(tool, arguments, kind, target):
+    (found,) = exchanges(History().user("go").call(tool, arguments, "ok"))
+    assert (found.kind, found.target, found.seq, found.result.seq, found.turn) == (kind, target, 2, 3, 1)
+
+
+def test_a_reused_id_pairs_with_the_latest_call():
+    found = exchanges(History().bash("a", None).bash("b", "from b"))
+    assert [each.result and each.result.message.text for each in found] == [None, "from b"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "output", "failed"),
+    [
+        ("bash", "x\n[exit code: 2]", True),
+        ("bash", "x\n[Command finished with exit code 1]", True),
+        ("bash", "x\n[Command finished with exit code 0]", False),
+        ("bash", "x\n[timed out after 100ms]\n[killed by signal: SIGTERM]", True),
+        ("pwsh", "x\n[exit code: -1]", True),
+        ("job_output", "x\n[status: completed, exit code: 3]", True),
+        ("job_output", "x\n[status: completed, exit code: 0]", False),
+        ("bash", "the docs mention [exit code: 1] and an error", False),
+        ("read", "[exit code: 1]", False),
+    ],
+)
+def test_a_failure_is_known_by_the_marker_that_the_host_appends(tool, output, failed):
+    assert exchanges(History().call(tool, {}, output))[0].failed is failed
+
+
+@pytest.mark.parametrize(
+    ("later", "output", "stands"),
+    [
+        ("pytest tests/a.py", "ok", False),
+        ("cd app && pytest -q tests/a.py 2>&1 | tail -3", "3 passed", False),
+        ("pytest", "ok", False),
+        ("pytest tests/a.py | tail", "FAILED tests/a.py", True),
+        ("pytest tests/b.py", "ok", True),
+        ("pytest --version", "9.0", True),
+        ("pytest tests/a.py", None, True),
+        ("pytest tests/a.py", FAIL, True),
+    ],
+)
+def test_a_failure_stands_until_the_same_thing_succeeds(later, output, stands):
+    history = History().bash("pytest tests/a.py").bash("pytest tests/a.py", FAIL).bash(later, output)
+    assert [line for _, line in unresolved(exchanges(history))] == ["AssertionError: 1 != 2"] * stands
+
+
+def test_a_failed_edit_is_settled_by_a_change_but_not_by_a_read():
+    history = History().call("edit", {"file_path": "a.py"}, "Error: no match", error=True).read("a.py", "x")
+    assert [(each.target, line) for each, line in unresolved(exchanges(history))] == [("a.py", "Error: no match")]
+    assert unresolved(exchanges(history.edit("a.py", "x", "y"))) == []
+
+
+def test_a_search_that_finds_nothing_is_no_error():
+    history = History().bash("grep -r x .", "(no output)\n[exit code: 1]").bash("cat y", "No such file\n[exit code: 1]")
+    assert [line for _, line in unresolved(exchanges(history))] == ["No such file"]
+
+
+def test_the_key_line_of_a_traceback_is_its_last_error():
+    output = "Traceback (most recent call last):\n  raise KeyError(name)\nKeyError: '端口'\n[exit code: 1]"
+    assert unresolved(exchanges(History().bash("python a.py", output)))[0][1] == "KeyError: '端口'"
