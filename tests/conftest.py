@@ -12,12 +12,20 @@ for its module: `home`, `model` and `shears` then belong to that host, and the m
 A module sets its options by overriding the `shared_options` fixture (scope="module").
 """
 
+import os
+
 import pytest
 from support import browser as browsers
 from support.cli import Shears
 from support.hosts import launch
 
 from dsh_shears.setup.loopback import Model
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_xdist_auto_num_workers(config):
+    """Run the whole suite in parallel, and named files in this process. Host tests mostly wait, hence one extra."""
+    return 0 if config.args_source is config.ArgsSource.ARGS else min((os.cpu_count() or 1) + 1, 8)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,7 +35,7 @@ def _isolated(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("HOME", "USERPROFILE"):
             patch.setenv(name, str(user))
-        for name in ("DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL", "DSH_HOME", "SHEARS_PROFILE"):
+        for name in ("DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL", "DSH_HOME", "DSH_AGENTS_HOME", "SHEARS_PROFILE"):
             patch.delenv(name, raising=False)
         patch.setenv("DSH_TELEMETRY_DISABLED", "1")
         yield

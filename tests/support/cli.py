@@ -1,4 +1,4 @@
-"""The real `shears` command, as a process, on one home."""
+"""The real `shears` command, as a process, on one home. SHEARS_COMMAND names another installation to test."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sysconfig
 
-COMMAND = shutil.which("shears", path=sysconfig.get_path("scripts"))
+COMMAND = os.environ.get("SHEARS_COMMAND") or shutil.which("shears", path=sysconfig.get_path("scripts"))
 
 
 class Shears:

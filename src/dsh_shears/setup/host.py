@@ -20,6 +20,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -30,12 +31,17 @@ from urllib.parse import urlencode, urlsplit
 from uuid import uuid4
 
 from dsh_shears.errors import ShearsError
+from dsh_shears.setup import launcher
 from dsh_shears.setup.profile import add_bundle
 
 Json = dict[str, Any]
 TIMEOUT = 120  # seconds, for a start, a turn or a stop on a busy machine
 DRIVER = Path(__file__).with_name("driver")
-WEB_PROFILE = {"private": True, "dsh": {"profile": {"bundles": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app"]}}}
+WEB_PROFILE = {
+    "private": True,
+    "dependencies": {},
+    "dsh": {"profile": {"bundles": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app"]}},
+}
 OFF = (
     "deepseek-account",
     "llm-deepseek-account",
@@ -59,13 +65,9 @@ QUIET: list[Json] = [
 
 def executable() -> str:
     """The host that the `demo` extra brings."""
-    try:
-        from deepseek_harness_runtime import bundled_runtime_path
-    except ImportError:
-        raise ShearsError(
-            "no-host", "The demo needs the host: install dsh-shears[demo] in place of dsh-shears."
-        ) from None
-    return str(bundled_runtime_path())
+    if command := launcher.bundled():
+        return command
+    raise ShearsError("no-host", "The demo needs the host: install this package again with its `demo` extra.")
 
 
 def model_row(window: int = 1_000_000) -> Json:
@@ -188,6 +190,12 @@ class Host:
                 with suppress(ProcessLookupError, PermissionError):  # the group is already empty
                     os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+
+    def watch(self) -> None:
+        """Block until interrupted. It is an error for the host to end by itself."""
+        while self.process and self.process.poll() is None:
+            time.sleep(0.2)  # unlike a wait, a sleep can be interrupted on Windows
+        raise ShearsError("host-failed", f"The host stopped: {' '.join(self.output[-20:])}")
 
     def kill(self) -> None:
         """`kill -9` the host alone; its children have until the next `stop` or `restart` to notice."""
