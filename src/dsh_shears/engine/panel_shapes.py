@@ -34,7 +34,9 @@ class Group(Struct):
     excerpt: str
     reasoning: bool
     image: bool
-    protected: str | None  # why it cannot be summarized, digested or omitted: latest-turn, unfinished-tools, instructions
+    protected: (
+        str | None
+    )  # why it cannot be summarized, digested or omitted: latest-turn, unfinished-tools, instructions
     droppable: bool
 
 
@@ -170,6 +172,9 @@ class State(Struct):
     marks: list[Mark]
     rewritten: dict[str, tuple[int, int]]  # message id -> turn, version
     pinned: dict[str, str]  # message id -> pin id
+    enabled: bool
+    rewrite_in_context: bool
+    transcript_card: bool
 
 
 class AnswerRow(Struct):

@@ -1,0 +1,3 @@
+from dsh_shears.engine.server import main
+
+main()

@@ -1,0 +1,74 @@
+"""The common end of every edit: price it, record it unless it is a dry run, and say what happened."""
+
+from collections.abc import Callable, Sequence
+from math import ceil
+
+import msgspec
+
+from dsh_shears.edits.measure import Measure
+from dsh_shears.edits.records import Edit, Plan
+from dsh_shears.edits.view import View
+from dsh_shears.engine.session import Session, now
+from dsh_shears.engine.shapes import AuditRow, CacheCost, Outcome
+
+
+class Change(msgspec.Struct):
+    """An edit that is planned but not recorded. If it makes a new edit, that is the last of `edits`."""
+
+    kind: str
+    detail: str
+    edits: Sequence[Edit]
+    plan: Plan | None = None
+    warnings: dict[str, str] = {}
+    check: Callable[[Outcome], None] | None = None  # sees the figures before anything is recorded, and may refuse
+
+
+def cache_cost(measure: Measure, before: View, after: View, saving: int) -> CacheCost:
+    """Providers cache a request's prefix, so all that follows the first change is sent uncached once."""
+    old, new = before.shown, after.shown
+    sent = next((i for i in range(len(old), 0, -1) if old[i - 1].role == "assistant"), 0)
+    same = 0
+    for was, will in zip(old, new, strict=False):
+        if (was.group, was.blocks) != (will.group, will.blocks):
+            break
+        same += 1
+    if sent and before.offers_recall != after.offers_recall:  # tools come first in a request
+        cold = measure.total(after)
+    else:
+        cold = measure.tokens(new[same:]) if same < sent else 0
+    ratio = before.settings.cache_price_ratio
+    return CacheCost(cold, ceil(cold * (1 - ratio) / (saving * ratio)) if saving > 0 else None, ratio)
+
+
+def price(session: Session, change: Change) -> Outcome:
+    before, after = session.view, session.view_with(change.edits, change.plan)
+    tokens = session.measure.total(before), session.measure.total(after)
+    cache = cache_cost(session.measure, before, after, tokens[0] - tokens[1])
+    ranges = len(change.plan.folds) if change.plan else 0
+    window = session.log.window
+    outcome = Outcome(None, change.kind, change.detail, "dry", *tokens, window, cache, dict(change.warnings), ranges)
+    if change.check:
+        change.check(outcome)
+    return outcome
+
+
+def carry_out(session: Session, dry: bool, plan: Callable[[View], Change], *, audited: bool = True) -> Outcome:
+    with session.editing(dry) as view:
+        change = plan(view)
+        outcome = price(session, change)
+        if not change.edits:
+            outcome.state = "unchanged"
+        elif not dry:
+            last = change.edits[-1]
+            if last.id not in session.edits:
+                last.tokens = outcome.tokens_before, outcome.tokens_after
+            session.record(change.edits, change.plan)
+            outcome.id = last.target if last.kind == "reopen" else last.id
+    if outcome.id:
+        outcome.state = "undone" if outcome.id in session.view.undone else "pending" if change.plan else "active"
+        session.tidy()
+    elif dry and audited:
+        detail = f"{change.kind} {change.detail}: {outcome.tokens_before} -> {outcome.tokens_after} tokens"
+        row = AuditRow(now(), session.id, "dry-run", detail, None, [], 0, 0, 0, 0)
+        session.workspace.audit.add(session.id, msgspec.json.encode(row))
+    return outcome

@@ -1,0 +1,196 @@
+"""One open session: its log and its edits, kept up to date, and the one way to record an edit."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from msgspec.structs import replace
+
+from dsh_shears.context.tokens import message_parts
+from dsh_shears.edits import forks
+from dsh_shears.edits.measure import Measure
+from dsh_shears.edits.records import AutopilotChoice, Edit, Plan
+from dsh_shears.edits.tree import Tree
+from dsh_shears.edits.view import View
+from dsh_shears.errors import ShearsError
+from dsh_shears.log.session import Log
+
+if TYPE_CHECKING:
+    from dsh_shears.engine.workspace import Workspace
+
+T = TypeVar("T")
+COMPACTION_TIMEOUT = 30 * 60_000  # an open compaction older than this was cut off by a crash
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class Session:
+    def __init__(self, workspace: "Workspace", path: Path) -> None:
+        self.workspace, self.store = workspace, workspace.store
+        self.log = Log(path, message_parts)
+        self.id = self.log.header.id
+        self.running: bool | None = None  # what the host says; None with no host to ask
+        self.by = "cli"  # who the next edit is credited to
+        self.edits: dict[str, Edit] = {}
+        self.autopilot: AutopilotChoice | None = None
+        self.revision = 0
+        self.tree = Tree(self.log)
+        self._epoch = self.log.epoch
+        self._plans: dict[str, Plan] = {}
+        self._state: object = None
+        self._view: View | None = None
+        self._measure: Measure | None = None
+        self._results: dict[object, tuple[object, Any]] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.log.refresh()
+        if self._epoch != self.log.epoch:
+            self.tree, self._epoch = Tree(self.log), self.log.epoch
+        self.tree.update()
+        revision = self.store.revision(self.id) or self._inherit()
+        if revision != self.revision:
+            self.edits.update((edit.id, edit) for edit in self.store.edits(self.id, self.revision))
+            self.autopilot = self.store.autopilot(self.id)
+            self.revision = revision
+        state = (self.history_state, self.log.tools, self.log.window)
+        if state != self._state:
+            self._state, self._view, self._measure = state, None, None
+
+    @property
+    def edit_state(self) -> tuple[object, ...]:
+        """Changes with anything but a plain new message."""
+        return self.log.epoch, self.log.generation, self.revision, self.workspace.settings
+
+    @property
+    def history_state(self) -> tuple[object, ...]:
+        """Changes whenever the next request's messages may."""
+        return self.edit_state, self.log.last_node
+
+    @property
+    def view(self) -> View:
+        if self._view is None:
+            self._plans = {edit: plan for edit, plan in self._plans.items() if edit not in self.tree.made}
+            self._view = self.view_with()
+        return self._view
+
+    @property
+    def measure(self) -> Measure:
+        if self._measure is None:
+            self._measure = Measure.of(self.view)
+        return self._measure
+
+    @property
+    def answering(self) -> int | None:
+        """The turn that is being answered. With no host to ask, any open turn may be."""
+        return None if self.running is False else self.log.open_turn
+
+    def cached(self, operation: Callable[["Session"], T]) -> T:
+        """The result of a read-only operation, worked out once for each state of the session."""
+        state = (self._state, self.running, self.log.open_turn, self.log.title, self.log.torn)
+        if self._results.get(operation, (None,))[0] != state:
+            self._results[operation] = state, operation(self)
+        return cast(T, self._results[operation][1])
+
+    def require_idle(self, dry: bool) -> None:
+        """For edits of the log. With no host to ask there is no need to wait: they are pending until the next step."""
+        if self.running and not dry:
+            raise ShearsError("busy", "A turn is running. Wait for it to end, or stop it.")
+
+    def view_with(self, changed: Sequence[Edit] = (), plan: Plan | None = None) -> View:
+        """The view once these edits are recorded. `plan` belongs to the last of them."""
+
+        def plan_of(edit: str) -> Plan:
+            return plan if plan and edit == changed[-1].id else self._plan(edit)
+
+        edits = self.edits | {edit.id: edit for edit in changed}
+        return View(self.tree, list(edits.values()), plan_of, self.workspace.settings)
+
+    def _plan(self, edit: str) -> Plan:
+        if edit not in self._plans:
+            self._plans[edit] = self.store.plan(self.id, edit)
+        return self._plans[edit]
+
+    def stamp(self) -> int:
+        return max(now(), self.revision + 1)
+
+    def new_edit(self, kind: str) -> Edit:
+        while True:
+            name = os.urandom(3).hex()
+            if name not in self.edits and name not in self.tree.made and name[0] != "c":  # c12 is the host's
+                return Edit(name, kind, self.by, self.stamp())
+
+    @contextmanager
+    def editing(self, dry: bool) -> Iterator[View]:
+        """Plan and record inside this, so that no other process edits in between."""
+        self.workspace.require_editable()
+        self.refresh()
+        with nullcontext() if dry else self.store.transaction():
+            self.refresh()
+            last = self.log.compactions[-1] if self.log.compactions else None
+            if not dry and last and last.open and self.running is not False and now() - last.time < COMPACTION_TIMEOUT:
+                raise ShearsError("busy", "The host is compacting this session. Try again when it has finished.")
+            yield self.view
+        self.refresh()
+
+    def record(self, changed: Sequence[Edit], plan: Plan | None = None) -> None:
+        """Call inside `editing`. The flag goes up before the edit is stored, and comes down only afterwards."""
+        stale = [replace(edit, stale=True) for edit in self.view.misfits if not edit.served]
+        self._save([*stale, *changed], {changed[-1].id: plan} if plan else {}, required=True)
+
+    def set_autopilot(self, choice: AutopilotChoice | None) -> None:
+        with self.editing(dry=False):
+            self.autopilot = choice
+            self._save([], {}, required=self.view.needs_engine)
+
+    def _save(self, edits: list[Edit], plans: dict[str, Plan], *, required: bool) -> None:
+        self.store.set_flag(self._family, True)
+        self.store.set_flag(self.id, required)
+        self.store.save(self.id, self.stamp(), edits, plans, self.autopilot)
+
+    def tidy(self) -> None:
+        """Mark stale what no longer fits, and lower the flag if no request needs the engine any more."""
+
+        def untidy() -> bool:
+            misfits = any(not edit.served for edit in self.view.misfits)
+            return misfits or self.store.flag(self.id) != self.view.needs_engine
+
+        if self.revision and self.workspace.settings.enabled and untidy():
+            with self.store.transaction():
+                self.refresh()
+                stale = [replace(edit, stale=True) for edit in self.view.misfits if not edit.served]
+                if stale:
+                    self.store.save(self.id, self.stamp(), stale, {}, self.autopilot)
+                self.store.set_flag(self.id, self.view.needs_engine)
+            self.refresh()
+
+    @property
+    def _family(self) -> str:
+        """A flag that a session shares with all its forks, which start with the same message."""
+        return f"family-{next((node.id for node in self.log.nodes.values()), self.id)}"
+
+    def _inherit(self) -> int:
+        """Give a fork its parent's edits, the first time that it is seen. Returns its revision."""
+        header = self.log.header
+        if not (header.is_seeded and header.parent_session) or self.store.flag(self._family) is None:
+            return 0
+        parent = header.parent_session
+        if not self.store.revision(parent):
+            try:
+                self.workspace.by_id(parent)  # which may itself be a fork that was never seen
+            except ShearsError as error:
+                if error.code != "session-not-found":
+                    raise
+        with self.store.transaction():
+            if not self.store.revision(self.id):
+                edits, plans = forks.inherit(
+                    self.tree, self.store.edits(parent), lambda edit: self.store.plan(parent, edit)
+                )
+                self.autopilot = self.store.autopilot(parent)
+                self._save(edits, plans, required=bool(edits))
+        return self.store.revision(self.id)

@@ -1,0 +1,48 @@
+"""One summary call through the host's LLM service, watched until it ends."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from dsh_shears.condense.summary import Call as Prompt
+from dsh_shears.engine.rpc import Call
+from dsh_shears.errors import ShearsError
+from dsh_shears.log.model import Route, Usage
+
+
+class Tick(Struct):
+    """What the stream gave since the last tick. At the end, `text` is the whole reply."""
+
+    text: str
+    thinking: bool
+    finish: str | None = None
+    failure: str = ""
+    usage: Usage | None = None
+
+
+def summarize(call: Call, session_id: str, route: Route, prompt: Prompt, watch: Callable[[Tick], None]) -> Tick:
+    """`watch` sees a tick several times a second, also while nothing arrives. If it raises, the call is cancelled."""
+    stream = call.ask(
+        "llmStart",
+        int,
+        sessionId=session_id,
+        provider=route.provider,
+        model=route.model,
+        system=prompt.system,
+        user=prompt.user,
+        maxTokens=min(prompt.max_tokens, route.max_tokens or prompt.max_tokens),
+    )
+    try:
+        while (tick := call.ask("llmNext", Tick, stream=stream)).finish is None:
+            watch(tick)
+    finally:
+        call.ask("llmStop", bool, stream=stream)
+    if tick.finish == "max-tokens":
+        raise ShearsError(
+            "summary-cut-off", "The summary was cut off at the output limit. Select less, or use the digest."
+        )
+    if tick.finish != "stop":
+        raise ShearsError("summary-failed", f"The summary call failed: {tick.failure or tick.finish}. Try the digest.")
+    if not tick.text.strip():
+        raise ShearsError("summary-empty", "The model returned no summary text. Try again, or use the digest.")
+    return tick

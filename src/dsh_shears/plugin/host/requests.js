@@ -1,0 +1,159 @@
+/**
+ * Puts the engine in the path of a session's requests. The engine leaves a flag file for each session that has edits,
+ * so other sessions never wait for it, and an edited one fails rather than go out unedited.
+ */
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { expandHomePath } from "@deepseek-ai/dsh-home-paths";
+import { isAgentLoopRequest, LlmError, markAgentLoopRequest } from "@deepseek-ai/dsh-llm";
+import { messageOf } from "./engine.js";
+import { build, SOURCE, textBlock } from "./messages.js";
+
+/**
+ * @param {any} ctx
+ * @param {import('./engine.js').Engine} engine
+ * @param {WeakSet<object>} ours requests that need no overlay
+ * @param {string} home
+ * @param {() => Record<string, any>} settings
+ */
+export function guardRequests(ctx, engine, ours, home, settings) {
+  /** @type {WeakMap<object, {tag: number, head: any[], swaps: Map<string, any[]>}>} */
+  const overlays = new WeakMap();
+  /** @type {Map<object, () => void>} */
+  const tools = new Map();
+
+  /**
+   * @param {any} session
+   * @returns {'required' | 'ask' | undefined} what the engine's flag says
+   */
+  function flag(session) {
+    const folder = resolve(home, expandHomePath(settings().dataDir.trim() || "shears"), "flags");
+    const read = (/** @type {string} */ name) => {
+      try {
+        return readFileSync(resolve(folder, `${encodeURIComponent(name)}.flag`), "utf8") === "0" ? "ask" : "required";
+      } catch (error) {
+        return ["ENOENT", "ENOTDIR"].includes(/** @type {any} */ (error).code) ? undefined : "required";
+      }
+    };
+    const own = read(session.id);
+    if (own || !session.header.isSeeded) return own;
+    const first = session.snapshotEvents().find((/** @type {any} */ event) => event.surfaceOp);
+    return first && read(`family-${(first.data.message ?? first.data).id}`);
+  }
+
+  /**
+   * @param {any} session
+   * @param {string} method
+   * @param {object} params
+   * @param {AbortSignal} [signal]
+   */
+  async function ask(session, method, params, signal) {
+    await ctx.sessions.flush(session);
+    return engine.call(method, { sessionId: session.id, ...params }, { signal });
+  }
+
+  /**
+   * @param {any} options
+   * @returns {Promise<any[] | undefined>} the messages to send instead
+   */
+  async function edited(options) {
+    const session = settings().enabled && options.sessionId && ctx.sessions.get(options.sessionId);
+    if (!session || !(isAgentLoopRequest(options) || options.purpose === "compaction")) return undefined;
+    const need = flag(session);
+    if (!need && !options.messages.some((/** @type {any} */ message) => message.source?.kind === SOURCE))
+      return undefined;
+    let overlay = overlays.get(session);
+    try {
+      const reply = await ask(session, "beforeCall", { purpose: options.purpose, tag: overlay?.tag });
+      if (reply.overlay) {
+        const all = (/** @type {any[]} */ sends) => sends.map((send) => build(session, send));
+        const swaps = new Map(Object.entries(reply.overlay.swaps).map(([id, sends]) => [id, all(sends)]));
+        overlay = { tag: reply.tag, head: all(reply.overlay.head), swaps };
+        if (reply.tag) overlays.set(session, overlay);
+      }
+    } catch (error) {
+      if (flag(session) !== "required") return undefined;
+      throw new LlmError(`This session has edits, so nothing was sent. ${messageOf(error)}`, "SHEARS_UNAVAILABLE");
+    }
+    if (!overlay || !(overlay.swaps.size || overlay.head.length)) return undefined;
+    const messages = [...overlay.head];
+    for (const message of options.messages) {
+      const swap = overlay.swaps.get(message.id);
+      if (swap) for (const each of swap) messages.push(each);
+      else messages.push(message);
+    }
+    return messages;
+  }
+
+  /**
+   * @param {any} options
+   * @param {() => AsyncIterable<any>} next
+   */
+  async function* stream(options, next) {
+    const messages = await edited(options);
+    if (!messages) return yield* next();
+    const request = Object.freeze({ ...options, messages: Object.freeze(messages) });
+    ours.add(request);
+    if (isAgentLoopRequest(options)) markAgentLoopRequest(request);
+    yield* ctx.llm.stream(request);
+  }
+
+  /**
+   * @param {any} agent
+   * @param {object | null} definition
+   * @returns {boolean} whether the agent's tools changed
+   */
+  function offer(agent, definition) {
+    if (tools.has(agent) === Boolean(definition)) return false;
+    tools.get(agent)?.();
+    tools.delete(agent);
+    if (definition) {
+      const tool = {
+        ...definition,
+        output: {
+          schema: { type: "string" },
+          render: (/** @type {any} */ _, /** @type {string} */ text) => [textBlock(text)],
+        },
+        isConcurrencySafe: () => true,
+        execute: (/** @type {any} */ input, /** @type {any} */ exec) => ask(exec.agent.session, "recall", { input }),
+      };
+      tools.set(agent, agent.ctx.get("tools").register(tool));
+    }
+    return true;
+  }
+
+  /**
+   * The host assembles the prompt just before each step, and so before its own compaction. It is the last moment at
+   * which the step's tools can still change. A throw here would lose the user's prompt.
+   * @param {any} _
+   * @param {any} context
+   * @param {() => Promise<any>} next
+   */
+  async function beforeStep(_, context, next) {
+    const { agent, signal } = context;
+    if (agent?.status !== "running" || ours.has(context)) return next();
+    const { enabled, autopilot, recall } = settings();
+    try {
+      const wanted = enabled && (autopilot || recall === "always" || flag(agent.session));
+      if (offer(agent, wanted ? await ask(agent.session, "beforeStep", {}, signal) : null)) {
+        ours.add(context);
+        return ctx.systemPrompt.assemble(context);
+      }
+    } catch (error) {
+      ctx.logger.warn(`before a step: ${messageOf(error)}`);
+    }
+    return next();
+  }
+
+  const first = { global: true, prepend: true };
+  ctx.on(
+    "llm/stream",
+    (/** @type {any} */ o, /** @type {any} */ next) => (ours.has(o) ? next() : stream(o, next)),
+    first,
+  );
+  ctx.on("system-prompt/assemble", beforeStep, first);
+  ctx.on("agent/disposed", (/** @type {any} */ { agent }) => tools.delete(agent), { global: true });
+  ctx.effect(() => () => {
+    for (const dispose of tools.values()) dispose();
+  });
+}

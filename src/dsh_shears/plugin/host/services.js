@@ -1,0 +1,126 @@
+/** What the engine may ask of the host. Each service carries out one instruction and reports what happened. */
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { BlockAssembler } from "@deepseek-ai/dsh-llm";
+import { append } from "./append.js";
+import { Failure, messageOf } from "./engine.js";
+import { textBlock } from "./messages.js";
+
+const TICK_MS = 150;
+
+/** @param {any[]} blocks */
+const textOf = (blocks) => blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+
+/**
+ * @param {any} ctx
+ * @param {WeakSet<object>} ours requests that need no overlay
+ * @returns {import('./engine.js').Services}
+ */
+export function services(ctx, ours) {
+  /** @type {Map<number, {stop: AbortController, ended: Promise<object>, text: string, thinking: boolean}>} */
+  const streams = new Map();
+  let count = 0;
+
+  /** @param {string} sessionId */
+  function agentOf(sessionId) {
+    const agent = ctx.agents.get(sessionId);
+    if (!agent) throw new Failure("busy", "This host does not have the session open.");
+    return agent;
+  }
+
+  /** @param {any} agent */
+  const compactionOf = (agent) => ctx.get("agentPresets")?.serviceFor(agent, "compaction") ?? ctx.get("compaction");
+
+  return {
+    async flush({ sessionId, resume }) {
+      // A session that another host holds cannot be resumed here. It stays cold, and that host writes the edit.
+      if (resume)
+        await ctx
+          .get("sessionController")
+          ?.resolveAgent(sessionId)
+          .catch(() => {});
+      const agent = ctx.agents.get(sessionId);
+      if (agent) await ctx.sessions.flush(agent.session);
+      return agent?.status ?? "cold";
+    },
+
+    async append({ sessionId, ...batch }) {
+      const agent = agentOf(sessionId);
+      const write = () => append(ctx, agent.session, batch);
+      let writing;
+      try {
+        writing = batch.turn === null ? agent.runMaintenance(write) : write();
+      } catch {
+        throw new Failure("busy", "The session is busy.");
+      }
+      await writing;
+      return true;
+    },
+
+    pressure({ sessionId }) {
+      const agent = agentOf(sessionId);
+      const { totalTokens, nodes } = ctx.tokenMeter.measure(agent.session);
+      const { config } = compactionOf(agent) ?? {};
+      const policy = config?.thresholdRatio === undefined ? null : config;
+      return { total: totalTokens, nodes: nodes.map((/** @type {any} */ node) => [node.seq, node.tokens]), policy };
+    },
+
+    async compact({ sessionId, start, end }, signal) {
+      const agent = agentOf(sessionId);
+      await compactionOf(agent).compactRegion(start, end, agent, signal);
+      await ctx.sessions.flush(agent.session);
+      return true;
+    },
+
+    llmStart({ user, ...call }, signal) {
+      const stop = new AbortController();
+      const messages = [{ role: "user", content: [textBlock(user)] }];
+      const request = { ...call, messages, purpose: "compaction", signal: AbortSignal.any([signal, stop.signal]) };
+      const stream = { stop, ended: Promise.resolve({}), text: "", thinking: false };
+      const read = async () => {
+        const reply = new BlockAssembler();
+        for await (const chunk of ctx.llm.stream(request)) {
+          reply.push(chunk);
+          if (chunk.type === "text-delta") stream.text += chunk.text;
+          if (chunk.type.endsWith("-delta")) stream.thinking = chunk.type === "reasoning-delta";
+        }
+        const { finish, usage } = reply;
+        return { text: textOf(reply.blocks()), finish: finish.kind, failure: finish.failure?.message, usage };
+      };
+      ours.add(request);
+      stream.ended = read().catch((error) => ({ finish: "error", failure: messageOf(error) }));
+      const id = ++count;
+      streams.set(id, stream);
+      stop.signal.addEventListener("abort", () => streams.delete(id));
+      return id;
+    },
+
+    async llmNext({ stream: id }) {
+      const stream = streams.get(id);
+      if (!stream) throw new Failure("cancelled", "The summary was cancelled. Nothing was changed.");
+      const ended = await Promise.race([stream.ended, sleep(TICK_MS, {})]);
+      const { text, thinking } = stream;
+      stream.text = "";
+      return { text, thinking, ...ended };
+    },
+
+    llmStop({ stream }) {
+      streams.get(stream)?.stop.abort();
+      return true;
+    },
+
+    toolVisible({ sessionId, name }) {
+      const agent = ctx.agents.get(sessionId);
+      return Boolean(agent && ctx.tools.get(name, agent));
+    },
+
+    async toolRun({ sessionId, name, timeout }, caller) {
+      const limit = AbortSignal.timeout(timeout);
+      const signal = AbortSignal.any([caller, limit]);
+      const run = ctx.tools.execute({ callId: randomUUID(), name, arguments: {}, agent: agentOf(sessionId), signal });
+      const result = await Promise.race([run, new Promise((resolve) => signal.addEventListener("abort", resolve))]);
+      const { content = [], isError, error } = result;
+      return { text: textOf(content), isError, code: error?.info?.code, timedOut: limit.aborted };
+    },
+  };
+}
