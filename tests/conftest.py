@@ -38,6 +38,8 @@ def _isolated(tmp_path_factory):
         for name in ("DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL", "DSH_HOME", "DSH_AGENTS_HOME", "SHEARS_PROFILE"):
             patch.delenv(name, raising=False)
         patch.setenv("DSH_TELEMETRY_DISABLED", "1")
+        patch.setenv("NODE_COMPILE_CACHE", str(user / "compiled"))  # the suite starts hundreds of processes
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield
 
 

@@ -50,6 +50,9 @@ def load(home: Path, profile: str | None = None) -> Settings:
     config = found.get("config") or {}
     if isinstance(config, dict):  # to the host, a key with no value means the default
         config = {key: value for key, value in config.items() if value is not None}
+        for size in config.keys() & {"autopilotThreshold", "autopilotTarget"}:  # a bare number of tokens is allowed
+            if isinstance(config[size], int):
+                config[size] = str(config[size])
         if found.get("disabled") is True:
             config["enabled"] = False
     try:

@@ -25,6 +25,7 @@ def ours(config):
         ),
         ("- id: other\n  disabled: !!js ctx.x\n" + ours("{autopilot: true}"), Settings(autopilot=True)),
         ("\ufeff" + ours("{maxChars: 1e3}").replace("\n", "\r\n"), Settings(max_chars=1000)),
+        (ours("{autopilotThreshold: 64000}"), Settings(autopilot_threshold="64000")),
         (ours("{maxChars: , unknown: 1}"), Settings()),
         (ours("{maxChars: 50}") + ours("{autopilot: true}"), Settings(autopilot=True)),
         (ours("{maxChars: 50}") + "- {id: shears, disabled: true}", Settings(max_chars=50, enabled=False)),

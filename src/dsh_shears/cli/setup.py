@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
 import click
@@ -90,7 +91,8 @@ def _census(home: Path, profile: str) -> tuple[Path, dict[str, int]]:
     from dsh_shears.engine.workspace import Workspace
 
     chosen = settings.load(home, profile)
-    return chosen.data_path(home), census(Workspace(home, chosen))
+    with closing(Workspace(home, chosen)) as workspace:
+        return chosen.data_path(home), census(workspace)
 
 
 @click.command()
@@ -124,7 +126,6 @@ def demo(no_open: bool, use_key: bool) -> None:
     import shlex
     import signal
     import webbrowser
-    from contextlib import suppress
 
     from dsh_shears.setup.demo import running
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from dsh_shears.context.tokens import text_tokens
 from dsh_shears.errors import ShearsError
 from dsh_shears.setup.host import Host, model_row
 from dsh_shears.setup.install import install
@@ -22,6 +23,7 @@ def running(*, use_key: bool) -> Iterator[Host]:
         TemporaryDirectory(prefix="shears-demo-", ignore_cleanup_errors=True) as scratch,
         Model(record=False) as model,
     ):
+        model.count = text_tokens
         root = Path(scratch)
         home, workspace = root / "home", root / "samples"
         env = {"DSH_AGENTS_HOME": str(root / "agents")}  # keeps the user's own skills and instructions out

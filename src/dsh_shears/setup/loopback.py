@@ -118,6 +118,7 @@ class Model:
 
     def __init__(self, script: Script | None = None, *, record: bool = True) -> None:
         self.script = script
+        self.count: Callable[[str], int] = _tokens  # by default unlike our own estimate, as a provider's count is
         self.requests: list[Request] = []
         self._record = record
         self._queues: dict[Kind, deque[Reply | str]] = defaultdict(deque)
@@ -176,7 +177,7 @@ class Model:
             return reply.usage
         head = json.dumps([request.body.get("system"), request.body.get("tools")], ensure_ascii=False)
         parts = [head, *("".join(_strings(message)) for message in request.messages)]
-        sizes, hashes = list(map(_tokens, parts)), list(map(hash, parts))
+        sizes, hashes = list(map(self.count, parts)), list(map(hash, parts))
         same = (a == b for a, b in zip(hashes, self._cached.get(request.session, []), strict=False))
         cached = sum(sizes[: sum(itertools.takewhile(bool, same))])
         if request.kind == "agent":
@@ -185,7 +186,7 @@ class Model:
         return {
             "input_tokens": sum(sizes) - cached,
             "cache_read_input_tokens": cached,
-            "output_tokens": _tokens(written),
+            "output_tokens": self.count(written),
         }
 
 
