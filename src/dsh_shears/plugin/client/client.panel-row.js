@@ -116,7 +116,7 @@ window.__ModuleLoader__.load({
         const tool = (command, icon, label) =>
           h(Button, {
             icon,
-            label,
+            label: `${label} · ${name}`,
             tabIndex: -1,
             onClick(event) {
               event.stopPropagation();

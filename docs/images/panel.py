@@ -1,0 +1,48 @@
+"""Take the panel's screenshots on the real host, with the demo's samples: python docs/images/panel.py"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from dsh_shears.setup.loopback import Model
+from dsh_shears.setup.samples import WINDOW, StandIn, seed
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE.parents[1] / "tests"))
+from support import browser as browsers  # noqa: E402
+from support.hosts import launch  # noqa: E402
+from support.panel import Panel  # noqa: E402
+
+WORDS = {
+    "en": {"name": "Context", "generate": "Generate preview", "trim": "Deep trim", "suffix": ""},
+    "zh": {"name": "上下文", "generate": "生成预览", "trim": "深度裁剪", "suffix": "-zh"},
+}
+
+
+def main() -> None:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Model() as model,
+        launch(Path(scratch) / "dsh", model, window=WINDOW) as host,
+        sync_playwright() as playwright,
+    ):
+        sessions = seed(host, model, "coding-en", "coding-zh")
+        model.script = StandIn()
+        browser = playwright.chromium.launch(executable_path=browsers.chromium(), args=browsers.FLAGS)
+        for lang, words in WORDS.items():
+            page = browsers.open_host(browser, host, sessions[f"coding-{lang}"], lang=lang, device_scale_factor=1.5)
+            panel = Panel(page, name=words["name"]).open()
+            panel.press("Space", "Shift+ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown")
+            expect(panel.button(words["trim"])).to_be_enabled()
+            expect(panel.button(words["generate"])).to_be_enabled()
+            page.screenshot(path=HERE / f"panel{words['suffix']}.png")
+            panel.button(words["generate"]).click()
+            expect(panel.root.get_by_role("checkbox")).to_be_focused()
+            page.emulate_media(color_scheme="dark")
+            page.screenshot(path=HERE / f"panel-preview{words['suffix']}.png", animations="disabled")
+
+
+if __name__ == "__main__":
+    main()
