@@ -1,0 +1,3 @@
+from dsh_shears.cli.main import main
+
+main()

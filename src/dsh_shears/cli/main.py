@@ -1,0 +1,111 @@
+"""The entry point. It loads only the command that was asked for, and turns every failure into one line."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+
+import click
+
+from dsh_shears import __version__
+from dsh_shears.cli.terminal import complain
+from dsh_shears.errors import ShearsError
+
+SECTIONS = {  # heading -> module -> commands
+    "Look": {"look": "sessions turns context show topics suggest", "search": "search", "compare": "compare"},
+    "Edit": {"cut": "drop undrop omit shrink trim digest autopilot", "words": "rewrite pin unpin pins"},
+    "Review": {"review": "history undo rules audit"},
+    "Set up": {"setup": "install uninstall doctor demo", "review": "import"},
+}
+MODULES = {name: module for part in SECTIONS.values() for module, names in part.items() for name in names.split()}
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as shells report SIGINT and SIGPIPE
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _command(cmd_name) if cmd_name in MODULES else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in MODULES:  # click suggests the nearest of these
+            self.commands = {name: _command(name) for name in MODULES}
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, modules in SECTIONS.items():
+            names = " ".join(modules.values()).split()
+            with formatter.section(heading):
+                formatter.write_dl([(f"{name:9}", _command(name).get_short_help_str(200)) for name in names])
+
+
+def _command(name: str) -> click.Command:
+    values = vars(import_module(f"dsh_shears.cli.{MODULES[name]}")).values()
+    return next(value for value in values if isinstance(value, click.Command) and value.name == name)
+
+
+@click.group("shears", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="shears", message="%(prog)s %(version)s")
+def shears() -> None:
+    """See and control what the model reads in a DeepSeek Harness session.
+
+    SESSION is `latest`, an id, the start of one, or a log's path. Every edit takes --dry and can be undone. No host
+    needs to be running.
+    """
+
+
+def run(args: Sequence[str]) -> int:
+    """Run one command line and return its exit code."""
+    try:
+        try:
+            with shears.make_context("shears", list(args) or ["--help"]) as ctx:
+                shears.invoke(ctx)
+        finally:
+            sys.stdout.flush()
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except SystemExit as done:
+        return int(done.code or 0)
+    except click.UsageError as error:
+        cause = " ".join(error.format_message().split())
+        complain(f"{cause} See `{error.ctx.command_path if error.ctx else 'shears'} --help`.")
+        return 2
+    except (KeyboardInterrupt, click.Abort):
+        complain("Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except (ShearsError, click.ClickException) as error:
+        complain(str(error))
+        return 1
+    except OSError as error:
+        complain(f"Cannot use {error.filename or 'a file'}: {error.strerror or error}. Check the disk and permissions.")
+        return 1
+    except Exception as error:
+        if os.environ.get("SHEARS_DEBUG"):
+            raise
+        complain(f"Unexpected {type(error).__name__}: {error}. Run it again with SHEARS_DEBUG=1, and report that.")
+        return 1
+    return 0
+
+
+def main() -> None:
+    """A command is short-lived, so it neither collects cycles nor frees its memory at the end."""
+    if sys.argv[1:2] != ["demo"]:
+        gc.disable()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    if instruction := os.environ.get("_SHEARS_COMPLETE"):
+        from click.shell_completion import shell_complete
+
+        sys.exit(shell_complete(shears, {}, "shears", "_SHEARS_COMPLETE", instruction))
+    code = run(sys.argv[1:])
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(code)

@@ -1,0 +1,159 @@
+"""All that the CLI prints goes through here, so that session text can never act on the terminal.
+
+A line is made of parts: plain text, or `(text, style)`. Control and bidi-override characters in any part become a
+visible stand-in, one for one. Colour is added afterwards, and only on a terminal.
+"""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+import click
+
+Part = str | tuple[str, str]
+
+STYLES: dict[str, dict[str, Any]] = {
+    "bold": {"bold": True},
+    "dim": {"dim": True},
+    **{colour: {"fg": colour} for colour in ("red", "green", "yellow", "cyan", "magenta")},
+}
+STATE_STYLES = {
+    **dict.fromkeys(("kept", "undone", "superseded", "never-applied"), "dim"),
+    **dict.fromkeys(("dropped", "omitted", "stale"), "red"),
+    **dict.fromkeys(("trimmed", "summarized", "shrunk", "partial", "pending"), "yellow"),
+    "rewritten": "magenta",
+    "active": "green",
+}
+GAP = "  "
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def safe(text: str) -> str:
+    """Never longer than `text`. Tabs and newlines stay; an escape reads ␛."""
+    return _UNSAFE.sub(lambda c: chr(0x2400 + ord(c[0])) if c[0] < " " else "\ufffd", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return safe(" ".join(text.split()))
+
+
+def colourful(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def unicode_output() -> bool:
+    return sys.stdout.encoding.lower().startswith("utf")
+
+
+def columns() -> int:
+    from shutil import get_terminal_size
+
+    return max(40, get_terminal_size().columns)
+
+
+def _write(lines: Iterable[Sequence[Part]], stream: TextIO) -> None:
+    colour = colourful(stream)
+
+    def painted(part: Part) -> str:
+        text, style = (part, "") if isinstance(part, str) else part
+        return click.style(safe(text), **STYLES[style]) if colour and style else safe(text)
+
+    click.echo("".join("".join(map(painted, line)) + "\n" for line in lines), stream, nl=False)
+
+
+def say(*parts: Part) -> None:
+    _write([parts], sys.stdout)
+
+
+def say_lines(lines: Iterable[Sequence[Part]]) -> None:
+    _write(lines, sys.stdout)
+
+
+def note(*parts: Part) -> None:
+    _write([parts], sys.stderr)
+
+
+def complain(message: str) -> None:
+    note(("Error: ", "red"), " ".join(message.splitlines()))
+
+
+def field(label: str, text: str, style: str = "") -> None:
+    """A labelled sentence, which wraps under itself on a terminal."""
+    indent = " " * 10
+    if sys.stdout.isatty():
+        text = click.wrap_text(text, columns() - len(indent) - 1).replace("\n", f"\n{indent}")
+    say((f"  {label:8}", style or "dim"), text)
+
+
+def print_json(value: object) -> None:
+    """Exact. What is not safe to show, or that the console cannot encode, is written as a JSON escape."""
+    import json
+
+    from msgspec import to_builtins
+
+    text = json.dumps(to_builtins(value), ensure_ascii=not unicode_output(), indent=2 if sys.stdout.isatty() else None)
+    click.echo(_UNSAFE.sub(lambda char: f"\\u{ord(char[0]):04x}", text))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[Part]], indent: str = "") -> None:
+    """A heading that starts with `>` aligns right. On a terminal the last column is cut to fit."""
+    from rich.cells import cell_len, set_cell_size
+
+    body = [[(part, "") if isinstance(part, str) else part for part in row] for row in rows]
+    titles = [(heading.lstrip(">"), "dim") for heading in headings]
+    cells = [[(one_line(text), style) for text, style in row] for row in [titles] * any(t for t, _ in titles) + body]
+    widths = [max((cell_len(row[i][0]) for row in cells), default=0) for i in range(len(headings) - 1)]
+    room = max(12, columns() - len(indent) - sum(width + len(GAP) for width in widths if width))
+    clip = sys.stdout.isatty()
+    lines = []
+    for *fixed, (last, last_style) in cells:
+        line: list[Part] = [indent]
+        for (text, style), width, heading in zip(fixed, widths, headings, strict=False):
+            if width:
+                pad = " " * (width - cell_len(text))
+                line += [pad, (text, style), GAP] if heading.startswith(">") else [(text, style), pad, GAP]
+        if clip and cell_len(last) > room:
+            last = set_cell_size(last, room - 1) + "…"
+        line.append((last, last_style))
+        while line and not (line[-1] if isinstance(line[-1], str) else line[-1][0]).strip():
+            line.pop()
+        lines.append(line)
+    say_lines(lines)
+
+
+def bar(value: int, whole: int, width: int, style: str = "cyan") -> Part:
+    """Anything above zero shows."""
+    eighths = max(value > 0, round(8 * width * min(1, value / max(1, whole))))
+    if not unicode_output():
+        return "#" * -(-eighths // 8), style
+    return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip(), style
+
+
+def state(name: str) -> Part:
+    return name, STATE_STYLES[name]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def share(part: int, whole: int) -> str:
+    ratio = part / max(1, whole)
+    return "<0.1%" if 0 < ratio < 0.0005 else f"{ratio:.1%}"
+
+
+def span(first: int | None, last: int | None) -> str:
+    return "" if not first else str(first) if first == last else f"{first}-{last}"
+
+
+def when(milliseconds: int) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(milliseconds // 1000))
+
+
+def short_id(session: str) -> str:
+    """On a terminal, the start of a random id, which is enough to name the session."""
+    found = re.fullmatch(r"(?:session-)?([0-9a-f]{8})-[0-9a-f-]{27}", session)
+    return found[1] if found and sys.stdout.isatty() else session
