@@ -6,10 +6,13 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from support.browser import open_host
 from support.hosts import chat, png
 from support.panel import Panel
 
 from dsh_shears.setup.loopback import Call, Gate, Reply
+
+expect.set_options(timeout=20_000)
 
 RULE = "Never touch the vendor folder."
 PROMPTS = [
@@ -37,11 +40,22 @@ export function apply(ctx) {
   }));
 }
 """
+FAILING_SAVE = """
+export function apply(ctx) {
+  const doomed = new Set();
+  ctx.on("session/event", (session, event) => {
+    if (event.type === "user/message" && JSON.stringify(event.data).includes("cannot-be-saved")) doomed.add(session);
+  }, { global: true });
+  ctx.on("session/flush", (session) => {
+    if (doomed.delete(session)) throw new Error("the disk is full");
+  }, { global: true });
+}
+"""
 
 
 @pytest.fixture(scope="module")
 def shared_options():
-    return {"window": 200_000, "probes": {"acp-tool": ACP_TOOL}}
+    return {"window": 200_000, "compact_at": 100_000, "probes": {"acp-tool": ACP_TOOL, "failing-save": FAILING_SAVE}}
 
 
 def answer(turn):
@@ -58,9 +72,34 @@ def session(shared_host, model):
     return chat(shared_host, *PROMPTS)
 
 
+@pytest.fixture(scope="module")
+def page(browser, _shared):
+    """Loading the host's UI is most of a test's cost, so they share a page."""
+    page = open_host(browser, _shared[0], chat(_shared[0], "Hello"))
+    yield page
+    page.context.close()
+
+
 @pytest.fixture
-def panel(shared_host, session, open_page):
-    return Panel(open_page(shared_host, session)).open()
+def visit(shared_host, page):
+    def visit(session, title=None):
+        title = title or session[-12:]
+        shared_host.call("session/rename", request={"sessionId": session, "title": title})
+        page.get_by_role("treeitem").filter(has_text=title).last.click()
+        expect(page).to_have_title(re.compile(re.escape(title)))
+        return Panel(page).open()
+
+    yield visit
+    for _ in page.get_by_role("dialog").all():
+        page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    errors, page.errors[:] = page.errors[:], []
+    assert errors == []
+
+
+@pytest.fixture
+def panel(session, visit):
+    return visit(session)
 
 
 @pytest.fixture
@@ -129,6 +168,7 @@ def test_a_summary_is_reviewed_corrected_applied_and_undone(panel, model, ask):
 
     panel.press("Escape")
     panel.launcher.click()
+    expect(panel.root.get_by_label("I have reviewed")).to_be_focused()
     panel.review_and_apply()
     expect(panel.report).to_contain_text("Summarized: ")
     (call,) = model.seen("summary")
@@ -169,9 +209,20 @@ def test_a_summary_that_is_cancelled_fails_or_goes_stale_changes_nothing(panel, 
     assert whole_turns(ask()) == [1, 2, 3, 4, 5, 6]
     expect(panel.root).to_contain_text("The session has changed since")
     expect(panel.button("Apply")).to_be_disabled()
+    panel.button("Generate again").click()
+    expect(panel.root.get_by_label("I have reviewed")).to_be_enabled()
     panel.button("Discard").click()
     expect(panel.button("Generate preview")).to_be_enabled()
     assert len(model.seen("summary")) == 2
+
+
+def test_an_edit_that_was_not_saved_is_not_called_a_success(panel, model):
+    model.queue("cannot-be-saved", kind="summary")
+    panel.press("Space")
+    panel.button("Generate preview").click()
+    panel.review_and_apply()
+    expect(panel.report.get_by_role("alert")).to_contain_text(re.compile("saving failed.*1 of 1 ranges landed"))
+    expect(panel.report).not_to_contain_text("Summarized")
 
 
 def test_steps_and_turns_take_different_actions_and_search_finds_what_was_folded(panel, model, ask):
@@ -279,11 +330,34 @@ def test_the_hosts_compaction_is_listed_and_undone_and_acp_runs_only_on_a_click(
     assert whole_turns(ask()) == [1, 2, 3, 4, 5, 6]
 
 
-def test_session_text_stays_text(shared_host, model, open_page):
+def test_a_long_session_is_drawn_in_part_and_undo_warns_of_a_new_compaction(shared_host, model, shears, visit):
+    model.queue(*[answer(1)] * 30)
+    session = chat(shared_host, *(f"Question {turn}." for turn in range(1, 31)))
+    shears("omit", session, "--from", 1, "--to", 29)
+    model.queue(*[answer(2)[:7000]] * 40)
+    for turn in range(31, 71):
+        shared_host.prompt(session, f"Question {turn}.")
+    panel = visit(session)
+    expect(panel.list).to_have_attribute("aria-rowcount", "42")
+    expect(panel.row("Question 70.")).to_have_count(0)
+    panel.press("Shift+End")
+    expect(panel.row("Question 70.")).to_be_in_viewport()
+    expect(panel.root).to_contain_text("41 selected")
+
+    panel.press("Home", "u")
+    expect(panel.dialog("Undo this edit").get_by_role("status")).to_contain_text("compact")
+    panel.press("Escape")
+    request = panel.tab("What the model reads")
+    expect(request).not_to_contain_text("Question 70.")
+    panel.button("Last").click()
+    expect(request).to_contain_text("Question 70.")
+
+
+def test_session_text_stays_text(shared_host, model, visit):
     model.queue(HOSTILE + answer(1), answer(2))
-    session = chat(shared_host, HOSTILE, title=HOSTILE[:60])
+    session = chat(shared_host, HOSTILE)
     shared_host.prompt(session, "A picture", images=[png()])
-    panel = Panel(open_page(shared_host, session)).open()
+    panel = visit(session, HOSTILE[:60])
 
     def assert_inert(place):
         expect(place).to_contain_text("<img src=")

@@ -141,7 +141,7 @@ window.__ModuleLoader__.load({
         );
 
       /** @type {KitApi["useRoute"]} */
-      const useRoute = (sessionId, route, params = {}, { keep = false } = {}) => {
+      const useRoute = (sessionId, route, params = {}, { keep = false, linger = false } = {}) => {
         const { state, error: down } = useSession(sessionId);
         const key = JSON.stringify([sessionId, route, params]);
         const version = state || down ? `${state?.revision} ${state?.busy} ${!down}` : null;
@@ -152,7 +152,7 @@ window.__ModuleLoader__.load({
         // A running turn changes the revision at every poll. Cancelling the older ask would starve a slow
         // route, so each runs to its end and only a late answer is thrown away.
         React.useEffect(() => {
-          if (!route || !version) return;
+          if (!version) return;
           const ask = ++asks.sent;
           /** @param {any} data @param {any} error */
           const settle = (data, error) => {
@@ -161,6 +161,7 @@ window.__ModuleLoader__.load({
             if (keep) watched.get(sessionId)?.kept.set(key, data);
             setAnswer({ key, data, error });
           };
+          if (!route) return settle(null, null);
           get(route, { ...params, sessionId }).then(
             (data) => settle(data, null),
             (error) => settle(null, error),
@@ -168,7 +169,8 @@ window.__ModuleLoader__.load({
         }, [key, version, reloads]);
 
         if (answer.key === key) return { data: answer.data, error: answer.error, reload };
-        return { data: watched.get(sessionId)?.kept.get(key) ?? null, error: null, reload };
+        const earlier = linger ? answer.data : watched.get(sessionId)?.kept.get(key);
+        return { data: earlier ?? null, error: null, reload };
       };
 
       /** @type {KitApi["useAction"]} */

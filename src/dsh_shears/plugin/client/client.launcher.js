@@ -13,7 +13,7 @@ window.__ModuleLoader__.load({
       });
       kit.css(`
 .shears-ring { flex: none; rotate: -90deg; fill: none; stroke-width: 2 }
-.shears-launcher { font-size: 13px; font-variant-numeric: tabular-nums }
+.shears-launcher { font-variant-numeric: tabular-nums }
 @media (max-width: 640px) { .shears-launcher span { display: none } }
 `);
 

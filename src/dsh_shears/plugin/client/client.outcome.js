@@ -22,13 +22,15 @@ window.__ModuleLoader__.load({
           "{cold} cached tokens go cold once; pays off at once.",
           "{cold} 个已缓存 token 会失效一次，立即回本。",
         ],
-        ratio: ["Cached input is priced at {ratio} of uncached.", "按缓存价为未缓存价的 {ratio} 计算。"],
+        ratio: ["Assumes cached input costs {ratio} of uncached.", "按缓存价为未缓存价的 {ratio} 计算。"],
         landed: ["{landed} of {ranges} ranges landed.", "{ranges} 段中已写入 {landed} 段。"],
       });
 
       /** @type {KitOutcome["change"]} */
-      const change = (outcome) =>
-        t("change", { before: kit.short(outcome.tokens_before), after: kit.short(outcome.tokens_after) });
+      const change = ({ tokens_before: before, tokens_after: after }) => {
+        const spell = kit.short(before) === kit.short(after) ? kit.number : kit.short;
+        return t("change", { before: spell(before), after: spell(after) });
+      };
 
       /** @type {KitOutcome["saving"]} */
       const saving = ({ tokens_before, tokens_after, window }) => {

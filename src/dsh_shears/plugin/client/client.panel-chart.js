@@ -15,6 +15,7 @@ window.__ModuleLoader__.load({
       kit.css(`
 .shears-chart { display: block; width: 100%; height: 64px; overflow: visible; cursor: pointer; outline-offset: 4px; border-radius: 2px }
 .shears-chart path { fill: none; stroke: var(--shears-accent); stroke-width: 1.5; stroke-linejoin: round; stroke-linecap: round; vector-effect: non-scaling-stroke }
+.shears-axis { margin-top: -6px; font-size: 11px }
 .shears-chart .shears-area { fill: var(--shears-accent); stroke: none; opacity: .1 }
 .shears-chart .shears-cuts { stroke: var(--shears-warn); stroke-width: 1; stroke-dasharray: 2 3 }
 .shears-chart .shears-cursor { stroke: var(--shears-soft); stroke-width: 1 }
@@ -92,6 +93,12 @@ window.__ModuleLoader__.load({
             h("path", { className: "shears-cuts", d: cuts }),
             h("path", { d: line }),
             point && h("path", { className: "shears-cursor", d: `M${at} 0V${peak}` }),
+          ),
+          h(
+            "div",
+            { className: "shears-row shears-faint shears-axis" },
+            h("span", { className: "shears-grow" }, kit.turns(points[0].turn)),
+            kit.turns(points[last].turn),
           ),
         );
       };

@@ -16,7 +16,7 @@ window.__ModuleLoader__.load({
         "key.read": ["read", "查看"],
         "key.mark": ["summarize, digest, omit, keep", "总结、摘录、省略、保留"],
         "key.drop": ["drop", "屏蔽"],
-        "key.note": ["note", "备注"],
+        "key.note": ["note", "笔记"],
         "key.undo": ["undo", "撤销"],
         "key.search": ["search", "搜索"],
         markAll: ["Action for the selection", "所选内容的处理方式"],
@@ -27,7 +27,7 @@ window.__ModuleLoader__.load({
         instruction: ["Instruction for the summary (optional)", "对总结的要求（可选）"],
         selected: ["{n} selected", "已选 {n} 项"],
         ranges: ["{n} {n:range|ranges}", "{n} 段"],
-        calls: ["{n} paid model {n:call|calls} to {route}", "需付费调用 {route} {n} 次"],
+        calls: ["{n} paid model {n:call|calls} to {route}", "付费调用 {n} 次（{route}）"],
         noCalls: ["No model call", "不调用模型"],
         split: [
           "{n} {n:range is|ranges are} too large for one call and will be split",
@@ -43,7 +43,7 @@ window.__ModuleLoader__.load({
 .shears-segments .shears-button[aria-pressed=true] { color: var(--shears-text); background: var(--dsw-alias-bg-layer-3); border-color: var(--shears-edge) }
 .shears-options > input { flex: 1 1 180px }
 .shears-options > select { font-size: 12px }
-.shears-quote { flex: 1 1 220px }
+.shears-quote { flex: 1 1 260px }
 .shears-notes { max-height: 96px; overflow: auto }
 .shears-keys { gap: 4px 14px }
 .shears-keys kbd { margin-right: 4px; padding: 0 5px; font: inherit; color: var(--shears-soft); border: .5px solid var(--shears-edge); border-radius: 4px }
@@ -213,7 +213,7 @@ window.__ModuleLoader__.load({
           ),
           h(
             "div",
-            { className: "shears-row shears-wrap" },
+            { className: "shears-row shears-wrap shears-actions" },
             h(
               "div",
               { className: "shears-quote", "aria-live": "polite" },

@@ -79,13 +79,10 @@ window.__ModuleLoader__.load({
       /** @type {Chunks["panel-messages"]["usePages"]} */
       const usePages = (sessionId, route, params) => {
         const [offset, onMove] = React.useState(0);
-        const loaded = kit.useRoute(sessionId, route, { ...params, offset, limit: PAGE });
-        // The page before stays until the next arrives, so that the pager keeps the focus.
-        const shown = React.useRef(null);
-        if (loaded.data || loaded.error) shown.current = loaded.data;
-        const data = /** @type {any} */ (shown.current);
+        const loaded = kit.useRoute(sessionId, route, { ...params, offset, limit: PAGE }, { linger: true });
+        const { data } = loaded;
         const size = Math.max(PAGE, data?.messages?.length ?? 0);
-        return { ...loaded, data, pager: data && h(Pager, { offset: data.offset, total: data.total, size, onMove }) };
+        return { ...loaded, pager: data && h(Pager, { offset: data.offset, total: data.total, size, onMove }) };
       };
 
       /** @param {MessageView} message */
@@ -127,10 +124,10 @@ window.__ModuleLoader__.load({
               h(Button, {
                 icon: words.ICONS.pin,
                 label: words.t("pin"),
-                onClick: () => panel.pin({ messageId }, opening),
+                onClick: () => panel.pin({ messageId }, long ? `${opening.trimEnd()} …` : text),
               }),
           ),
-          h("pre", { className: "shears-text" }, whole || !long ? text : `${opening.trimEnd()}…`),
+          h("pre", { className: "shears-text" }, whole || !long ? text : `${opening.trimEnd()} …`),
           message.missing && h("div", { className: "shears-faint" }, t("missing")),
           message.cut > 0 &&
             (whole || !long) &&

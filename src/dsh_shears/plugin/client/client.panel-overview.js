@@ -127,7 +127,7 @@ window.__ModuleLoader__.load({
           const about = t(`about.${mode}`);
           return h(
             "div",
-            { key: mode, className: "shears-card shears-trim", role: "group", "aria-label": t(mode) },
+            { key: mode, className: "shears-box shears-trim", role: "group", "aria-label": t(mode) },
             h(
               "div",
               { className: "shears-row" },

@@ -22,22 +22,16 @@ window.__ModuleLoader__.load({
         noUsage: ["usage unavailable", "用量不可用"],
         incomplete: ["usage incomplete", "用量不完整"],
         missing: ["Left out", "遗漏的内容"],
-        missingAbout: [
-          "In the source, but not in this text. Keeping one needs no new call.",
-          "原文有、这段文本没有。保留它们无需再调用模型。",
-        ],
+        missingAbout: ["Keep one as a note, with no new call.", "可保留为笔记，无需再调用模型。"],
         more: ["and {n} more of lower rank", "另有 {n} 项次要内容"],
         nothingMissing: [
           "No rule, path, name, number or open error is left out.",
           "没有遗漏规则、路径、名称、数字或未解决的错误。",
         ],
         invented: ["Not in the source", "原文中没有"],
-        inventedAbout: [
-          "This text says these, but the source does not. Check them.",
-          "这段文本提到了，但原文没有。请核对。",
-        ],
+        inventedAbout: ["The text says these. Check them.", "这段文本提到了这些，请核对。"],
         keep: ["Keep", "保留"],
-        keepLabel: ["Keep as a note: {text}", "保留为备注：{text}"],
+        keepLabel: ["Keep as a note: {text}", "保留为笔记：{text}"],
         rule: ["Rule", "规则"],
         path: ["Path", "路径"],
         identifier: ["Name", "名称"],
@@ -54,10 +48,13 @@ window.__ModuleLoader__.load({
       kit.css(`
 .shears-range { display: flex; flex-wrap: wrap; gap: 12px 20px; align-items: flex-start }
 .shears-range > :first-child { flex: 3 1 360px }
-.shears-range > .shears-loss { flex: 2 1 240px }
+@media (min-width: 1100px) { .shears-range > :first-child { position: sticky; top: 0 } }
+.shears-range > .shears-loss { flex: 2 1 240px; gap: 16px; outline: none }
 .shears-range textarea { min-height: 60px; max-height: 400px; field-sizing: content }
 .shears-range summary { cursor: pointer }
-.shears-findings { max-height: 340px; overflow: auto }
+.shears-findings { margin-top: 4px }
+.shears-range:not(:only-child) .shears-findings { max-height: 300px; overflow: auto }
+.shears-findings .shears-tag { min-width: 42px; text-align: center }
 .shears-findings > li { padding: 3px 0 }
 .shears-findings .shears-text { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; overflow: hidden; font-size: 12px; line-height: 18px }
 .shears-page > .shears-stream { flex: 1; max-height: none; min-height: 0; color: var(--shears-soft) }
@@ -87,7 +84,7 @@ window.__ModuleLoader__.load({
               "div",
               { className: "shears-row" },
               h("span", { className: "shears-faint shears-grow" }, t("unchanged")),
-              h(Button, { autoFocus: true, onClick: onCancel }, t("cancel")),
+              h(Button, { autoFocus: true, focus: true, onClick: onCancel }, t("cancel")),
             ),
           ),
         );
@@ -135,7 +132,7 @@ window.__ModuleLoader__.load({
         }
         return h(
           "div",
-          { ref: side, className: "shears-loss shears-stack", tabIndex: -1, style: { outline: "none" } },
+          { ref: side, className: "shears-loss shears-stack", tabIndex: -1 },
           invented.length > 0 && section("invented", invented),
           section("missing", missing),
           total > missing.length && h("div", { className: "shears-faint" }, t("more", { n: total - missing.length })),
@@ -233,7 +230,7 @@ window.__ModuleLoader__.load({
             busy && !ended && h(Notice, null, words.t("wait")),
             h(
               "div",
-              { className: "shears-row shears-wrap" },
+              { className: "shears-row shears-wrap shears-actions" },
               h("span", { className: "shears-faint shears-quote" }, spent.filter(Boolean).join(" · ")),
               h(
                 "label",
@@ -241,6 +238,7 @@ window.__ModuleLoader__.load({
                 h("input", {
                   type: "checkbox",
                   autoFocus: true,
+                  "data-focus": "",
                   checked: reviewed,
                   disabled: !settled,
                   onChange: () => setReviewedId(reviewed ? "" : preview.id),

@@ -20,7 +20,7 @@ window.__ModuleLoader__.load({
         read: ["Read the messages", "查看消息"],
         reasoning: ["Has reasoning", "含思考过程"],
         image: ["Has an image", "含图片"],
-        notes: ["{n} {n:note|notes}", "{n} 条备注"],
+        notes: ["{n} {n:note|notes}", "{n} 条笔记"],
         pending: ["Pending", "待写入"],
         pendingAbout: ["Written to the log before the next request", "将在下一次请求前写入日志"],
         unfinished: ["Unfinished", "未完成"],
@@ -47,7 +47,7 @@ window.__ModuleLoader__.load({
 .shears-line[aria-level="2"] { padding-left: 32px }
 .shears-line[data-kind=topic] { font-weight: 500; background: var(--shears-well) }
 .shears-line > .shears-excerpt { display: flex; flex: 1; align-items: center; gap: 6px; min-width: 0 }
-.shears-line[data-state=dropped] .shears-clip { color: var(--shears-faint); text-decoration: line-through }
+.shears-line[data-state=dropped] :is(.shears-clip, .shears-size span) { color: var(--shears-faint); text-decoration: line-through }
 .shears-line[data-kind=checkpoint] .shears-clip, .shears-line[aria-level="2"] .shears-clip { color: var(--shears-soft) }
 .shears-line mark { color: inherit; border-radius: 2px; background: color-mix(in srgb, var(--shears-warn) 30%, transparent) }
 .shears-line .shears-icon { color: var(--shears-faint) }
@@ -60,7 +60,7 @@ window.__ModuleLoader__.load({
 .shears-tools { display: none }
 .shears-line:hover .shears-tools, .shears-list:focus-visible [data-current] .shears-tools { display: flex }
 @media (hover: none) { .shears-line[data-current] .shears-tools { display: flex } }
-.shears-line select { height: 24px; padding: 0 2px; font: inherit; font-size: 12px; color: var(--shears-accent); background: none; border: 0; field-sizing: content; cursor: pointer }
+.shears-line select { height: 24px; font: inherit; font-size: 12px; color: var(--shears-accent); background-color: transparent; border: 0; field-sizing: content }
 .shears-line option { color: var(--shears-text); background: var(--shears-surface) }
 .shears-size { display: flex; align-items: center; justify-content: flex-end; gap: 8px; font-size: 12px; color: var(--shears-soft) }
 .shears-size span { width: 38px; text-align: right }
@@ -201,7 +201,7 @@ window.__ModuleLoader__.load({
             cell(
               "shears-size shears-number",
               h("i", { style: { "--share": share } }),
-              h("span", null, kit.short(tokens)),
+              h("span", null, kit.short(tokens || (group?.dropped_tokens ?? 0))),
             ),
         );
       }

@@ -33,7 +33,7 @@ window.__ModuleLoader__.load({
       });
       kit.css(`
 .shears-amounts input { width: 72px }
-.shears-saving { color: var(--shears-good); font-weight: 500 }
+.shears-saving { font-weight: 500 }
 `);
 
       /** @param {{panel: Panel}} props */
@@ -103,7 +103,7 @@ window.__ModuleLoader__.load({
         const onChange = (enabled) => set({ enabled, threshold: now.threshold, target: now.target });
         return h(
           "section",
-          { className: "shears-card shears-stack" },
+          { className: "shears-box shears-stack" },
           h(
             "div",
             { className: "shears-row" },

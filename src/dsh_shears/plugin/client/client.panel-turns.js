@@ -22,6 +22,7 @@ window.__ModuleLoader__.load({
         none: ["No turns yet.", "还没有对话。"],
         noHits: ["Nothing in this session mentions that.", "这个会话里没有找到。"],
         hits: ["{n} {n:match|matches}", "{n} 处匹配"],
+        firstHits: ["first {n} matches", "前 {n} 处匹配"],
         originals: ["Originals: {turns}", "原文：{turns}"],
       });
       kit.css(`
@@ -31,6 +32,7 @@ window.__ModuleLoader__.load({
 @media (max-width: 899px) { .shears-toolbar { padding-inline: 16px } .shears-list { padding: 0 4px 0 8px } }
 `);
       const SEARCH_PAUSE_MS = 200;
+      const MOST_HITS = 500; // where the route stops
       /** @type {Record<string, RowCommand>} */
       const KEYS = {
         " ": "tick",
@@ -118,7 +120,7 @@ window.__ModuleLoader__.load({
         const id = React.useId();
 
         /** @type {Loaded<Hit[]>} */
-        const found = kit.useRoute(sessionId, query ? "search" : null, { query });
+        const found = kit.useRoute(sessionId, query ? "search" : null, { query }, { linger: true });
         /** @type {Loaded<TopicRow[]>} */
         const topics = kit.useRoute(sessionId, order === "topics" ? "topics" : null);
         const { steps, error } = useSteps(sessionId, overview, open);
@@ -313,7 +315,12 @@ window.__ModuleLoader__.load({
                 onChange: (/** @type {Typed} */ event) => setTyped(event.target.value),
                 onKeyDown: onSearchKey,
               }),
-              hits && h("span", { className: "shears-faint shears-number" }, t("hits", { n: hits.length })),
+              hits &&
+                h(
+                  "span",
+                  { className: "shears-faint shears-number" },
+                  t(hits.length < MOST_HITS ? "hits" : "firstHits", { n: hits.length }),
+                ),
               toggle("topics"),
               toggle("largest"),
             ),

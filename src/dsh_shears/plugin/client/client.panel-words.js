@@ -7,6 +7,7 @@ window.__ModuleLoader__.load({
     create(kit) {
       const t = kit.words("panel", {
         title: ["Context", "上下文"],
+        off: ["Editing is switched off on the Plugins page.", "编辑功能已在插件页面中关闭。"],
         refresh: ["Refresh", "刷新"],
         "tab.overview": ["Overview", "概览"],
         "tab.turns": ["Turns", "轮次"],
@@ -34,7 +35,7 @@ window.__ModuleLoader__.load({
         undoTitle: ["Undo this edit", "撤销这次编辑"],
         pin: ["Pin", "固定"],
         pinTitle: ["Pin this text", "固定这段文字"],
-        addNote: ["Add a note", "添加备注"],
+        addNote: ["Add a note", "添加笔记"],
         step: ["Step {n}", "第 {n} 步"],
         wait: ["A turn is running. Wait for it to finish.", "模型正在回答，请等这一轮结束。"],
         "done.drop": ["Dropped", "已屏蔽"],
@@ -58,13 +59,14 @@ window.__ModuleLoader__.load({
 .shears-page > * { flex-shrink: 0 }
 .shears-heading { margin: 0; font-size: 13px; line-height: 20px; font-weight: 500 }
 .shears-page > section + section { margin-top: 12px }
-.shears-card { padding: 10px 12px; border: .5px solid var(--shears-edge); border-radius: var(--dsw-radius-md) }
+.shears-box { padding: 10px 12px; border: .5px solid var(--shears-edge); border-radius: var(--dsw-radius-md) }
 .shears-items { margin: 0; padding: 0; list-style: none }
 .shears-items > li { padding: 10px 0; border-bottom: .5px solid var(--shears-line) }
 .shears-items > li:last-child { border-bottom: 0 }
 .shears-well { max-height: 280px; padding: 10px 12px; overflow: auto; border-radius: var(--dsw-radius-sm); background: var(--shears-well) }
 .shears-empty { margin: 0; padding: 32px 16px; text-align: center; color: var(--shears-faint) }
 .shears-bar { display: flex; flex: none; flex-direction: column; gap: 10px; padding: 12px 24px 16px; border-top: .5px solid var(--shears-line) }
+.shears-actions { justify-content: flex-end }
 .shears-number { flex: none; font-variant-numeric: tabular-nums }
 `);
 

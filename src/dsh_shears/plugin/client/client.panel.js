@@ -37,7 +37,7 @@ window.__ModuleLoader__.load({
 .shears-panel > .shears-dialog-head h2 { margin-right: 8px }
 .shears-panel > .shears-dialog-body { padding: 0; overflow: hidden }
 .shears-layout { display: grid; flex: 1; min-height: 0; grid-template: "side tabs" auto "side report" auto "side main" minmax(0, 1fr) / 316px minmax(0, 1fr) }
-.shears-side { grid-area: side; padding: 8px 24px 24px; overflow: auto; border-right: .5px solid var(--shears-line) }
+.shears-aside { grid-area: side; padding: 8px 24px 24px; overflow: auto; border-right: .5px solid var(--shears-line) }
 .shears-report { grid-area: report; padding: 12px 24px 0 }
 .shears-report:empty { padding: 0 }
 .shears-main { position: relative; grid-area: main }
@@ -126,9 +126,10 @@ window.__ModuleLoader__.load({
         /** @type {Loaded<Overview>} */
         const loaded = kit.useRoute(sessionId, "overview", {}, { keep: true });
         const overview = loaded.data;
+        const status = kit.useRoute(sessionId, overview && "edits/status").data;
         const [picked, show] = React.useState(/** @type {PanelTab} */ (reviewing ? "review" : "turns"));
         const [outcome, report] = React.useState(/** @type {Outcome | null} */ (null));
-        const [jump, setJump] = React.useState(/** @type {Jump} */ (null));
+        const [jump, setJump] = React.useState(/** @type {Jump} */ (reviewing ? null : { turn: null }));
         const [refreshes, setRefreshes] = React.useState(0);
 
         const panel = React.useMemo(() => {
@@ -150,14 +151,14 @@ window.__ModuleLoader__.load({
           };
           return made;
         }, [sessionId]);
-        const onPick = React.useCallback((/** @type {number} */ turn) => {
+        const onPick = React.useCallback((/** @type {number | null} */ turn) => {
           show("turns");
           setJump({ turn });
         }, []);
 
-        // The list takes the focus at first, and again when the preview that held it is gone.
+        // The list takes the focus back when the preview that held it is gone.
         React.useEffect(() => {
-          if (!reviewing) setJump({ turn: null });
+          if (picked === "review" && !reviewing) onPick(null);
         }, [reviewing]);
 
         const tabs = /** @type {PanelTab[]} */ (
@@ -201,11 +202,13 @@ window.__ModuleLoader__.load({
           return h(
             "div",
             { className: "shears-layout" },
-            !narrow && h("aside", { className: "shears-side", "aria-label": t("tab.overview") }, summary),
+            !narrow && h("aside", { className: "shears-aside", "aria-label": t("tab.overview") }, summary),
             h(Tabs, { tabs, tab, onPick: show }),
             h(
               "div",
               { className: "shears-report shears-stack" },
+              status?.problem && h(Notice, { tone: "warn" }, kit.explain(status.problem)),
+              status?.enabled === false && h(Notice, { tone: "warn" }, t("off")),
               outcome && h(Report, { panel, outcome, onDismiss: () => report(null) }),
             ),
             h("div", { className: "shears-main" }, pane("turns"), tab !== "turns" && pane(tab)),

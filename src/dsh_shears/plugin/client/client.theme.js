@@ -47,6 +47,9 @@ body {
   color: var(--shears-text); background: var(--shears-surface); border: .5px solid var(--shears-edge); border-radius: var(--dsw-radius-sm) }
 .shears-input::placeholder { color: var(--dsw-alias-label-caption) }
 .shears-input:focus-visible { outline: none; border-color: var(--shears-accent) }
+.shears-dialog select { padding-right: 22px; appearance: none; cursor: pointer; background-repeat: no-repeat; background-size: 4px 4px;
+  background-position: right 12px center, right 8px center;
+  background-image: linear-gradient(45deg, transparent 50%, currentColor 0), linear-gradient(135deg, currentColor 50%, transparent 0) }
 textarea.shears-input { width: 100%; height: auto; padding: 8px 10px; line-height: 20px; resize: vertical }
 
 .shears-switch { flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; corner-shape: round;

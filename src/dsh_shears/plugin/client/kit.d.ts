@@ -74,12 +74,15 @@ interface KitApi {
   /** The lines of an NDJSON answer. An `{error}` line throws. */
   stream(route: string, body: PostBody, signal?: AbortSignal): AsyncGenerator<Unchecked>;
   useSession(sessionId: string): Polled;
-  /** GETs a route, and again whenever the session changes. A null route waits. `keep` shows the last answer at once on a later mount. */
+  /**
+   * GETs a route, and again whenever the session changes. A null route asks nothing. Until the answer arrives,
+   * `keep` shows that of an earlier mount, and `linger` that for the previous parameters.
+   */
   useRoute<T = Unchecked>(
     sessionId: string,
     route: string | null,
     params?: Params,
-    options?: { keep?: boolean },
+    options?: { keep?: boolean; linger?: boolean },
   ): Loaded<T>;
   /** Tracks one piece of work started by the user. */
   useAction(): {
