@@ -3,11 +3,14 @@
 import errno
 import itertools
 import json
+import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from support.cli import COMMAND
 
 from dsh_shears import __version__, bundle
 from dsh_shears.edits.store import FILE
@@ -128,6 +131,18 @@ def test_several_profiles_are_listed_and_uninstall_finds_the_one_that_has_it(she
     assert "Removed from profile 工作" in shears("uninstall").stdout
     assert "Not in any profile" in shears("uninstall").stdout
     assert [path.name for path in home.iterdir()] == ["profiles"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_is_asked_which_profile(home, make_profile):
+    make_profile("web")
+    make_profile("sdk")
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard, "wb", 0) as keys, os.fdopen(terminal) as stdin:
+        keys.write(b"sdk\n")
+        done = subprocess.run([COMMAND, "install"], stdin=stdin, capture_output=True, check=True, timeout=60)
+    assert b"Which profile?" in done.stderr
+    assert installed_in(home) == ["sdk"]
 
 
 def test_a_damaged_store_does_not_block_uninstall_and_is_kept(shears, home, make_profile):

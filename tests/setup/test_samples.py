@@ -11,7 +11,7 @@ def shared_options():
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_sample_plays_as_written(shared_host, model, name):
+def test_a_sample_plays_as_written_and_is_worth_trimming(shared_host, model, shears, name):
     session = seed(shared_host, model, name)[name]
     ends = [end["data"]["reason"]["kind"] for end in shared_host.events(session, "turn/end")]
     assert ends == ["aborted" if turn.abort else "completed" for turn in sample(name).turns]
@@ -19,6 +19,8 @@ def test_a_sample_plays_as_written(shared_host, model, name):
     assert len(results) == sum(len(step.calls) for turn in sample(name).turns for step in turn.steps)
     assert [result for result in results if result["is_error"]] == []
     assert not model.seen("summary")
+    trim = shears.json("trim", session, "--dry")
+    assert trim["tokens_after"] < 0.7 * trim["tokens_before"]
 
 
 def test_the_stand_in_reports_what_it_read_and_summarizes_only_that(shared_host, model):

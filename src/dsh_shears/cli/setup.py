@@ -1,6 +1,5 @@
 """`install`, `uninstall`, `doctor` and `demo`. Imports are late, because `--help` loads this module."""
 
-import json
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
@@ -8,6 +7,8 @@ from pathlib import Path
 import click
 
 from dsh_shears import settings
+from dsh_shears.cli.params import json_option
+from dsh_shears.cli.terminal import print_json
 from dsh_shears.errors import ShearsError
 
 LAPSING = {"drops": "drops", "rewrites": "rewrites", "pins": "pins", "pending": "checkpoints still pending"}
@@ -19,7 +20,6 @@ profile_option = click.option(
     help="The host profile, when there are several.",
     shell_complete=lambda _, __, start: [n for n in settings.profiles(settings.dsh_home()) if n.startswith(start)],
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def _choose(names: list[str]) -> str:
@@ -45,7 +45,7 @@ def install(profile: str | None, as_json: bool) -> None:
     changed = setup.install(home, profile)
     where = f"profile {profile} of {home}"
     if as_json:
-        click.echo(json.dumps({"profile": profile, "changed": changed}))
+        print_json({"profile": profile, "changed": changed})
     elif not changed:
         click.echo(f"Already installed and up to date in {where}.")
     elif refresh:
@@ -66,7 +66,10 @@ def uninstall(profile: str | None, as_json: bool) -> None:
         profile = _choose(names)
     if profile is None or not setup.uninstall(home, profile):
         where = f"profile {profile}" if profile else "any profile"
-        click.echo(json.dumps({"profile": profile, "changed": False}) if as_json else f"Not in {where} of {home}.")
+        if as_json:
+            print_json({"profile": profile, "changed": False})
+        else:
+            click.echo(f"Not in {where} of {home}.")
         return
     try:
         data, counts = _census(home, profile)
@@ -74,7 +77,7 @@ def uninstall(profile: str | None, as_json: bool) -> None:
         click.echo(f"The edits could not be counted: {error}", err=True)
         data, counts = None, {}
     if as_json:
-        click.echo(json.dumps({"profile": profile, "changed": True, "edits": counts, "store": data and str(data)}))
+        print_json({"profile": profile, "changed": True, "edits": counts, "store": data and str(data)})
         return
 
     def counted(key: str, label: str) -> str:
@@ -99,13 +102,11 @@ def _census(home: Path, profile: str) -> tuple[Path, dict[str, int]]:
 @json_option
 def doctor(as_json: bool) -> None:
     """Check the installation, changing nothing. Exits 1 on a failure."""
-    import msgspec
-
     from dsh_shears.setup.doctor import examine
 
     findings = examine(settings.dsh_home())
     if as_json:
-        click.echo(json.dumps(msgspec.to_builtins(findings)))
+        print_json(findings)
     else:
         profile = None
         for found in findings:

@@ -26,9 +26,18 @@ WINDOW = 200_000
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
+class Table(Struct, forbid_unknown_fields=True):
+    """Many like lines. In `line`, `<n>` counts, `<1..9>` is a number and `<a|b>` a choice."""
+
+    rows: int
+    line: str
+    head: str = ""
+
+
 class Step(Struct, forbid_unknown_fields=True):
     think: str = ""
     say: str = ""
+    quote: Table | None = None  # comes before what is said
     calls: list[dict[str, dict[str, Any]]] = []  # each is {tool: arguments}
 
 
@@ -37,14 +46,6 @@ class Turn(Struct, forbid_unknown_fields=True):
     steps: list[Step]
     gist: str = ""  # its line in a scripted summary
     abort: bool = False
-
-
-class Table(Struct, forbid_unknown_fields=True):
-    """A long file of like lines. In `line`, `<n>` counts, `<1..9>` is a number and `<a|b>` a choice."""
-
-    rows: int
-    line: str
-    head: str = ""
 
 
 class Sample(Struct, forbid_unknown_fields=True):
@@ -74,7 +75,8 @@ def _play(host: Host, model: Model, script: Sample) -> str:
         gate = Gate() if turn.abort else None
         for step in turn.steps:
             calls = [Call(tool, arguments) for call in step.calls for tool, arguments in call.items()]
-            model.queue(Reply(step.say.strip(), step.think.strip(), calls=calls, gate=None if calls else gate))
+            quote = f"```\n{_fill(step.quote)}```\n\n" if step.quote else ""
+            model.queue(Reply(quote + step.say.strip(), step.think.strip(), calls=calls, gate=None if calls else gate))
         host.send(session, turn.user.strip())
         if gate:
             gate.wait()

@@ -37,6 +37,16 @@ turns:
           "They were fishing people. They got up when it was dark and went to bed when it was light. So long as the lamp is on them, they think it's day, and they lie in."
 
           She cuts the bread toward her thumb. "If you hear a bell, wake me. Don't go and look."
+  - user: I open the keeper's log on the table. Write out every night in it, I want to look for a pattern.
+    gist: The keeper's log shows that the bell stirs whenever the lamp falters.
+    steps:
+      - think: They asked for the whole book, so give it. Keep the entries dull, as a real log is, and let the bell turn up only beside trouble with the lamp.
+        quote:
+          head: GANNET REACH LIGHT. KEEPER'S LOG.
+          rows: 200
+          line: Night <n>. Wind <north|north-east|west|south-west>, <light|fresh|a gale>. Burned <11..19> pints. <Lamp steady; hill quiet.|Lamp steady; hill quiet.|Lamp steady; goats restless.|Lamp steady; fog on the reef.|Wick guttered; one stroke of the bell.>
+        say: |
+          Orla lets you read while she scours the pot. "It's not got much of a plot," she says.
   - user: After she goes up to tend the lamp, I take a closer look at the green envelope.
     gist: The green envelope is postmarked three days from now and holds a small key.
     steps:
