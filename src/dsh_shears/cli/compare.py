@@ -9,7 +9,7 @@ import click
 
 from dsh_shears.cli.outcome import command, quoted
 from dsh_shears.cli.params import json_option, open_session, session_argument
-from dsh_shears.cli.terminal import Part, columns, count, print_json, safe, say, say_lines, table
+from dsh_shears.cli.terminal import Part, clipped, columns, count, print_json, say, say_lines, table, wrapped
 from dsh_shears.errors import ShearsError
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def compare(name: str, a: int, b: int, diff_only: bool, folder: Path | None, as_
 
 
 def _write(session: "Session", turn: int, folder: Path) -> str:
-    """Never over a file that holds something else."""
+    """Never over a file that holds something else, which may be the user's merge."""
     from dsh_shears.engine.rewrites import current_text, message_of_turn
 
     text = (current_text(session, message_of_turn(session, turn)) + "\n").encode()
@@ -86,47 +86,21 @@ def _metric(metric: "Metric", a: int, b: int) -> list[Part]:
 
 
 def _columns(found: "Comparison", diff_only: bool) -> Iterator[list[Part]]:
-    from rich.cells import set_cell_size
-
     width = (columns() - 3) // 2
-    heads = [f"Turn {side.turn}: {safe(side.question)}" for side in (found.a, found.b)]
-    yield [(set_cell_size(heads[0], width), "bold"), "   ", (set_cell_size(heads[1], width).rstrip(), "bold")]
-    rule: list[Part] = [("-" * width + "   " + "-" * width, "dim")]
-    yield rule
+    heads = [clipped(f"Turn {side.turn}: {side.question}", width) for side in (found.a, found.b)]
+    yield [(heads[0], "bold"), "   ", (heads[1].rstrip(), "bold")]
+    yield [("-" * width + "   " + "-" * width, "dim")]
     for hidden, rows in groupby(found.rows, lambda row: diff_only and row.kind == "same"):
         if hidden:
             yield [(f"({count(len(list(rows)), 'paragraph')} the same)".center(2 * width + 3).rstrip(), "dim")]
             yield []
             continue
         for row in rows:
-            sides = _wrapped(row.left, "red", width), _wrapped(row.right, "green", width)
+            sides = _side(row.left, "red", width), _side(row.right, "green", width)
             for (left, used), (right, _) in zip_longest(*sides, fillvalue=([], 0)):
                 yield [*left, " " * (width - used), GUTTERS[row.kind], *right]
             yield []
 
 
-def _wrapped(spans: "list[Span]", style: str, width: int) -> list[tuple[list[Part], int]]:
-    """Lines and their widths in cells. A line breaks at a space, or between Chinese characters."""
-    import re
-
-    from rich.cells import cell_len, chop_cells
-
-    from dsh_shears.compare.words import UNSPACED
-
-    closing = "，。、；：！？）》」』”’…"  # never starts a line
-    pieces = re.compile(rf"\n| +|[{UNSPACED}][{closing}]{{0,3}}|[^ \n{UNSPACED}]+")
-    lines: list[tuple[list[Part], int]] = []
-    line: list[Part] = []
-    used = 0
-    for span in spans:
-        for piece in pieces.findall(safe(span.text).replace("\t", "    ")):
-            for word in [piece] if 2 * len(piece) <= width else chop_cells(piece, width):
-                size = cell_len(word)
-                if word == "\n" or used + size > width:
-                    lines.append((line, used))
-                    line, used = [], 0
-                    if word.isspace():
-                        continue
-                line.append((word, style if span.changed else ""))
-                used += size
-    return [*lines, (line, used)] if line else lines
+def _side(spans: "list[Span]", style: str, width: int) -> list[tuple[list[Part], int]]:
+    return wrapped([(span.text, style if span.changed else "") for span in spans], width)

@@ -21,7 +21,7 @@ from dsh_shears.cli.params import (
     to_option,
     topic_option,
 )
-from dsh_shears.cli.terminal import field, print_json, safe, say
+from dsh_shears.cli.terminal import field, literal, print_json, safe, say
 
 SWITCHES = {"on": True, "off": False, "default": None}
 
@@ -135,7 +135,7 @@ def digest(name: str, through_seq: int | None, max_chars: int | None, as_json: b
     if as_json:
         print_json({"text": text})
     else:
-        click.echo(safe(text), nl=sys.stdout.isatty())
+        click.echo(safe(text), sys.stdout, nl=sys.stdout.isatty())
 
 
 @click.command()
@@ -167,4 +167,4 @@ def autopilot(name: str, switch: str | None, threshold: str | None, target: str 
     field("Down to", after.target + " of that" * after.target.endswith("%"))
     if after != before:
         own = ["on" if before.enabled else "off", "--threshold", before.threshold, "--target", before.target]
-        say(("  Undo    ", "dim"), (command(session, "autopilot", *(own if before.own else ["default"])), "cyan"))
+        literal("Undo", command(session, "autopilot", *(own if before.own else ["default"])))

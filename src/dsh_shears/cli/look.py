@@ -7,7 +7,21 @@ import click
 
 from dsh_shears.cli.outcome import command, payback
 from dsh_shears.cli.params import COUNT, choose, json_option, open_session, session_argument
-from dsh_shears.cli.terminal import Part, bar, count, note, print_json, say, share, short_id, span, state, table, when
+from dsh_shears.cli.terminal import (
+    Part,
+    bar,
+    count,
+    note,
+    print_json,
+    say,
+    share,
+    short_id,
+    span,
+    state,
+    table,
+    title,
+    when,
+)
 
 if TYPE_CHECKING:
     from dsh_shears.engine.panel_shapes import Suggestion
@@ -55,8 +69,7 @@ def _title(listing: "Listing") -> Part:
 
 
 def _heading(session: "Session") -> None:
-    title = " ".join(session.log.title.split())
-    say((title or "(untitled)", "bold"), "  ", (short_id(session.id), "dim"))
+    title(session.id, session.log.title)
     if session.log.torn:
         note(("The log's last frame is incomplete. It is read up to there.", "yellow"))
 
@@ -178,7 +191,7 @@ def print_messages(messages: Iterable["MessageView"]) -> None:
 @session_argument
 @json_option
 def topics(name: str, as_json: bool) -> None:
-    """Split a session into topics, for `drop --topic` and `omit --topic`."""
+    """Split a session into topics, to drop or omit one with --topic."""
     from msgspec.structs import asdict
 
     from dsh_shears.engine import overview

@@ -11,7 +11,7 @@ from importlib import import_module
 import click
 
 from dsh_shears import __version__
-from dsh_shears.cli.terminal import complain
+from dsh_shears.cli.terminal import colourful, complain, one_line
 from dsh_shears.errors import ShearsError
 
 SECTIONS = {  # heading -> module -> commands
@@ -65,6 +65,7 @@ def run(args: Sequence[str]) -> int:
     try:
         try:
             with shears.make_context("shears", list(args) or ["--help"]) as ctx:
+                ctx.color = colourful(sys.stdout)
                 shears.invoke(ctx)
         finally:
             sys.stdout.flush()
@@ -73,7 +74,7 @@ def run(args: Sequence[str]) -> int:
     except SystemExit as done:
         return int(done.code or 0)
     except click.UsageError as error:
-        cause = " ".join(error.format_message().split())
+        cause = one_line(error.format_message())
         complain(f"{cause} See `{error.ctx.command_path if error.ctx else 'shears'} --help`.")
         return 2
     except (KeyboardInterrupt, click.Abort):

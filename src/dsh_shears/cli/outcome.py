@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from dsh_shears.cli.terminal import count, field, print_json, say, share
+from dsh_shears.cli.terminal import count, field, literal, print_json, say, share
 
 if TYPE_CHECKING:
     from dsh_shears.engine.session import Session
@@ -44,7 +44,7 @@ def quoted(*words: object) -> str:
 def command(session: "Session", verb: str, *args: object) -> str:
     """It names the session by id, since `latest` moves, or by path where the id would not find this log."""
     path = session.log.path.absolute()
-    name = session.id if path.parent.name == session.id and path.is_relative_to(session.workspace.home) else path
+    name = session.id if path.parent.name == session.id and _at_home(session) else path
     return quoted("shears", verb, name, *args)
 
 
@@ -75,12 +75,28 @@ def report(session: "Session", outcome: "Outcome", as_json: bool, way_back: Sequ
     if outcome.state == "pending":
         field("State", PENDING)
     if outcome.saved_to:
-        say(("  Copy    ", "dim"), outcome.saved_to)
+        literal("Copy", outcome.saved_to)
     for warning in outcome.warnings.values():
         field("Note", warning, "yellow")
     if outcome.id:
+        if outcome.state != "undone" and (reason := _out_of_reach(session)):
+            field("Note", reason, "yellow")
         for line in [command(session, "undo", outcome.id)] if way_back is None else way_back:
-            say(("  Undo    ", "dim"), (line, "cyan"))
+            literal("Undo", line)
+
+
+def _at_home(session: "Session") -> bool:
+    return session.log.path.absolute().is_relative_to(session.workspace.home)
+
+
+def _out_of_reach(session: "Session") -> str | None:
+    """Why no host will apply this edit as things stand."""
+    from dsh_shears.setup.install import installed_in
+
+    home = session.workspace.home
+    if not _at_home(session):
+        return f"The edit is stored for the host at {home}, and this log is elsewhere. Set DSH_HOME to the log's home."
+    return None if installed_in(home) else "No profile has the plugin, so it waits for `shears install`."
 
 
 def _figures(outcome: "Outcome") -> None:

@@ -112,7 +112,7 @@ def undo(name: str, edit: str | None, dry: bool, as_json: bool) -> None:
 @any_session_argument
 @json_option
 def rules(name: str | None, as_json: bool) -> None:
-    """List the drops, rewrites and pins in force, in all sessions or one."""
+    """List the drops, rewrites and pins in force."""
     from dsh_shears.engine import census
 
     workspace = open_workspace()

@@ -1,6 +1,7 @@
 """`search`: in one session or all of them. Hits print as they are found, and one bad log stops nothing."""
 
 import gc
+import re
 import sys
 from collections.abc import Iterator
 from itertools import islice
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dsh_shears.cli.params import COUNT, TEXT, complete_session, json_option, open_session, open_workspace
-from dsh_shears.cli.terminal import Part, count, note, one_line, print_json, say, short_id, state, table
+from dsh_shears.cli.terminal import Part, count, hanging, note, one_line, print_json, say, state, title
 from dsh_shears.errors import ShearsError
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def search(words: tuple[str, ...], everywhere: bool, regex: bool, limit: int | N
     from dsh_shears.context.search import matcher
     from dsh_shears.engine.search import search as search_session
 
-    if len(words) != 2 - everywhere:
+    if len(words) != (1 if everywhere else 2):
         raise click.UsageError("Give SESSION and TEXT, or --all and TEXT. Quote a TEXT that has spaces.")
     wanted = matcher(words[-1], regex=regex)
     titles: dict[str, str] = {}
@@ -48,18 +49,16 @@ def search(words: tuple[str, ...], everywhere: bool, regex: bool, limit: int | N
     for hit in islice(hits, limit):
         if everywhere and hit.session != current:
             _progress("")
-            table(["", ""], [[(short_id(current := hit.session), "cyan"), (titles.get(current, ""), "bold")]])
+            title(current := hit.session, titles[current])
         marks: list[Part] = [] if hit.state == "kept" else ["  ", state(hit.state)]
         say((f"turn {hit.turn}", "bold"), (f"  seq {hit.seq}  {hit.role}", "dim"), *marks)
-        say("  ", *_marked(hit.excerpt, "" if regex else words[-1]))
+        hanging(("  ", ""), *_marked(hit.excerpt, "" if regex else words[-1]))
         total += 1
     _progress("")
     note(f"{count(total, 'hit')}." if total else "No hits.")
 
 
 def _marked(excerpt: str, text: str) -> list[Part]:
-    import re
-
     pieces = re.split(f"({re.escape(text)})", excerpt, flags=re.IGNORECASE) if text else [excerpt]
     return [(piece, "yellow" if index % 2 else "") for index, piece in enumerate(pieces)]
 

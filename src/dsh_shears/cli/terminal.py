@@ -29,6 +29,12 @@ STATE_STYLES = {
 }
 GAP = "  "
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_PIECE = rf"\n| +|[{_UNSPACED}][，。、；：！？）》」』”’…]{{0,3}}|[^ \n{_UNSPACED}]+"  # closing marks start no line
+
+
+def _styled(part: Part) -> tuple[str, str]:
+    return (part, "") if isinstance(part, str) else part
 
 
 def safe(text: str) -> str:
@@ -58,10 +64,10 @@ def _write(lines: Iterable[Sequence[Part]], stream: TextIO) -> None:
     colour = colourful(stream)
 
     def painted(part: Part) -> str:
-        text, style = (part, "") if isinstance(part, str) else part
+        text, style = _styled(part)
         return click.style(safe(text), **STYLES[style]) if colour and style else safe(text)
 
-    click.echo("".join("".join(map(painted, line)) + "\n" for line in lines), stream, nl=False)
+    click.echo("".join("".join(map(painted, line)) + "\n" for line in lines), stream, nl=False, color=colour)
 
 
 def say(*parts: Part) -> None:
@@ -80,12 +86,49 @@ def complain(message: str) -> None:
     note(("Error: ", "red"), " ".join(message.splitlines()))
 
 
-def field(label: str, text: str, style: str = "") -> None:
-    """A labelled sentence, which wraps under itself on a terminal."""
-    indent = " " * 10
-    if sys.stdout.isatty():
-        text = click.wrap_text(text, columns() - len(indent) - 1).replace("\n", f"\n{indent}")
-    say((f"  {label:8}", style or "dim"), text)
+def wrapped(parts: Iterable[Part], width: int) -> list[tuple[list[Part], int]]:
+    """Lines, each with its width in cells. A line breaks at a space, or between Chinese characters."""
+    from rich.cells import cell_len, chop_cells
+
+    lines: list[tuple[list[Part], int]] = []
+    line: list[Part] = []
+    used = 0
+    for text, style in map(_styled, parts):
+        for piece in re.findall(_PIECE, safe(text).replace("\t", "    ")):
+            for word in [piece] if 2 * len(piece) <= width else chop_cells(piece, width):
+                size = cell_len(word)
+                if word == "\n" or used + size > width:
+                    lines.append((line, used))
+                    line, used = [], 0
+                    if word.isspace():
+                        continue
+                line.append((word, style))
+                used += size
+    return [*lines, (line, used)] if line else lines
+
+
+def clipped(text: str, width: int) -> str:
+    """One line, cut or padded to exactly this many cells."""
+    from rich.cells import cell_len, set_cell_size
+
+    line = one_line(text)
+    return set_cell_size(set_cell_size(line, width - 1) + "…" if cell_len(line) > width else line, width)
+
+
+def hanging(lead: tuple[str, str], *parts: Part) -> None:
+    """Text after an ASCII `lead`. On a terminal it wraps under itself."""
+    indent = len(lead[0])
+    lines = [line for line, _ in wrapped(parts, columns() - indent - 1)] if sys.stdout.isatty() else [list(parts)]
+    say_lines([" " * indent if index else lead, *line] for index, line in enumerate(lines))
+
+
+def field(label: str, text: str, style: str = "dim") -> None:
+    hanging((f"  {label:8}", style), text)
+
+
+def literal(label: str, text: str) -> None:
+    """A field that is there to be copied, so it stays on one line."""
+    say((f"  {label:8}", "dim"), (text, "cyan"))
 
 
 def print_json(value: object) -> None:
@@ -100,9 +143,9 @@ def print_json(value: object) -> None:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Part]], indent: str = "") -> None:
     """A heading that starts with `>` aligns right. On a terminal the last column is cut to fit."""
-    from rich.cells import cell_len, set_cell_size
+    from rich.cells import cell_len
 
-    body = [[(part, "") if isinstance(part, str) else part for part in row] for row in rows]
+    body = [list(map(_styled, row)) for row in rows]
     titles = [(heading.lstrip(">"), "dim") for heading in headings]
     cells = [[(one_line(text), style) for text, style in row] for row in [titles] * any(t for t, _ in titles) + body]
     widths = [max((cell_len(row[i][0]) for row in cells), default=0) for i in range(len(headings) - 1)]
@@ -115,13 +158,15 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Part]], indent: str =
             if width:
                 pad = " " * (width - cell_len(text))
                 line += [pad, (text, style), GAP] if heading.startswith(">") else [(text, style), pad, GAP]
-        if clip and cell_len(last) > room:
-            last = set_cell_size(last, room - 1) + "…"
-        line.append((last, last_style))
-        while line and not (line[-1] if isinstance(line[-1], str) else line[-1][0]).strip():
+        line.append((clipped(last, room).rstrip() if clip else last, last_style))
+        while line and not _styled(line[-1])[0].strip():
             line.pop()
         lines.append(line)
     say_lines(lines)
+
+
+def title(session: str, text: str) -> None:
+    table(["", ""], [[(short_id(session), "cyan"), (text or "(untitled)", "bold")]])
 
 
 def bar(value: int, whole: int, width: int, style: str = "cyan") -> Part:

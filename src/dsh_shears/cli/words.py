@@ -3,7 +3,7 @@
 import click
 
 from dsh_shears.cli import texts
-from dsh_shears.cli.outcome import command, report
+from dsh_shears.cli.outcome import report
 from dsh_shears.cli.params import TEXT, choose, dry_option, json_option, needs, open_session, session_argument
 from dsh_shears.cli.terminal import Part, count, note, print_json, say, span, table
 
@@ -109,4 +109,4 @@ def pins(name: str, as_json: bool) -> None:
     if found.suggestions:
         say(("\nYour rules that are not pinned", "bold"))
         table([">Turn", "Text"], [[str(idea.turn), idea.text] for idea in found.suggestions])
-        say("Pin one with: ", (command(session, "pin", "--text", "TEXT"), "cyan"))
+        say("Pin one with: ", ("shears pin SESSION --text TEXT", "cyan"))

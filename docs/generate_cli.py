@@ -1,0 +1,25 @@
+"""Writes the command reference at the end of cli.md from the CLI's own help. A test checks that it is current."""
+
+from pathlib import Path
+
+import click
+
+from dsh_shears.cli.main import shears
+
+TARGET = Path(__file__).with_name("cli.md")
+MARKER = "<!-- Everything below is written by generate_cli.py. -->\n"
+
+
+def page() -> str:
+    root = click.Context(shears, info_name="shears", terminal_width=100, **shears.context_settings)
+    sections = [f"\n## Commands\n\n```text\n{root.get_help()}\n```\n"]
+    for name in shears.list_commands(root):
+        command = shears.get_command(root, name)
+        assert command
+        usage = click.Context(command, root, info_name=name, help_option_names=[]).get_help()
+        sections.append(f"\n### {name}\n\n```text\n{usage}\n```\n")
+    return TARGET.read_text(encoding="utf-8").partition(MARKER)[0] + MARKER + "".join(sections)
+
+
+if __name__ == "__main__":
+    TARGET.write_text(page(), encoding="utf-8", newline="\n")
