@@ -23,15 +23,20 @@ def status(session: Session) -> Autopilot:
     return Autopilot(own.enabled, threshold, target, own=True)
 
 
+def check(threshold: str, target: str, window: int | None) -> None:
+    limit = parse_amount(threshold, window or 1_000_000)
+    if not 0 < parse_amount(target, limit) < limit:
+        raise ShearsError("invalid-amount", "Autopilot's target must be above zero and under its threshold.")
+
+
 def configure(session: Session, enabled: bool | None, threshold: str | None, target: str | None) -> Autopilot:
     """`enabled=None` follows the profile again."""
     choice = None
     if enabled is not None:
         own, settings = session.autopilot or AutopilotChoice(enabled), session.workspace.settings
         choice = AutopilotChoice(enabled, threshold or own.threshold, target or own.target)
-        limit = parse_amount(choice.threshold or settings.autopilot_threshold, session.log.window or 1_000_000)
-        if not 0 < parse_amount(choice.target or settings.autopilot_target, limit) < limit:
-            raise ShearsError("invalid-amount", "The target must be above zero and under the threshold.")
+        limit = choice.threshold or settings.autopilot_threshold
+        check(limit, choice.target or settings.autopilot_target, session.log.window)
     session.set_autopilot(choice)
     return status(session)
 
@@ -53,13 +58,13 @@ def fly(session: Session, host_threshold: int | None, host_due: bool) -> None:
     limit = min(threshold, host_threshold or threshold)
     target = min(parse_amount(config.target, limit), int(limit * (1 - LEAST_SAVING)))
 
-    def check(outcome: Outcome) -> None:
+    def worthwhile(outcome: Outcome) -> None:
         if outcome.tokens_after > (1 - LEAST_SAVING) * outcome.tokens_before:
             raise ShearsError("not-smaller", "Too little can be freed yet.")
 
     def plan(_: object) -> Change:
         change, _cut = plan_fit(session, target, spare=int(SPARED * target))
-        change.check = check
+        change.check = worthwhile
         return change
 
     session.by = "autopilot"

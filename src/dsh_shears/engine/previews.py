@@ -56,7 +56,7 @@ class Revision(Struct, rename="camel"):
 
 def _basis(session: Session) -> object:
     log = session.log
-    return log.generation, log.last_node, log.route, session.revision, session.workspace.settings
+    return log.generation, log.last_node, log.route, log.model_choice, session.revision, session.workspace.settings
 
 
 def _new_id() -> str:
@@ -121,7 +121,7 @@ class Previews:
         for prompt in each.calls:
             assert session.log.route
             watch(Tick("", False))
-            last = summarize(call, session.id, session.log.route, prompt, watch)
+            last = summarize(call, session.log.route, prompt, watch)
             watch(Tick("", False))
             parts.append(last.text)
             draft.usages.append(last.usage)

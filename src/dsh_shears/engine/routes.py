@@ -119,7 +119,13 @@ class Request:
 
 def _status(r: Request) -> object:
     settings = msgspec.to_builtins(r.workspace.settings)
-    problem = r.workspace.refusal and failure(r.workspace.refusal)
+    problem = None
+    try:
+        if r.workspace.refusal:
+            raise r.workspace.refusal
+        autopilot.check(r.workspace.settings.autopilot_threshold, r.workspace.settings.autopilot_target, None)
+    except ShearsError as error:
+        problem = failure(error)
     return {"version": __version__, **settings, "dataDir": str(r.workspace.folder), "problem": problem}
 
 

@@ -133,7 +133,7 @@ class Session:
         with nullcontext() if dry else self.store.transaction():
             self.refresh()
             last = self.log.compactions[-1] if self.log.compactions else None
-            if not dry and last and last.open and self.running is not False and now() - last.time < COMPACTION_TIMEOUT:
+            if not dry and last and last.open and now() - last.time < COMPACTION_TIMEOUT:
                 raise ShearsError("busy", "The host is compacting this session. Try again when it has finished.")
             yield self.view
         self.refresh()

@@ -1,4 +1,7 @@
-"""One summary call through the host's LLM service, watched until it ends."""
+"""One summary call through the host's LLM service, watched until it ends.
+
+The call names no session. With one, the host would upload the raw log beside it and write a receipt to that log.
+"""
 
 from collections.abc import Callable
 
@@ -20,12 +23,11 @@ class Tick(Struct):
     usage: Usage | None = None
 
 
-def summarize(call: Call, session_id: str, route: Route, prompt: Prompt, watch: Callable[[Tick], None]) -> Tick:
+def summarize(call: Call, route: Route, prompt: Prompt, watch: Callable[[Tick], None]) -> Tick:
     """`watch` sees a tick several times a second, also while nothing arrives. If it raises, the call is cancelled."""
     stream = call.ask(
         "llmStart",
         int,
-        sessionId=session_id,
         provider=route.provider,
         model=route.model,
         system=prompt.system,

@@ -31,6 +31,7 @@ class Fold:
         self.title = ""
         self.window: int | None = None
         self.route: Route | None = None
+        self.model_choice = -1  # the latest event in which the user picked a model, which may not be routed yet
         self.tools = ""  # the latest tool definitions, as JSON text
         self.open_turn: int | None = None
         self.open_step: int | None = None
@@ -150,6 +151,9 @@ class Fold:
     def _request_context(self, seq: int, event: Event[events.RequestContext]) -> None:
         self.window = event.data.context_window
 
+    def _model_selection(self, seq: int, event: Event[events.Data]) -> None:
+        self.model_choice = seq
+
     def _title(self, seq: int, event: Event[events.Title]) -> None:
         self.title = event.data.title
 
@@ -196,6 +200,7 @@ _HANDLERS: dict[bytes, tuple[Decoder[Any], Callable[[Fold, int, Any], None]]] = 
     b"step/end": (_BOUNDARY, Fold._step_end),
     b"request/header": (Decoder(Event[events.RequestHeader]), Fold._request_header),
     b"request/context": (Decoder(Event[events.RequestContext]), Fold._request_context),
+    b"model/selection": (Decoder(Event[events.Data]), Fold._model_selection),
     b"session/title": (Decoder(Event[events.Title]), Fold._title),
     b"session/end-seed": (Decoder(Event[events.EndSeed]), Fold._end_seed),
     b"command/run": (Decoder(Event[events.Command]), Fold._command),

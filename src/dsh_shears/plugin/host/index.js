@@ -37,11 +37,10 @@ export function apply(ctx, config) {
   );
   const hello = () => ({ home, host: APP_IDENTITY.version, missing, version, stamp, settings: settings() });
   const warn = (/** @type {unknown} */ problem) => ctx.logger.warn(messageOf(problem));
-  const ours = new WeakSet();
-  const engine = new Engine(python, hello, services(ctx, ours), warn);
+  const engine = new Engine(python, hello, services(ctx), warn);
 
   ctx.effect(() => () => engine.close());
-  guardRequests(ctx, engine, ours, home, settings);
+  guardRequests(ctx, engine, home, settings);
   ctx.inject(["connection"], (/** @type {any} */ web) => registerRoutes(web, engine, settings));
   ctx.inject(["commands"], (/** @type {any} */ scope) => registerCommands(scope, engine));
   ctx.on("loader/volatile-update", () => engine.greet()?.catch(warn));

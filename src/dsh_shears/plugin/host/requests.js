@@ -12,11 +12,12 @@ import { build, SOURCE, textBlock } from "./messages.js";
 /**
  * @param {any} ctx
  * @param {import('./engine.js').Engine} engine
- * @param {WeakSet<object>} ours requests that need no overlay
  * @param {string} home
  * @param {() => Record<string, any>} settings
  */
-export function guardRequests(ctx, engine, ours, home, settings) {
+export function guardRequests(ctx, engine, home, settings) {
+  /** Requests and assemblies that we started ourselves, which pass through these hooks a second time. */
+  const ours = new WeakSet();
   /** @type {WeakMap<object, {tag: number, head: any[], swaps: Map<string, any[]>}>} */
   const overlays = new WeakMap();
   /** @type {Map<object, () => void>} */

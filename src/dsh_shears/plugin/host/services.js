@@ -13,10 +13,9 @@ const textOf = (blocks) => blocks.flatMap((block) => (block.type === "text" ? [b
 
 /**
  * @param {any} ctx
- * @param {WeakSet<object>} ours requests that need no overlay
  * @returns {import('./engine.js').Services}
  */
-export function services(ctx, ours) {
+export function services(ctx) {
   /** @type {Map<number, {stop: AbortController, ended: Promise<object>, text: string, thinking: boolean}>} */
   const streams = new Map();
   let count = 0;
@@ -87,7 +86,6 @@ export function services(ctx, ours) {
         const { finish, usage } = reply;
         return { text: textOf(reply.blocks()), finish: finish.kind, failure: finish.failure?.message, usage };
       };
-      ours.add(request);
       stream.ended = read().catch((error) => ({ finish: "error", failure: messageOf(error) }));
       const id = ++count;
       streams.set(id, stream);
