@@ -43,7 +43,7 @@ turns:
       - think: They asked for the whole book, so give it. Keep the entries dull, as a real log is, and let the bell turn up only beside trouble with the lamp.
         quote:
           head: GANNET REACH LIGHT. KEEPER'S LOG.
-          rows: 200
+          rows: 360
           line: Night <n>. Wind <north|north-east|west|south-west>, <light|fresh|a gale>. Burned <11..19> pints. <Lamp steady; hill quiet.|Lamp steady; hill quiet.|Lamp steady; goats restless.|Lamp steady; fog on the reef.|Wick guttered; one stroke of the bell.>
         say: |
           Orla lets you read while she scours the pot. "It's not got much of a plot," she says.
@@ -109,6 +109,15 @@ turns:
           *Let it go out. The key is for the bell.*
 
           "Thirty-one years," she says. "I had pneumonia, and I went up those stairs on my knees." She squares the paper with the table's edge. "And I might have told myself so before we carried all that petrol."
+  - user: To give her a moment, I sort the dried mail. List what survived.
+    gist: Most of the mail survived. None of the rest is for the island.
+    steps:
+      - think: A quiet beat. Give the full list, with nothing strange in it, so that the green letter stays the only one of its kind.
+        quote:
+          rows: 240
+          line: Item <n>, posted on the <11..20>th. <A letter|A postcard|A seed catalogue|A small parcel|A tax demand>, weighing <10..900> grams, for <Skerry End|Long Haven|Saltby|Tern Point>, <sound|sound|stained|the address half gone|smelling of soup>.
+        say: |
+          By the time you tie the last bundle, Orla has put the kettle on and the key in her apron.
   - user: I suggest we go and see the bell while it's still daylight.
     gist: The bell's clapper is padlocked, and forty doorsteps face the sea. Orla's brother Tam has the forty-first.
     steps:
