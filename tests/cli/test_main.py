@@ -88,6 +88,11 @@ def test_a_console_without_unicode_gets_plain_bars_and_exact_json(log, shears):
     assert json.loads(shears("sessions", "--json", env=env).stdout)[0]["title"] == "Billing 计费"
 
 
+def test_a_pipe_gets_utf8_in_any_locale(log, shears):
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": ""}
+    assert "写一段雨夜的开场" in shears("digest", "latest", env=env).stdout
+
+
 @pytest.mark.parametrize(
     ("args", "loaded", "spared"),
     [

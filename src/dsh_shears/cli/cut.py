@@ -104,7 +104,7 @@ def shrink(name: str, seqs: tuple[int, ...], dry: bool, as_json: bool) -> None:
 @click.option(
     "--mode",
     type=click.Choice(["normal", "deep"]),
-    help="normal, the default, keeps the latest 30% word for word. deep keeps 10%, and saves a pack of the rest.",
+    help="normal (the default) keeps the latest 30% word for word. deep keeps 10% and saves a pack of the rest.",
 )
 @click.option("--keep", type=TEXT, metavar="AMOUNT", help="Keep this much word for word, such as 20% or 30k.")
 @click.option("--fit", type=TEXT, metavar="AMOUNT", help="Land just under this, such as 50k, losing the least.")

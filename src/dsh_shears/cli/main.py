@@ -101,7 +101,8 @@ def main() -> None:
     if sys.argv[1:2] != ["demo"]:
         gc.disable()
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        chosen = sys.stdout.isatty() or os.environ.get("PYTHONIOENCODING")  # else a file or pipe, which loses nothing
+        sys.stdout.reconfigure(encoding=None if chosen else "utf-8", errors="replace")
     if instruction := os.environ.get("_SHEARS_COMPLETE"):
         from click.shell_completion import shell_complete
 

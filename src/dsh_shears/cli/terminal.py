@@ -137,7 +137,8 @@ def print_json(value: object) -> None:
 
     from msgspec import to_builtins
 
-    text = json.dumps(to_builtins(value), ensure_ascii=not unicode_output(), indent=2 if sys.stdout.isatty() else None)
+    escaped = not unicode_output() or sys.platform == "win32"  # PowerShell decodes a pipe by its own code page
+    text = json.dumps(to_builtins(value), ensure_ascii=escaped, indent=2 if sys.stdout.isatty() else None)
     click.echo(_UNSAFE.sub(lambda char: f"\\u{ord(char[0]):04x}", text))
 
 
