@@ -124,6 +124,8 @@ interface HistoryEntry {
   inherited: boolean;
   settled: boolean;
   partial: boolean;
+  landed: number;
+  planned: number;
   error: string | null;
   excerpt: string;
 }

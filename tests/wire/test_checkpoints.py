@@ -1,6 +1,7 @@
 """Omit, trim and shrink, and their undo, on the real host."""
 
 import json
+from pathlib import Path
 
 import pytest
 import zstandard
@@ -96,8 +97,7 @@ def test_trim_keeps_the_tail_word_for_word_and_calls_no_model(chat, model):
 
 def test_a_deep_trim_packs_the_originals(chat):
     chat.fill(6, lines=300)
-    with open(chat.post("trim/run", mode="deep")["saved_to"], "rb") as file:
-        pack = json.loads(zstandard.decompress(file.read()))
+    pack = json.loads(zstandard.decompress(Path(chat.post("trim/run", mode="deep")["saved_to"]).read_bytes()))
     events = chat.host.events(chat.id)
     assert "file-1 line 299" in json.dumps(pack)
     assert all(event["data"] == events[event["seq"]]["data"] for event in pack["events"])

@@ -33,7 +33,7 @@ def test_a_preview_changes_nothing_and_apply_sends_exactly_its_text(chat, model)
     assert chat.log_bytes() == log and (preview["calls"], preview["usage_complete"]) == (1, True)
     loss = preview["ranges"][0]["loss"]
     assert "Never push to main." in [finding["text"] for finding in loss["missing"]]
-    assert any("Fridays" in finding["text"] for finding in loss["invented"])
+    assert all("Fridays" in finding["text"] for finding in loss["invented"]) and loss["invented"]
 
     keep = {"key": "r0", "kind": "fact", "text": "Never push to main."}
     revised = chat.post("preview/revise", previewId=preview["id"], texts={"r0": "They read files."}, notes=[keep])

@@ -22,6 +22,7 @@ from dsh_shears.condense.names import names
 from dsh_shears.condense.notes import MAX_NOTE_CHARS
 from dsh_shears.condense.paraphrase import terms
 from dsh_shears.condense.prose import clip
+from dsh_shears.condense.summary import unframed
 from dsh_shears.condense.transcript import as_data
 from dsh_shears.context.entry import CHECKPOINT, PROMPT, Entry
 
@@ -110,6 +111,7 @@ def _ascii(text: str) -> str:
 
 def loss_report(entries: Sequence[Entry], summary: str, limit: int = 40) -> LossReport:
     """Compare a summary with the entries that it stands for. Each list holds at most `limit` findings."""
+    summary = unframed(summary)
     calls = exchanges(entries)
     passages = _passages(entries, calls)
     by_weight = defaultdict(list)

@@ -4,6 +4,7 @@ Planning makes no call, so the number and size of the paid calls are known befor
 is too large for one is cut into parts, whose summaries are joined with no further call.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -128,6 +129,18 @@ shears:summary 是更早的摘要，其中仍然成立的内容要保留下来�
 }
 
 
+_FRAME = re.compile(
+    "|".join(
+        [
+            *(f"^{re.escape(wording.preamble.partition('{')[0])}.*" for wording in _WORDING.values()),
+            r'^.*\{"turn": N\}.*',
+            r"\A[^\n<]*+\s*+<compacted-summary>|</compacted-summary>",
+        ]
+    ),
+    re.MULTILINE,
+)
+
+
 def plan_calls(
     entries: Sequence[Entry],
     *,
@@ -188,6 +201,11 @@ def frame(summary: str, first_turn: int, last_turn: int, language: str, recall_t
     turns = (wording.one_turn if first_turn == last_turn else wording.turns).format(first=first_turn, last=last_turn)
     recall = [wording.recall.format(tool=recall_tool)] if recall_tool else []
     return "\n\n".join([wording.preamble.format(turns=turns), as_data(summary), *recall])
+
+
+def unframed(text: str) -> str:
+    """A checkpoint's text without the sentences that we, or the host, put around every one."""
+    return _FRAME.sub("", text).strip()
 
 
 def kept_output(entries: Sequence[Entry], language: str) -> str:

@@ -32,6 +32,15 @@ def body(message: Message) -> str:
     return "\n".join(filter(None, map(_block, message.content)))
 
 
+def readable(message: Message) -> str:
+    """One message for people: its text exactly, with each tool call on a line of its own."""
+    lines = (
+        block.text if block.type == "text" else f"→ {block.name} {block.arguments}" if block.name else _block(block)
+        for block in message.content
+    )
+    return "\n".join(filter(None, lines))
+
+
 def _labelled(entry: Entry) -> str:
     message = entry.message
     text = body(message)

@@ -16,7 +16,11 @@ SPARED = 0.25  # of the target: the latest tool output stays whole
 
 
 def status(session: Session) -> Autopilot:
-    settings, own = session.workspace.settings, session.autopilot
+    return _described(session, session.autopilot)
+
+
+def _described(session: Session, own: AutopilotChoice | None) -> Autopilot:
+    settings = session.workspace.settings
     if own is None:
         return Autopilot(settings.autopilot, settings.autopilot_threshold, settings.autopilot_target, own=False)
     threshold, target = own.threshold or settings.autopilot_threshold, own.target or settings.autopilot_target
@@ -29,7 +33,9 @@ def check(threshold: str, target: str, window: int | None) -> None:
         raise ShearsError("invalid-amount", "Autopilot's target must be above zero and under its threshold.")
 
 
-def configure(session: Session, enabled: bool | None, threshold: str | None, target: str | None) -> Autopilot:
+def configure(
+    session: Session, enabled: bool | None, threshold: str | None, target: str | None, *, dry: bool = False
+) -> Autopilot:
     """`enabled=None` follows the profile again."""
     choice = None
     if enabled is not None:
@@ -37,8 +43,9 @@ def configure(session: Session, enabled: bool | None, threshold: str | None, tar
         choice = AutopilotChoice(enabled, threshold or own.threshold, target or own.target)
         limit = choice.threshold or settings.autopilot_threshold
         check(limit, choice.target or settings.autopilot_target, session.log.window)
-    session.set_autopilot(choice)
-    return status(session)
+    if not dry:
+        session.set_autopilot(choice)
+    return _described(session, choice)
 
 
 def _resting(session: Session) -> bool:

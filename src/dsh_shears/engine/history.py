@@ -10,7 +10,7 @@ from dsh_shears.edits.records import LOG_KINDS, REOPEN, Edit, name_turns, spans
 from dsh_shears.edits.view import View
 from dsh_shears.engine import pressure
 from dsh_shears.engine.outcomes import Change, carry_out
-from dsh_shears.engine.reading import excerpt, page_of
+from dsh_shears.engine.reading import PAGE_CHARS, excerpt, gists, page_of, prompts
 from dsh_shears.engine.session import Session
 from dsh_shears.engine.shapes import EditState, HistoryDetail, HistoryEntry, HistoryPage, MessagePage, Outcome
 from dsh_shears.errors import ShearsError
@@ -65,7 +65,8 @@ def _of_edit(view: View, edit: Edit) -> HistoryEntry:
     entry.route = "/".join(edit.route) if edit.route else None
     entry.tokens_before, entry.tokens_after = edit.tokens or (None, None)
     if made := view.tree.made.get(edit.id):
-        entry.partial = len({beneath.group for item in made for beneath in item.covers}) < edit.covered
+        entry.landed, entry.planned = len({beneath.group for item in made for beneath in item.covers}), edit.covered
+        entry.partial = entry.landed < entry.planned
     elif edit.kind == "drop" and state == "active":
         entry.settled = not view.muted.isdisjoint(edit.dropped)
     return entry
@@ -136,6 +137,8 @@ def history(session: Session, offset: int = 0, limit: int | None = None) -> Hist
     found = entries(session)
     view = session.view
     page = list(islice(found, offset, None if limit is None else offset + limit))
+    asked = prompts(session, [entry.first_turn for entry in page if entry.first_turn])
+    heads = []
     for entry in page:
         items = _items(view, entry.id)
         entry.originals = sum(item.count for item in items)
@@ -143,8 +146,12 @@ def history(session: Session, offset: int = 0, limit: int | None = None) -> Hist
             entry.originals = sum(view.turn_sizes[turn] for turn in view.edits[entry.id].turns)
         elif entry.kind == "rewrite":
             entry.originals = 1
-        head = [item for item in items if not item.empty][:1]
-        entry.excerpt = excerpt(content.messages(view.log, head)[0].text if head else _text(view, entry.id))
+        if head := next((item for item in items if not item.empty), None):
+            heads.append((entry, head))
+        elif edit := view.edits.get(entry.id):
+            entry.excerpt = excerpt(edit.text or asked.get(entry.first_turn or 0, ""))
+    for (entry, _), gist in zip(heads, gists(session, [head for _, head in heads]), strict=True):
+        entry.excerpt = gist
     return HistoryPage(len(found), offset, page)
 
 
@@ -154,10 +161,10 @@ def detail(session: Session, name: str) -> HistoryDetail:
     return HistoryDetail(entry, _text(session.view, name))
 
 
-def originals(session: Session, name: str, offset: int, limit: int) -> MessagePage:
+def originals(session: Session, name: str, offset: int, limit: int, chars: int | None = PAGE_CHARS) -> MessagePage:
     """The exact source messages, through earlier checkpoints and stubs, with no rewrite applied."""
     _find(session, name)
-    return page_of(session, _originals(session.view, name), offset, limit)
+    return page_of(session, _originals(session.view, name), offset, limit, chars)
 
 
 def undo(

@@ -37,7 +37,7 @@ def _groups(session: Session, parts: dict[str, list[Item]], kind: Literal["turn"
     sizes: dict[Key, tuple[int, ...]] = dict(zip((i.key for i in items), session.measure.parts(items), strict=True))
     leads = [view.rewritten(next((i for i in part if not i.empty), part[0])) for part in parts.values()]
     groups = []
-    for (key, part), lead, message in zip(parts.items(), leads, content.messages(view.log, leads), strict=True):
+    for (key, part), lead, gist in zip(parts.items(), leads, reading.gists(session, leads), strict=True):
         measured = [sizes[item.key] for item in part if item.key in sizes]
         tokens = sum(round(sum(size) * session.measure.scale) for size in measured)
         dropped = view.is_dropped(lead)
@@ -48,7 +48,6 @@ def _groups(session: Session, parts: dict[str, list[Item]], kind: Literal["turn"
         else:
             state, edit = reading.state_of(view, lead.turn, part)
         first, last = ranges.extent(part)
-        calls = ", ".join(block.name for block in message.content if block.type == "tool-call")
         groups.append(
             Group(
                 key=key,
@@ -64,7 +63,7 @@ def _groups(session: Session, parts: dict[str, list[Item]], kind: Literal["turn"
                 edit=edit,
                 pending=any(edit == each.id for each in view.pending),
                 ending="" if lead.is_checkpoint else view.log.turns[lead.turn].reason,
-                excerpt=reading.excerpt(message.text or calls),
+                excerpt=gist,
                 reasoning=any(size[1] for size in measured),
                 image=any(size[3] for size in measured),
                 protected=reasons[part[-1].key] if all(item.key in reasons for item in part) else None,

@@ -156,17 +156,17 @@ def item_state(view: View, item: Item) -> TurnState:
 
 
 def message_views(session: Session, items: Sequence[Item], chars: int | None) -> list[MessageView]:
-    from dsh_shears.condense.transcript import body
+    from dsh_shears.condense.transcript import readable
 
     view = session.view
     views = []
     for item, message, tokens in zip(
         items, content.messages(view.log, items), session.measure.each(items), strict=True
     ):
-        text, state = body(message), item_state(view, item)
+        text, state = readable(message), item_state(view, item)
         shown = text[:chars]
         reasoning = any(block.type == "reasoning" and block.text for block in message.content)
-        editable = (item.is_prompt or item.role == "assistant") and item.id not in view.over and not item.empty
+        editable = (item.is_prompt or (item.role == "assistant" and bool(message.text))) and item.id not in view.over
         cut = len(text) - len(shown)
         views.append(
             MessageView(
@@ -176,8 +176,28 @@ def message_views(session: Session, items: Sequence[Item], chars: int | None) ->
     return views
 
 
-def page_of(session: Session, items: Sequence[Item], offset: int, limit: int) -> MessagePage:
-    return MessagePage(len(items), offset, message_views(session, items[offset : offset + limit], PAGE_CHARS))
+def page_of(
+    session: Session, items: Sequence[Item], offset: int, limit: int, chars: int | None = PAGE_CHARS
+) -> MessagePage:
+    return MessagePage(len(items), offset, message_views(session, items[offset : offset + limit], chars))
+
+
+def gists(session: Session, items: Sequence[Item]) -> list[str]:
+    """A line for each item. A summary shows how it begins, and an omit or a digest how its first turn did."""
+    from dsh_shears.condense.activity import exchanges
+    from dsh_shears.condense.summary import unframed
+
+    asked = prompts(session, [item.turn for item in items if item.is_checkpoint])
+    lines = []
+    for item, entry in zip(items, content.entries(session.log, items), strict=True):
+        if item.op in ("omit", "trim"):
+            text = asked.get(item.turn, "")
+        elif item.is_checkpoint:
+            text = unframed(entry.message.text)
+        else:
+            text = entry.message.text or ", ".join(f"{each.tool} {each.target}" for each in exchanges([entry]))
+        lines.append(excerpt(text))
+    return lines
 
 
 def turn_items(session: Session, turn: int) -> list[Item]:

@@ -128,7 +128,9 @@ class HistoryEntry(Struct):
     superseded_by: str | None = None
     inherited: bool = False  # from the session that this one was forked from
     settled: bool = False  # a drop that is written to the log as well
-    partial: bool = False  # only some of it reached the log
+    partial: bool = False  # only some of it reached the log: `landed` of `planned` messages
+    landed: int = 0
+    planned: int = 0
     error: str | None = None
     excerpt: str = ""
 

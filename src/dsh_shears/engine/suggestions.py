@@ -15,6 +15,7 @@ from dsh_shears.errors import ShearsError
 
 HUGE = 4_000  # tokens
 EACH_KIND = 3
+SLOWEST_PAYBACK = 200  # requests
 
 Shrinks = Iterator[tuple[Literal["huge-result", "stale-reads", "old-output"], str, list[Stub]]]
 Drops = Iterator[tuple[Literal["aborted-turn", "asked-twice"], str, list[int], int]]
@@ -60,5 +61,6 @@ def suggestions(session: Session) -> list[Suggestion]:
             outcome = price(session, drops.plan_drop(session, [(turn, None)]))
             found.append(Suggestion(reason, turns, reading.excerpt(subject), outcome, "drop", {"turns": [turn]}))
     return sorted(
-        found, key=lambda s: (s.outcome.cache.payback_requests or 0, s.outcome.tokens_after - s.outcome.tokens_before)
+        (each for each in found if (each.outcome.cache.payback_requests or 0) <= SLOWEST_PAYBACK),
+        key=lambda s: (s.outcome.cache.payback_requests or 0, s.outcome.tokens_after - s.outcome.tokens_before),
     )
