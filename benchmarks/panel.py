@@ -76,7 +76,11 @@ def measure(browser, host, session: str) -> dict[str, float]:
     panel.press("Escape")
     times["later opening"] = page.evaluate(OPEN)
     expect(panel.button("Deep trim")).to_be_enabled(timeout=60_000)
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     frames = panel.list.evaluate(SCROLL)
+    work = next(m["value"] for m in devtools.send("Performance.getMetrics")["metrics"] if m["name"] == "TaskDuration")
+    times["scrolling, page's CPU a frame"] = 1000 * work / len(frames)
     times["scrolling, median frame"] = statistics.median(frames)
     times["scrolling, p95 frame"] = statistics.quantiles(frames, n=20)[-1]
     times["selecting every turn"] = panel.list.evaluate(SELECT_ALL)

@@ -396,3 +396,6 @@ def test_the_command_opens_it_in_chinese_in_a_narrow_window(shared_host, session
     panel.button("屏蔽").click()
     assert "腾出" in panel.confirm("屏蔽")
     assert 1 not in whole_turns(ask())
+
+    panel.press("Escape")
+    expect(panel.page.get_by_role("textbox").last).to_be_focused()

@@ -73,15 +73,26 @@ window.__ModuleLoader__.load({
         const titleId = React.useId();
         React.useLayoutEffect(() => {
           const dialog = /** @type {HTMLDialogElement} */ (ref.current);
+          // While the caret is in the inert page behind us, Chromium searches that page for it at every frame.
+          const selection = /** @type {Selection} */ (getSelection());
+          const caret = selection.anchorNode?.parentElement?.isContentEditable && selection.getRangeAt(0).cloneRange();
           dialog.showModal();
+          selection.removeAllRanges();
           /** @type {HTMLElement} */ (dialog.querySelector("[data-focus]") ?? dialog).focus();
-          return () => dialog.close();
+          return () => {
+            dialog.close();
+            if (caret && document.activeElement?.contains(caret.startContainer))
+              selection.setBaseAndExtent(caret.startContainer, caret.startOffset, caret.endContainer, caret.endOffset);
+          };
         }, []);
 
         /** @param {React.KeyboardEvent} event */
         function keyDown(event) {
           event.stopPropagation(); // the host's shortcuts, such as Esc to stop a turn, must not fire behind us
-          if (event.nativeEvent.isComposing || event.keyCode === 229) return;
+          if (event.nativeEvent.isComposing || event.keyCode === 229) {
+            if (event.key === "Escape") event.preventDefault(); // or the browser cancels the dialog
+            return;
+          }
           onKeyDown?.(event);
           if (event.key !== "Escape" || event.defaultPrevented) return;
           event.preventDefault();

@@ -62,7 +62,8 @@ window.__ModuleLoader__.load({
       let opened = 0;
       /** @type {Set<() => void>} */
       const watchers = new Set();
-      const shared = ctx.locale.bind("shears.shared");
+      /** @type {Record<string, [string, string]>} */
+      let shared = {};
       /** @param {string} name */
       const fetchChunk = (name) => require.async(`./client.${name}.js`);
       /** @param {() => void} changed */
@@ -93,12 +94,13 @@ window.__ModuleLoader__.load({
           return made;
         },
 
+        // Not through `ctx.locale.register`: each registration redraws the whole host.
         words(name, pairs) {
-          /** @param {0 | 1} side */
-          const column = (side) => Object.fromEntries(Object.entries(pairs).map(([key, pair]) => [key, pair[side]]));
-          ctx.effect(() => ctx.locale.register(`shears.${name}`, { en: column(0), zh: column(1) }));
-          const own = ctx.locale.bind(`shears.${name}`);
-          return (key, params = {}) => fill(key in pairs ? own(key) : shared(key), params);
+          if (name === "shared") shared = pairs;
+          return (key, params = {}) => {
+            const pair = pairs[key] ?? shared[key];
+            return pair ? fill(pair[core.locale().startsWith("zh") ? 1 : 0], params) : key;
+          };
         },
 
         locale: () => ctx.locale.getSnapshot().active,

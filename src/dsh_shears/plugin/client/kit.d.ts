@@ -26,8 +26,6 @@ interface HostContext {
   slots: { inject(name: string, register: () => unknown): void; register(options: object, view: unknown): unknown };
   commandUi: { register(command: object): () => void };
   locale: {
-    register(namespace: string, words: Record<string, Record<string, string>>): () => void;
-    bind(namespace: string): (key: string) => string;
     subscribe(changed: () => void): () => void;
     getSnapshot(): { active: string };
   };
