@@ -109,6 +109,7 @@ def test_a_pin_is_listed_replaced_and_removed(cli, log):
 
 
 def test_autopilot_is_set_for_one_session_and_handed_back(cli, log):
+    assert cli("autopilot", "latest", "on", "--dry").startswith("Autopilot would be on")
     assert cli("autopilot", "latest").startswith("Autopilot is off, as set for the profile")
     first = cli("autopilot", "latest", "on", "--threshold", "64k")
     second = cli("autopilot", "latest", "--target", "20k")
@@ -128,7 +129,8 @@ def test_history_shows_the_hosts_compaction_with_its_originals(cli, log):
     assert compaction["id"] in cli("history", "latest")
     detail = cli("history", "latest", compaction["id"])
     assert "deepseek-flash" in detail and "unavailable" in detail and detail.endswith("They read the billing code.\n")
-    assert "Never change the public API" in cli("history", "latest", compaction["id"], "--originals")
+    originals = cli("history", "latest", compaction["id"], "--originals")
+    assert "Never change the public API" in originals and "charge_899" in originals
     assert compaction["id"] in cli.error("drop", "latest", "--from", 1)
     cli("undo", "latest", compaction["id"])
     assert cli.states()[0] == "kept"

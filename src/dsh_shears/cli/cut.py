@@ -143,8 +143,11 @@ def digest(name: str, through_seq: int | None, max_chars: int | None, as_json: b
 @click.argument("switch", type=click.Choice(list(SWITCHES)), required=False)
 @click.option("--threshold", type=TEXT, metavar="AMOUNT", help="Cut at this size: 64k, or 60% of the window.")
 @click.option("--target", type=TEXT, metavar="AMOUNT", help="Cut down to this: 20k, or 35% of the threshold.")
+@dry_option
 @json_option
-def autopilot(name: str, switch: str | None, threshold: str | None, target: str | None, as_json: bool) -> None:
+def autopilot(
+    name: str, switch: str | None, threshold: str | None, target: str | None, dry: bool, as_json: bool
+) -> None:
     """Show or set whether a session trims itself at a threshold.
 
     `default` follows the profile's settings again. --threshold and --target alone leave it on or off as it is.
@@ -157,14 +160,15 @@ def autopilot(name: str, switch: str | None, threshold: str | None, target: str 
     session = open_session(name)
     before = after = pilot.status(session)
     if switch or amounts:
-        after = pilot.configure(session, SWITCHES[switch] if switch else before.enabled, threshold, target)
+        after = pilot.configure(session, SWITCHES[switch] if switch else before.enabled, threshold, target, dry=dry)
     if as_json:
         print_json(after)
         return
     whose = "this session" if after.own else "the profile"
-    say((f"Autopilot is {'on' if after.enabled else 'off'}", "bold"), f", as set for {whose}")
+    tense = "would be" if dry and after != before else "is"
+    say((f"Autopilot {tense} {'on' if after.enabled else 'off'}", "bold"), f", as set for {whose}")
     field("Cuts at", after.threshold + " of the window" * after.threshold.endswith("%"))
     field("Down to", after.target + " of that" * after.target.endswith("%"))
-    if after != before:
+    if after != before and not dry:
         own = ["on" if before.enabled else "off", "--threshold", before.threshold, "--target", before.target]
         literal("Undo", command(session, "autopilot", *(own if before.own else ["default"])))

@@ -183,8 +183,6 @@ def print_messages(messages: Iterable["MessageView"]) -> None:
         marks: list[Part] = [] if message.state == "kept" else ["  ", state(message.state)]
         say("\n" * bool(index), (f"── {who}", "cyan"), (facts, "dim"), *marks)
         say(("The log no longer yields this message.", "red") if message.missing else message.text.rstrip("\n"))
-        if message.cut:
-            say((f"[{count(message.cut, 'more character')}: see `shears show --seq {message.seq}`]", "dim"))
 
 
 @click.command()

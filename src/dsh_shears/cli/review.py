@@ -21,7 +21,7 @@ from dsh_shears.cli.params import (
 from dsh_shears.cli.terminal import Part, count, field, one_line, print_json, say, short_id, span, state, table, when
 
 if TYPE_CHECKING:
-    from dsh_shears.engine.shapes import AuditRow, HistoryDetail
+    from dsh_shears.engine.shapes import AuditRow, HistoryDetail, HistoryEntry
 
 id_argument = click.argument("edit", metavar="[ID]", type=TEXT, required=False)
 STATES = {
@@ -45,12 +45,12 @@ def history(name: str, edit: str | None, originals: bool, limit: int | None, as_
     if edit is None:
         entries = past.history(session, 0, limit).entries
         rows: list[list[Part]] = [
-            [(e.id, "cyan"), e.kind, state(e.state), span(e.first_turn, e.last_turn), when(e.time)[5:], e.by, e.excerpt]
+            [(e.id, "cyan"), e.kind, _state(e), span(e.first_turn, e.last_turn), when(e.time)[5:], e.by, e.excerpt]
             for e in entries
         ]
         _list(entries, as_json, ["Id", "Kind", "State", "Turns", "When", "By", "Text"], rows, "No edits yet.")
     elif originals:
-        messages = past.originals(session, edit, 0, limit or sys.maxsize).messages
+        messages = past.originals(session, edit, 0, limit or sys.maxsize, chars=None).messages
         if as_json:
             print_json(messages)
         elif messages:
@@ -59,6 +59,10 @@ def history(name: str, edit: str | None, originals: bool, limit: int | None, as_
             say(f"Edit {edit} stands for no message.")
     else:
         (print_json if as_json else _detail)(past.detail(session, edit))
+
+
+def _state(entry: "HistoryEntry") -> Part:
+    return (f"{entry.state} {entry.landed}/{entry.planned}", "yellow") if entry.partial else state(entry.state)
 
 
 def _list(value: object, as_json: bool, headings: list[str], rows: list[list[Part]], empty: str) -> None:
@@ -83,7 +87,7 @@ def _detail(detail: "HistoryDetail") -> None:
         ("Model", entry.route),
         ("Usage", f"{usage.total_input:,} in, {usage.output_tokens:,} out" if usage else entry.route and "unavailable"),
         ("Note", entry.settled and "It is written to the log as well."),
-        ("Note", entry.partial and "Only some of it reached the log."),
+        ("Note", entry.partial and f"Only {entry.landed:,} of {entry.planned:,} reached the log."),
         ("Error", entry.error and one_line(entry.error)),
     ]
     for label, value in facts:
