@@ -35,6 +35,8 @@ def main() -> None:
             page = browsers.open_host(browser, host, sessions[f"coding-{lang}"], lang=lang, device_scale_factor=1.5)
             panel = Panel(page, name=words["name"]).open()
             panel.press("Space", "Shift+ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown")
+            panel.press("ArrowDown", "ArrowDown", "ArrowRight")
+            expect(panel.list.locator("[data-kind=step]").first).to_be_visible()
             expect(panel.button(words["trim"])).to_be_enabled()
             expect(panel.button(words["generate"])).to_be_enabled()
             page.screenshot(path=HERE / f"panel{words['suffix']}.png")

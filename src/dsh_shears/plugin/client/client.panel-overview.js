@@ -1,4 +1,4 @@
-/** The side of the panel: what fills the context, how it grew, one-click trims, and the ACP status tool. */
+/** The side of the panel: what fills the context, one-click trims, how it grew, and the ACP status tool. */
 window.__ModuleLoader__.load({
   id: "dsh-shears",
   chunk: "client.panel-overview.js",
@@ -57,7 +57,8 @@ window.__ModuleLoader__.load({
 .shears-legend { font-size: 12px; line-height: 22px }
 .shears-legend i { flex: none; width: 8px; height: 8px; border-radius: 2px }
 .shears-legend .shears-faint { width: 36px; text-align: right }
-.shears-trim .shears-faint { margin-top: 4px; font-size: 11px; line-height: 16px }
+.shears-trim > .shears-faint { margin-top: 4px }
+.shears-trim .shears-faint { font-size: 11px; line-height: 16px }
 `);
 
       /** @param {{context: ContextReport}} props */
@@ -131,18 +132,16 @@ window.__ModuleLoader__.load({
             h(
               "div",
               { className: "shears-row" },
-              h(
-                "span",
-                { className: "shears-grow shears-heading", title: outcome ? kit.saving(outcome) : undefined },
-                outcome ? kit.change(outcome) : "–",
-              ),
+              outcome
+                ? h(
+                    "span",
+                    { className: "shears-grow shears-heading", title: kit.saving(outcome) },
+                    kit.change(outcome),
+                  )
+                : h("span", { className: "shears-grow shears-faint" }, refusal ? kit.explain(refusal) : about),
               h(Button, { disabled: !outcome || off, title: about, onClick: () => action.run(trim) }, t(mode)),
             ),
-            h(
-              "div",
-              { className: "shears-faint" },
-              outcome ? kit.cacheCost(outcome.cache) : refusal ? kit.explain(refusal) : about,
-            ),
+            outcome && h("div", { className: "shears-faint" }, kit.cacheCost(outcome.cache)),
             outcome && h(kit.Warnings, { outcome }),
           );
         }
@@ -206,8 +205,8 @@ window.__ModuleLoader__.load({
           "div",
           { className: "shears-summary" },
           h(Breakdown, { context: overview.context }),
-          h(Growth, { points: overview.growth, onPick }),
           h(Trim, { key: refreshes, panel, busy: overview.busy }),
+          h(Growth, { points: overview.growth, onPick }),
           acp?.available && h(Acp, { key: `${refreshes} ${overview.revision}`, sessionId }),
         );
       };

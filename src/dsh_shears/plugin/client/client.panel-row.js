@@ -54,7 +54,7 @@ window.__ModuleLoader__.load({
 .shears-line .shears-button { height: 24px }
 .shears-line .shears-button[data-icon-only] { width: 24px }
 .shears-tick { display: flex; justify-content: center; width: 16px }
-.shears-name { display: flex; align-items: center; min-width: 44px; white-space: nowrap }
+.shears-name { display: flex; align-items: center; min-width: 50px; white-space: nowrap }
 .shears-name .shears-button[data-icon-only], .shears-name i { width: 18px; margin-left: -4px }
 .shears-line[aria-expanded=true] .shears-name svg { rotate: 90deg }
 .shears-tools { display: none }

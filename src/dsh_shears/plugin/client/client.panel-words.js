@@ -59,7 +59,7 @@ window.__ModuleLoader__.load({
 .shears-page > * { flex-shrink: 0 }
 .shears-heading { margin: 0; font-size: 13px; line-height: 20px; font-weight: 500 }
 .shears-page > section + section { margin-top: 12px }
-.shears-box { padding: 10px 12px; border: .5px solid var(--shears-edge); border-radius: var(--dsw-radius-md) }
+.shears-box { padding: 8px 12px; border: .5px solid var(--shears-edge); border-radius: var(--dsw-radius-md) }
 .shears-items { margin: 0; padding: 0; list-style: none }
 .shears-items > li { padding: 10px 0; border-bottom: .5px solid var(--shears-line) }
 .shears-items > li:last-child { border-bottom: 0 }
