@@ -10,6 +10,7 @@ window.__ModuleLoader__.load({
     async create(kit) {
       const { React, h, Button, Problem, Tag } = kit;
       const [{ Markdown }, { useFetched }] = await Promise.all([kit.load("markdown"), kit.load("chat-fetch")]);
+      const LONG_PX = 280; // above the folded height, so that folding never hides just a line or two
       const t = kit.words("tail", {
         "card.assistant": ["Rewritten answer", "改写后的回答"],
         "card.user": ["Your message, rewritten", "改写后的提问"],
@@ -23,23 +24,22 @@ window.__ModuleLoader__.load({
         "mark.trimmed": ["the model reads a digest instead", "模型读到的是摘录"],
         "mark.summarized": ["the model reads a summary instead", "模型读到的是总结"],
         "mark.partial": ["the model reads only some of its steps in full", "模型只能完整读到其中一部分步骤"],
-        "mark.shrunk": ["the model reads stubs for its tool output", "模型读到的是精简后的工具输出"],
         undrop: ["Bring back turn {n}", "恢复第 {n} 轮"],
         unfold: ["Undo this edit", "撤销这次编辑"],
         whole: [
-          "{turns}: the whole edit is undone, and the model reads the originals again.",
-          "{turns}：整次编辑都会撤销，模型将重新读到原文。",
+          "The model reads the originals again, for every turn that this edit covers.",
+          "这次编辑涉及的所有轮次都会恢复，模型将重新读到原文。",
         ],
       });
       kit.css(`
 .shears-card { padding: 6px 8px 12px 16px; font-size: 13px; color: var(--shears-text); border: .5px solid var(--shears-edge);
   border-radius: var(--dsw-radius-lg); background: color-mix(in srgb, var(--shears-accent) 4%, transparent) }
 .shears-card[data-role=user] { order: -1 }
-.shears-card > header { gap: 2px 8px; margin-bottom: 4px }
+.shears-card > header { align-items: baseline; gap: 2px 8px; margin-bottom: 4px }
 .shears-card > header b { font-weight: 500; color: var(--shears-accent) }
 .shears-card-body { display: flow-root; margin-right: 8px }
-.shears-card-body[data-folded] { max-height: 200px; overflow: hidden }
-.shears-card-body[data-folded=long] { mask-image: linear-gradient(black 150px, transparent) }
+.shears-card-body[data-folded] { max-height: ${LONG_PX}px; overflow: hidden }
+.shears-card-body[data-folded=long] { max-height: 200px; mask-image: linear-gradient(black 150px, transparent) }
 .shears-diff { font: var(--dsw-font-markdown-base) }
 .shears-diff del { color: var(--shears-soft); background: color-mix(in srgb, var(--shears-bad) 18%, transparent) }
 .shears-diff ins { text-decoration: none; background: color-mix(in srgb, var(--shears-good) 24%, transparent) }
@@ -62,7 +62,7 @@ window.__ModuleLoader__.load({
         const body = React.useRef(/** @type {HTMLDivElement | null} */ (null));
         React.useLayoutEffect(() => {
           const content = /** @type {Element} */ (body.current?.firstElementChild);
-          const sizes = new ResizeObserver(() => setLong(content.clientHeight > 200));
+          const sizes = new ResizeObserver(() => setLong(content.clientHeight > LONG_PX));
           sizes.observe(content);
           return () => sizes.disconnect();
         }, [changes]);
@@ -112,7 +112,7 @@ window.__ModuleLoader__.load({
                 route: "undo",
                 body: { id: mark.edit },
                 title: t("unfold"),
-                text: t("whole", { turns: kit.turns(mark.first_turn, mark.last_turn) }),
+                text: t("whole"),
               };
         const undo = () => kit.confirmEdit({ sessionId, action: t("undo"), ...request });
         return h(
@@ -120,7 +120,7 @@ window.__ModuleLoader__.load({
           { className: "shears-marker shears-row shears-faint", role: "note" },
           h(Tag, null, t(`state.${mark.state}`)),
           t(`mark.${mark.state}`),
-          enabled && h(Button, { look: "quiet", onClick: undo }, t("undo")),
+          enabled && mark.edit && h(Button, { look: "quiet", onClick: undo }, t("undo")),
         );
       }
 

@@ -26,6 +26,7 @@ window.__ModuleLoader__.load({
 .shears-button.shears-action { position: relative; width: calc(28px + var(--dsh-content-font-delta, 0px)); height: auto; aspect-ratio: 1 }
 .shears-action svg { width: calc(15px + var(--dsh-content-font-delta, 0px)); height: auto; stroke-width: 1.1 }
 .shears-button.shears-action[aria-pressed=true]:not(:hover) { background: none }
+.shears-action[data-rewritten] svg { color: var(--shears-accent) }
 .shears-action[aria-pressed=true] svg { fill: currentColor }
 .shears-action[data-draft]::after { content: ""; position: absolute; top: 3px; right: 3px; width: 5px; height: 5px;
   border-radius: 50%; corner-shape: round; background: var(--shears-warn) }
@@ -36,11 +37,12 @@ window.__ModuleLoader__.load({
 
       /** @param {MessageRef} props */
       function Actions({ sessionId, messageId }) {
-        const { state } = kit.useSession(sessionId);
+        const { state, error } = kit.useSession(sessionId);
         const draft = drafts.useDraft(sessionId, messageId);
         const pinning = kit.useAction();
-        if (!state) return null;
-        const pin = state.pinned[messageId];
+        if (!state && !error) return null;
+        const enabled = state?.enabled ?? true; // with the engine away, a press says what is wrong
+        const pin = state?.pinned[messageId];
 
         const rewrite = async () => (await kit.load("editor")).openEditor(sessionId, messageId);
         // The host lets only a tab open another tab, so this button shows the same view in a dialog.
@@ -59,8 +61,13 @@ window.__ModuleLoader__.load({
         return h(
           React.Fragment,
           null,
-          state.enabled && action(PEN, draft ? "resume" : "rewrite", { onClick: rewrite, "data-draft": draft && "" }),
-          state.enabled && action(PIN, pin ? "unpin" : "pin", { onClick: togglePin, "aria-pressed": Boolean(pin) }),
+          enabled &&
+            action(PEN, draft ? "resume" : "rewrite", {
+              onClick: rewrite,
+              "data-draft": draft && "",
+              "data-rewritten": state?.rewritten[messageId] && "",
+            }),
+          enabled && action(PIN, pin ? "unpin" : "pin", { onClick: togglePin, "aria-pressed": Boolean(pin) }),
           action(COLUMNS, "compare", { onClick: compare }),
         );
       }

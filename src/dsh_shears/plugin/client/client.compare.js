@@ -30,26 +30,30 @@ window.__ModuleLoader__.load({
         ],
         duration: ["Duration", "耗时"],
         model: ["Model", "模型"],
-        tokens: ["Tokens", "Token"],
+        tokens: ["Output tokens", "输出 token"],
         cache_reads: ["Cache reads", "缓存命中"],
         tool_calls: ["Tool calls", "工具调用"],
         larger: ["Larger by {by}", "多 {by}"],
       });
       kit.css(`
 .shears-compare { display: flex; flex: none; flex-direction: column; gap: 12px; font-size: 13px; line-height: 20px; color: var(--shears-text) }
-.shears-compare-tab { box-sizing: border-box; width: 100%; max-width: 1280px; margin: 0 auto; padding: 16px 24px 32px }
+.shears-compare-tab { position: relative; z-index: 1; box-sizing: border-box; width: 100%; max-width: 1280px;
+  margin: 0 auto; padding: 16px 24px 32px }
 .shears-compare-dialog { height: 860px }
 .shears-columns { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 1fr); column-gap: 36px }
 .shears-pickers { position: sticky; top: 0; z-index: 1; display: flex; align-items: center; gap: 4px; margin: -4px 0; padding: 4px 0;
   background: var(--dsw-alias-bg-base) }
 .shears-compare-dialog .shears-pickers { top: -4px; background: var(--shears-surface) }
 .shears-pickers select { flex: 1; width: 0; height: 32px; text-overflow: ellipsis }
-.shears-metrics { display: flex; flex: 1; flex-wrap: wrap; gap: 6px 20px; margin: 0; font-variant-numeric: tabular-nums }
+.shears-metrics { display: grid; grid-template-columns: repeat(auto-fit, minmax(max(104px, 30%), 1fr)); gap: 6px 8px; margin: 0;
+  font-variant-numeric: tabular-nums }
 .shears-metrics dd { margin: 0; overflow-wrap: anywhere }
-.shears-metrics b { margin-left: 4px; font-size: 12px; font-weight: 500; color: var(--shears-accent) }
-.shears-side { align-items: flex-start; padding: 0 10px }
+.shears-metrics b { display: inline-block; font-size: 12px; font-weight: 500; color: var(--shears-accent) }
+.shears-side { container-type: inline-size; padding: 0 10px }
+@container (min-width: 520px) { .shears-metrics { grid-template-columns: repeat(5, 1fr) } }
+.shears-side > :not(dl) { align-self: flex-start }
 .shears-count { padding: 10px 10px 0; border-top: .5px solid var(--shears-line) }
-@media (max-width: 640px) { .shears-columns { column-gap: 8px } .shears-side { flex-direction: column } }
+@media (max-width: 640px) { .shears-columns { column-gap: 8px } }
 `);
 
       /** @typedef {{a: number, b: number}} Pair */
@@ -99,12 +103,12 @@ window.__ModuleLoader__.load({
             "div",
             { key: metric.name },
             h("dt", { className: "shears-faint" }, t(metric.name)),
-            h("dd", null, figure(metric.name, metric[side]), larger),
+            h("dd", null, figure(metric.name, metric[side]), " ", larger),
           );
         });
         return h(
           "div",
-          { className: "shears-row shears-side", role: "group", "aria-label": kit.turns(own.turn) },
+          { className: "shears-stack shears-side", role: "group", "aria-label": kit.turns(own.turn) },
           h("dl", { className: "shears-metrics" }, metrics),
           own.state !== "kept" && h(Tag, null, t(`state.${own.state}`)),
           enabled && comparison.same_question && open && h(Button, { onClick: keep }, t("keep")),

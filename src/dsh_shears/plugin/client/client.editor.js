@@ -34,7 +34,8 @@ window.__ModuleLoader__.load({
           "浏览器存不下这份草稿，请在刷新前保存。",
         ],
         aside: ["Your unsaved text was set aside.", "你未保存的文字已暂存。"],
-        putBack: ["Put it back", "换回来"],
+        discarded: ["Draft discarded.", "草稿已放弃。"],
+        putBack: ["Put it back", "找回"],
         conflict: [
           "A newer version was saved elsewhere, so yours is not saved.",
           "别处已保存了更新的版本，你的版本尚未保存。",
@@ -46,6 +47,7 @@ window.__ModuleLoader__.load({
         sentences: ["{first}. {second}", "{first}。{second}"],
       });
       kit.css(`
+.shears-dialog.shears-editor { max-height: calc(92dvh - 12px); margin-top: 8dvh }
 .shears-editor .shears-dialog-body > * { flex: none }
 .shears-editor textarea.shears-input { min-height: 180px; max-height: 46dvh; padding: 12px 14px; font-size: 14px; line-height: 22px;
   field-sizing: content; border-radius: var(--dsw-radius-lg) }
@@ -131,18 +133,28 @@ window.__ModuleLoader__.load({
         const { text, base, aside } = draft ?? { text: saved, base: version };
         const [resumed] = React.useState(draft);
         const [stored, setStored] = React.useState(true);
+        const [discarded, setDiscarded] = React.useState(/** @type {Draft | null} */ (null));
         const saving = kit.useAction();
         const dry = useDryRun({ sessionId, messageId, text, baseVersion: base }, saving.running);
         const area = React.useRef(/** @type {HTMLTextAreaElement | null} */ (null));
         const length = React.useMemo(() => Array.from(text).length, [text]);
         const error = saving.error ?? dry.error ?? null;
 
+        React.useLayoutEffect(() => {
+          if (draft && !aside && text === saved) setDraft(sessionId, messageId, null);
+        }, [draft, saved]);
+
         /** @param {Draft | null} next */
         function change(next) {
-          const unchanged = next && !next.aside && next.text === saved;
-          setStored(setDraft(sessionId, messageId, unchanged ? null : next));
+          setStored(setDraft(sessionId, messageId, next));
+          setDiscarded(null);
           saving.clear();
           area.current?.focus();
+        }
+
+        function discard() {
+          change(null);
+          setDiscarded(draft);
         }
 
         /** Shows another text, setting aside what exists nowhere else. @param {string} other @param {number} over */
@@ -198,6 +210,9 @@ window.__ModuleLoader__.load({
           return h(Problem, { error, actions: id && h(Button, { onClick: uncover }, t("uncover")) });
         }
 
+        /** @param {string} what @param {Draft} earlier */
+        const wayBack = (what, earlier) =>
+          h(Notice, { actions: h(Button, { onClick: () => change(earlier) }, t("putBack")) }, t(what));
         const cost =
           draft &&
           dry.outcome &&
@@ -207,7 +222,8 @@ window.__ModuleLoader__.load({
           null,
           rewrite.text !== null && h(Button, { onClick: restore }, t("restore")),
           h("span", { className: "shears-grow" }),
-          h(Button, { onClick: draft ? () => change(null) : () => onClose() }, t(draft ? "discard" : "close")),
+          draft && h(Button, { look: "quiet", onClick: discard }, t("discard")),
+          h(Button, { onClick: () => onClose() }, t("close")),
           h(Button, { look: "primary", disabled: !draft || saving.running, onClick: () => save(base) }, t("save")),
         );
         return h(
@@ -224,12 +240,8 @@ window.__ModuleLoader__.load({
           trouble(),
           draft && draft === resumed && h(Notice, { tone: "accent" }, t("resumed")),
           !stored && h(Notice, { tone: "warn" }, t("unstored")),
-          aside &&
-            h(
-              Notice,
-              { actions: h(Button, { onClick: () => change({ text: aside, base }) }, t("putBack")) },
-              t("aside"),
-            ),
+          aside && wayBack("aside", { text: aside, base }),
+          discarded && wayBack("discarded", discarded),
           h("textarea", {
             ref: area,
             className: "shears-input",
@@ -252,7 +264,7 @@ window.__ModuleLoader__.load({
               `${kit.number(length)} / ${kit.number(maxChars)}`,
             ),
           ),
-          cost && h("div", { role: "status" }, cost),
+          h("div", { role: "status", style: { minHeight: 20 } }, cost),
           draft && dry.outcome && h(kit.Warnings, { outcome: dry.outcome }),
           h("details", null, h("summary", null, t("original")), passage(original)),
           h(Versions, { rewrite, onPick: (earlier) => replace(earlier, base) }),

@@ -13,7 +13,7 @@ window.__ModuleLoader__.load({
       const t = kit.words("settings", {
         summary: [
           "Rewrites, recall, the autopilot and where edits are stored.",
-          "改写、回查、自动整理，以及编辑记录的存放位置。",
+          "改写、回查、自动裁剪，以及编辑记录的存放位置。",
         ],
         enabled: ["Enabled", "启用"],
         "enabled.hint": [
@@ -37,25 +37,25 @@ window.__ModuleLoader__.load({
         "recall.auto": ["Once history is folded", "折叠历史后提供"],
         "recall.always": ["Always", "始终提供"],
         "recall.never": ["Never", "从不提供"],
-        autopilot: ["Autopilot", "自动整理"],
+        autopilot: ["Autopilot", "自动裁剪"],
         "autopilot.hint": [
           "Shrinks and trims old history with no model call. A session can set its own.",
-          "自动精简并摘录旧历史，不调用模型。每个会话也可以单独设置。",
+          "自动精简并裁剪旧历史，不调用模型。每个会话也可以单独设置。",
         ],
-        autopilotThreshold: ["Autopilot starts at", "自动整理的触发点"],
+        autopilotThreshold: ["Autopilot starts at", "自动裁剪的触发点"],
         "autopilotThreshold.hint": [
           "Tokens (64k) or a share of the window (60%).",
           "token 数（64k）或窗口的比例（60%）。",
         ],
-        autopilotTarget: ["Autopilot cuts down to", "自动整理的目标"],
+        autopilotTarget: ["Autopilot cuts down to", "自动裁剪的目标"],
         "autopilotTarget.hint": [
           "Tokens (20k) or a share of where it starts (35%).",
           "token 数（20k）或触发点的比例（35%）。",
         ],
         cachePriceRatio: ["Cache price ratio", "缓存价格比"],
         "cachePriceRatio.hint": [
-          "The price of a cached token over an uncached one, above 0 and at most 1. Previews use it.",
-          "缓存 token 与未缓存 token 的价格之比，大于 0 且不超过 1，用于预览成本。",
+          "The price of a cached token over an uncached one, from 0.001 to 1. Previews use it.",
+          "缓存 token 与未缓存 token 的价格之比，0.001 到 1，用于预览成本。",
         ],
         dataDir: ["Data folder", "数据目录"],
         "dataDir.hint": [
@@ -74,7 +74,7 @@ window.__ModuleLoader__.load({
         status: ["dsh-shears {version}, storing edits in {dataDir}", "dsh-shears {version}，编辑记录位于 {dataDir}"],
       });
       kit.css(`
-.shears-settings { font-size: 13px; line-height: 20px; color: var(--shears-text) }
+.shears-settings { gap: 12px; overflow-wrap: anywhere; font-size: 13px; line-height: 20px; color: var(--shears-text) }
 .shears-settings fieldset { min-width: 0; margin: 0; padding: 0; border: 0 }
 .shears-setting { gap: 8px 24px; padding: 12px 0; border-bottom: .5px solid var(--shears-line) }
 .shears-setting > div { flex: 1 1 220px }
@@ -94,7 +94,7 @@ window.__ModuleLoader__.load({
         autopilot: { type: "switch" },
         autopilotThreshold: { type: "text" },
         autopilotTarget: { type: "text" },
-        cachePriceRatio: { type: "number", min: 0, max: 1, step: "any" },
+        cachePriceRatio: { type: "number", min: 0.001, max: 1, step: "any" },
         dataDir: { type: "text" },
       };
 
@@ -180,7 +180,7 @@ window.__ModuleLoader__.load({
             !idle && h(Button, { onClick: () => edit({}) }, t("revert")),
             h("span", { className: "shears-faint", role: "status" }, accepted && t("saved")),
           ),
-          status && h("div", { className: "shears-faint shears-text" }, t("status", status)),
+          status && h("div", { className: "shears-faint" }, t("status", status)),
         );
       }
 
