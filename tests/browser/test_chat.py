@@ -1,0 +1,76 @@
+"""Markers and pins in the chat, and hostile text in all that we draw there."""
+
+from playwright.sync_api import expect
+from support.chat_page import button, card, next_request, open_editor, press_action, story, tail
+
+
+def test_markers_undo_their_edit_and_the_pin_toggles(shared_host, model, open_page, shears):
+    turns = [(f"Question {n}", f"Fact-{n}. " + "Some detail. " * 40) for n in range(1, 6)]
+    session = story(shared_host, model, *turns)
+    page = open_page(shared_host, session)
+    shears("omit", session, "--from", 1)
+    shears("drop", session, "--from", 2, "--to", 3)
+    expect(tail(page, 1).get_by_role("note")).to_contain_text("Omitted")
+    expect(tail(page, 2).get_by_role("note")).to_contain_text("the model does not read this turn")
+    expect(tail(page, 4).get_by_role("note")).to_have_count(0)
+
+    shears("rewrite", session, "--turn", 5, "--text", "From the terminal.")
+    expect(card(page, 5)).to_contain_text("From the terminal.")
+
+    button(tail(page, 3), "Undo").click()
+    preview = page.get_by_role("dialog", name="Bring back turn 3")
+    expect(preview).to_contain_text("Adds")
+    button(preview, "Undo").click()
+    expect(tail(page, 3).get_by_role("note")).to_have_count(0)
+    sent = next_request(shared_host, model, session)
+    assert [f"Fact-{n}" in sent for n in (1, 2, 3)] == [False, False, True]
+
+    editor, _ = open_editor(page, 1)
+    expect(button(editor.get_by_role("alert"), "Undo the checkpoint")).to_be_visible()
+    page.keyboard.press("Escape")
+    button(tail(page, 1), "Undo").click()
+    button(page.get_by_role("dialog", name="Undo this edit"), "Undo").click()
+    expect(tail(page, 1).get_by_role("note")).to_have_count(0)
+    assert "Fact-1" in next_request(shared_host, model, session)
+
+    press_action(page, 4, "Pin")
+    expect(button(tail(page, 4), "Unpin")).to_have_attribute("aria-pressed", "true")
+    shears("omit", session, "--from", 4)
+    assert "Fact-4" in next_request(shared_host, model, session)
+    press_action(page, 4, "Unpin")
+    expect(button(tail(page, 4), "Unpin")).to_have_count(0)
+    assert "Fact-4" not in next_request(shared_host, model, session)
+
+
+def test_hostile_text_stays_text(shared_host, model, open_page):
+    markup = '<b id="ran">bold</b><script>window.ran = 1</script><svg onload="window.ran = 1"></svg> {n}'
+    hostile = (
+        f"{markup}\n\n[script](javascript:window.ran=1) [data](data:text/html,x) [fine]({model.url}/page)\n\n"
+        f'![picture]({model.url}/beacon.png) <img src="{model.url}/beacon.gif" onerror="window.ran = 1">'
+    )
+    session = story(shared_host, model, (markup, markup), (markup, "Plain."))
+    page = open_page(shared_host, session)
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+
+    def assert_text_only(scope):
+        expect(scope).to_contain_text(markup)
+        expect(scope.locator("img, script, iframe, #ran, [onload]")).to_have_count(0)
+
+    editor, box = open_editor(page, 1)
+    box.fill(hostile)
+    box.press("Control+Enter")
+    assert_text_only(card(page, 1))
+    links = card(page, 1).get_by_role("link").evaluate_all("links => links.map(link => link.href)")
+    assert links == [f"{model.url}/page", f"{model.url}/beacon.png"]
+    button(card(page, 1), "Changes").click()
+    expect(card(page, 1).locator(".shears-diff")).to_contain_text("<img src=")
+    button(card(page, 1), "Edit").click()
+    assert_text_only(editor)
+    page.keyboard.press("Escape")
+    press_action(page, 1, "Compare")
+    expect(page.locator(".shears-pair").first).to_be_visible()
+    assert_text_only(page.get_by_role("dialog", name="Compare answers"))
+
+    assert page.evaluate("window.ran") is None
+    assert [url for url in fetched if "beacon" in url] == []

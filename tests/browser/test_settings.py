@@ -1,0 +1,81 @@
+"""The form on the host's Plugins page: what it saves reaches the CLI, the chat and the model."""
+
+import re
+
+from playwright.sync_api import expect
+from support.chat_page import button, card, next_request, open_editor, story, tail
+
+from dsh_shears.settings import Settings, load
+
+
+def open_form(page):
+    page.get_by_role("button", name="Plugins").click()
+    page.locator('[data-plugin-package="dsh-shears"]').get_by_role("button", name=re.compile("^View")).click()
+    page.get_by_role("button", name=re.compile("^Configure")).click()
+    return page.locator(".shears-settings")
+
+
+def save(form):
+    button(form, "Save").click()
+    expect(form.get_by_text("Saved.")).to_be_visible()
+
+
+def test_saved_settings_reach_the_cli_the_chat_and_the_model(host, model, home, open_page):
+    session = story(host, model, ("Open the door", "The door is locked."))
+    chat, form = open_page(host, session), open_form(open_page(host, session))
+    editor, box = open_editor(chat, 1)
+    box.fill("The door is ajar.")
+    box.press("Control+Enter")
+    expect(card(chat, 1)).to_contain_text("The model reads this version.")
+    expect(form.locator("input, select, [role=switch]")).to_have_count(len(Settings.__struct_fields__))
+
+    form.get_by_label("The model reads rewrites").click()
+    form.get_by_label("Longest rewrite").fill("0")
+    button(form, "Save").click()
+    expect(form.locator("input:user-invalid")).to_have_count(1)
+    assert load(home) == Settings()
+    form.get_by_label("Longest rewrite").fill("500")
+    save(form)
+    assert load(home) == Settings(rewrite_in_context=False, max_chars=500)
+    expect(card(chat, 1)).to_contain_text("the model still reads the original")
+    assert "The door is locked." in next_request(host, model, session)
+    open_editor(chat, 1)
+    expect(editor).to_contain_text("17 / 500")
+    box.press("Escape")
+
+    form.get_by_label("The model reads rewrites").click()
+    form.get_by_label("Show rewrites in the chat").click()
+    form.get_by_label("Longest rewrite").fill("")
+    save(form)
+    assert load(home) == Settings(transcript_card=False)
+    expect(card(chat, 1)).to_be_hidden()
+    assert "The door is ajar." in next_request(host, model, session)
+
+    form.get_by_label("Autopilot starts at").fill("banana")
+    save(form)
+    expect(form.get_by_role("alert")).to_contain_text("'banana' is not an amount of tokens")
+
+    form.get_by_label("Autopilot starts at").fill("64k")
+    form.get_by_label("Enabled").click()
+    save(form)
+    expect(tail(chat, 1).locator(".shears-action")).to_have_count(1)
+    expect(button(tail(chat, 1), "Compare with another answer")).to_be_attached()
+    assert "The door is locked." in next_request(host, model, session)
+
+    form.get_by_label("Recall tool").select_option("never")
+    form.get_by_label("Autopilot", exact=True).click()
+    form.get_by_label("Autopilot cuts down to").fill("20k")
+    form.get_by_label("Cache price ratio").fill("0.25")
+    form.get_by_label("Data folder").fill("编辑")
+    save(form)
+    assert load(home) == Settings(
+        enabled=False,
+        transcript_card=False,
+        recall="never",
+        autopilot=True,
+        autopilot_threshold="64k",
+        autopilot_target="20k",
+        cache_price_ratio=0.25,
+        data_dir="编辑",
+    )
+    expect(form).to_contain_text(str(home / "编辑"))
