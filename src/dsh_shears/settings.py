@@ -23,7 +23,7 @@ class Settings(Struct, frozen=True, rename="camel"):
     recall: Literal["auto", "always", "never"] = "auto"
     autopilot: bool = False
     autopilot_threshold: str = "60%"  # tokens ("64k") or a share of the window
-    autopilot_target: str = "35%"  # tokens, or a share of the threshold
+    autopilot_target: str = "25%"  # tokens, or a share of the threshold
 
     def data_path(self, home: Path) -> Path:
         """Our data folder. A relative `dataDir` starts at the host's home."""

@@ -115,7 +115,7 @@ def test_autopilot_is_set_for_one_session_and_handed_back(cli, log):
     second = cli("autopilot", "latest", "--target", "20k")
     assert cli.json("autopilot", "latest") == {"enabled": True, "threshold": "64k", "target": "20k", "own": True}
     follow_undo(cli, second)
-    assert cli.json("autopilot", "latest")["target"] == "35%"
+    assert cli.json("autopilot", "latest")["target"] == "25%"
     follow_undo(cli, first)
     assert not cli.json("autopilot", "latest")["own"]
 

@@ -81,7 +81,7 @@ def test_short_of_room_the_rules_the_first_request_and_the_latest_turn_stay():
     assert "Assistant: Module 59 is ported." in text
     assert "ported_entry_59" in text
     shown = text.count("### Turn")
-    assert f"{61 - shown} turns are not shown." in text
+    assert f"Turns not shown: {61 - shown}." in text
 
 
 def test_a_rule_outlasts_everything_else():

@@ -142,7 +142,7 @@ def digest(name: str, through_seq: int | None, max_chars: int | None, as_json: b
 @session_argument
 @click.argument("switch", type=click.Choice(list(SWITCHES)), required=False)
 @click.option("--threshold", type=TEXT, metavar="AMOUNT", help="Cut at this size: 64k, or 60% of the window.")
-@click.option("--target", type=TEXT, metavar="AMOUNT", help="Cut down to this: 20k, or 35% of the threshold.")
+@click.option("--target", type=TEXT, metavar="AMOUNT", help="Cut down to this: 20k, or 25% of the threshold.")
 @dry_option
 @json_option
 def autopilot(

@@ -34,7 +34,9 @@ def digest(
     files = Files(page, Salience(entries, calls), calls)
 
     turns = [entry.turn for entry in entries if entry.kind != CHECKPOINT] or [entries[0].turn]
-    page.put(Line((Section.TOP, 0, 0), words.title.format(first=min(turns), last=max(turns))))
+    extent = sorted({min(turns), max(turns)})
+    title = words.title.format(turns="–".join(map(str, extent)), s="s" * (len(extent) - 1))
+    page.put(Line((Section.TOP, 0, 0), title))
     if recall_tool:
         page.put(Line((Section.TOP, 1, 0), words.recall.format(tool=recall_tool)))
 

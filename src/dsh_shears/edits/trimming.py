@@ -23,6 +23,7 @@ MODES = {"normal": (0.3, 6_000), "deep": (0.1, 2_500)}  # the share kept word fo
 DIGEST_SHARE = 0.05  # of the characters that it replaces
 DIGEST_CHARS = (2_000, 60_000)
 DIGEST_OF_TARGET = 0.25  # the most that a digest takes of a target size
+LEAST_TRIM = 0.03  # of the conversation
 LEAST_SAVING = 50  # tokens; a smaller result is not worth a stub
 
 
@@ -104,6 +105,8 @@ class Trimmer:
         count = sum(tokens >= keep for tokens in left[1:])
         if count < len(self.steps) and left[count] > 2 * keep + MODES["normal"][1]:
             count += 1  # one huge step lies across the line, and keeping it would free too little
+        if self.talk - left[count] < LEAST_TRIM * self.talk:
+            count = 0  # it would cost the whole cache and free next to nothing
         return self._digested(count)
 
     def shrink(self, seqs: Container[int] | None = None) -> Cut:
@@ -173,7 +176,7 @@ class Trimmer:
         items = [item for item in self.view.items if item.group in groups]
         if all(item.op in ("trim", "omit") or standing(item) for item in items):
             raise ShearsError(
-                "nothing-to-do", "No history is older than the part that is kept. Keep less, or carry on."
+                "nothing-to-do", "Too little history is older than the part that is kept. Keep less, or carry on."
             )
         notes = sources.carried_notes(self.view, items)
         blocks = [digest_text(self.view, items, chars) or "[…]", *note_blocks(self.view, notes)]

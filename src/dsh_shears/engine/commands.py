@@ -25,7 +25,8 @@ WORDS = {
     "en": {
         "done": "{kind} {detail}: {before:,} → {after:,} tokens{share}. {cold:,} cached tokens go cold once.",
         "share": " ({:+.1%} of the window)",
-        "undo": " /undo {id} reverses it.",
+        "how to undo": " /undo {id} reverses it.",
+        "turns": r"\g<0>",
         "unchanged": "Nothing changed.",
         "context": "The next request is about {tokens:,} tokens{share}.",
         "window": ", {share:.1%} of the {window:,} window",
@@ -39,7 +40,8 @@ WORDS = {
     "zh": {
         "done": "{kind} {detail}：{before:,} → {after:,} token{share}。有 {cold:,} 个已缓存的 token 需重新计费一次。",
         "share": "（窗口的 {:+.1%}）",
-        "undo": "用 /undo {id} 撤销。",
+        "how to undo": "用 /undo {id} 撤销。",
+        "turns": r"第 \1 轮",
         "unchanged": "没有改动。",
         "context": "下一次请求约 {tokens:,} token{share}。",
         "window": "，占 {window:,} 窗口的 {share:.1%}",
@@ -48,6 +50,12 @@ WORDS = {
         "unavailable": "不可用",
         "stats": "第 {a} 轮（-）与第 {b} 轮（+）：共 {s.total} 段，相同 {s.same}，改动 {s.changed}，单侧 {s.one_sided}",
         "no pins": "没有固定内容。",
+        "drop": "已屏蔽",
+        "undrop": "已恢复",
+        "trim": "已裁剪",
+        "undo": "已撤销",
+        "pin": "已固定",
+        "unpin": "已取消固定",
         "instructions": "指令",
         "user_messages": "用户消息",
         "answers": "回答",
@@ -82,14 +90,14 @@ def _outcome(outcome: Outcome, words: dict[str, str]) -> str:
     before, after = outcome.tokens_before, outcome.tokens_after
     share = words["share"].format((after - before) / outcome.window) if outcome.window else ""
     line = words["done"].format(
-        kind=outcome.kind,
-        detail=outcome.detail,
+        kind=words.get(outcome.kind, outcome.kind),
+        detail=re.sub(r"turns? (\d[\d, -]*(?<=\d))", words["turns"], outcome.detail),
         before=before,
         after=after,
         share=share,
         cold=outcome.cache.cold_tokens,
     )
-    undo = words["undo"].format(id=outcome.id) if outcome.kind in ("drop", "trim", "pin") else ""
+    undo = words["how to undo"].format(id=outcome.id) if outcome.kind in ("drop", "trim", "pin") else ""
     return "\n".join([line + undo, *outcome.warnings.values()])
 
 

@@ -79,7 +79,7 @@ def turn_steps(session: Session, turn: int) -> list[Group]:
 
 
 def growth(session: Session) -> list[Point]:
-    """Messages that are no longer live are sized by their bytes in the log, at the rate of those that are."""
+    """Folded turns take the provider's count if it is sane, else their bytes in the log at the rate of live ones."""
     log, view, measure = session.log, session.view, session.measure
     live = [view.tree.item(seq) for seq in log.surface]
     known = dict(zip(log.surface, measure.each(live), strict=True))
@@ -98,6 +98,9 @@ def growth(session: Session) -> list[Point]:
         if node.usage and node.usage.total_input:
             point.reported = node.usage.total_input
     series = list(points.values())
+    for point in series:
+        if measure.anchored and point.reported and point.turn in view.covering:
+            point.tokens = point.reported
     if series:
         series[-1].tokens = measure.total(view)
         series[-1].cut |= cut or bool(view.pending)

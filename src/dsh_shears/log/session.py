@@ -1,6 +1,6 @@
 """One host log, read once and then followed as it grows. Only ever reads, and never opens the host's lock.
 
-Memory follows the live context: the prompts and the newest messages on the surface are held, up to HELD_BYTES, and
+Memory follows the live context: all prompts and the newest messages on the surface are held, up to HELD_BYTES, and
 any other is read again from its frame when it is asked for.
 """
 
@@ -139,7 +139,8 @@ class Log(Fold):
 
     def _added(self, node: Node, message: Message) -> None:
         for seq in node.replaces:
-            self._release(seq)
+            if seq not in self._prompt_bytes:
+                self._release(seq)
         self._held[node.seq] = message
         size = 0
         for block in message.content:
