@@ -36,7 +36,7 @@ window.__ModuleLoader__.load({
         "by.unknown": ["author unknown", "来源未知"],
         inherited: ["inherited from the parent session", "继承自父会话"],
         settled: ["also written to the log", "已写入日志"],
-        partial: ["Partly applied", "部分应用"],
+        partial: ["Partly applied: {landed} of {planned}", "部分应用：{landed} / {planned}"],
         supersededBy: ["superseded by {id}", "被 {id} 取代"],
         noUsage: ["usage unavailable", "用量不可用"],
         originals: ["View originals ({n})", "查看原文（{n}）"],
@@ -107,7 +107,8 @@ window.__ModuleLoader__.load({
                   h("span", { className: "shears-heading" }, t(`kind.${entry.kind}`)),
                   first !== null && h("span", null, kit.turns(first, last ?? first)),
                   h(Tag, { tone: TONES[state] }, t(state)),
-                  entry.partial && h(Tag, { tone: "bad" }, t("partial")),
+                  entry.partial &&
+                    h(Tag, { tone: "bad" }, t("partial", { landed: entry.landed, planned: entry.planned })),
                   tokens_before !== null &&
                     tokens_after !== null &&
                     h("span", { className: "shears-faint" }, kit.change({ tokens_before, tokens_after })),
