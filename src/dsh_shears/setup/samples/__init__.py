@@ -119,7 +119,7 @@ class StandIn:
         quote = " ".join(last.partition("\n>")[0].split())[:120]
         if chinese:
             text = f"我是脚本模型，只会报告收到了什么：这次请求有 **{count} 条消息，{size:,} 个字符**。"
-            text += "丢弃或改写一轮再问我，就能看到变化。"
+            text += "屏蔽或改写一轮再问我，就能看到变化。"
         else:
             text = f"I am a scripted model and only report what I was sent: **{count} messages, {size:,} characters**. "
             text += "Drop or rewrite a turn and ask again to see that change."
