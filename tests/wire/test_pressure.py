@@ -1,4 +1,4 @@
-"""Edits beside the host's automatic compaction, which here starts at 30,000 tokens and keeps 1,500."""
+"""Edits beside the host's automatic compaction, which here starts at 30,000 tokens and keeps 7,000."""
 
 import pytest
 from support.wire import Chat, starts_with
@@ -8,7 +8,7 @@ from dsh_shears.setup.loopback import OVERFLOW
 
 @pytest.fixture(scope="module")
 def shared_options():
-    return {"compact_at": 30_000, "window": 200_000}
+    return {"compact_at": 30_000, "retain": 7_000, "window": 200_000}
 
 
 @pytest.fixture
@@ -25,18 +25,24 @@ def until_compacted(chat, most=30):
     raise AssertionError("the host never compacted")
 
 
+def nearly_full(chat):
+    while chat.turn(lines=120).get("state")["tokens"] < 27_500:
+        pass
+    return chat
+
+
 def failed_compactions(chat):
     return [event for event in chat.host.events(chat.id, "compaction/end") if "error" in event["data"]]
 
 
-def test_the_host_compacts_restored_history_in_one_call_and_keeps_a_tail(chat):
-    chat.fill(9, lines=120)
-    chat.post("omit", first=1, last=8)
-    chat.post("undo")
-    (call,) = until_compacted(chat)
-    assert "thought-3" in call.text and "restored as a transcript" not in call.text
+def test_the_host_compacts_restored_history_in_one_call_and_keeps_its_tail(chat):
+    last = nearly_full(chat).turns - 1
+    chat.post("omit", first=1, last=last)
+    chat.fill(2, lines=120).post("undo")  # over the threshold now, with less than the host's tail after the range
     chat.turn().turn()
-    assert len(chat.model.seen("summary")) == 1 and not failed_compactions(chat)
+    (call,) = chat.model.seen("summary")
+    assert "thought-3" in call.text and "restored as a transcript" not in call.text
+    assert f"thought-{last}" in chat.last.text and "thought-3" not in chat.last.text and not failed_compactions(chat)
 
 
 def test_undo_says_first_that_the_host_would_compact_again_and_it_then_does(chat):
@@ -49,14 +55,9 @@ def test_undo_says_first_that_the_host_would_compact_again_and_it_then_does(chat
 
 
 def test_one_huge_slot_with_no_tail_behind_it_does_not_jam_compaction(chat):
-    chat.fill(9, lines=120)
-    chat.command("/compact")
-    chat.post("undo")
-    chat.ask("padding " * 5_000)
-    chat.post("drop", first=10)
-    chat.post("undo")
-    for _ in range(3):
-        chat.ask()
+    nearly_full(chat).command("/compact")
+    chat.fill(2, lines=120).post("undo")
+    chat.turn().turn()
     assert len(chat.model.seen("summary")) == 2 and not failed_compactions(chat)
     assert "question-2" not in chat.last.text
 
