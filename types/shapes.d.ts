@@ -182,7 +182,6 @@ interface MessageView {
   state: "dropped" | "kept" | "omitted" | "partial" | "rewritten" | "shrunk" | "summarized" | "trimmed";
   reasoning: boolean;
   editable: boolean;
-  missing: boolean;
 }
 
 interface Metric {

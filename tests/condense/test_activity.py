@@ -1,5 +1,5 @@
 import pytest
-from support.history import History
+from support.talk import Talk
 
 from dsh_shears.condense.activity import exchanges, unresolved
 
@@ -23,12 +23,12 @@ FAIL = "collected 3\nAssertionError: 1 != 2\ndone\n[exit code: 1]"
     ],
 )
 def test_a_call_has_a_kind_and_a_target(tool, arguments, kind, target):
-    (found,) = exchanges(History().user("go").call(tool, arguments, "ok"))
+    (found,) = exchanges(Talk().user("go").call(tool, arguments, "ok"))
     assert (found.kind, found.target, found.seq, found.result.seq, found.turn) == (kind, target, 2, 3, 1)
 
 
 def test_a_reused_id_pairs_with_the_latest_call():
-    found = exchanges(History().bash("a", None).bash("b", "from b"))
+    found = exchanges(Talk().bash("a", None).bash("b", "from b"))
     assert [each.result and each.result.message.text for each in found] == [None, "from b"]
 
 
@@ -47,7 +47,7 @@ def test_a_reused_id_pairs_with_the_latest_call():
     ],
 )
 def test_a_failure_is_known_by_the_marker_that_the_host_appends(tool, output, failed):
-    assert exchanges(History().call(tool, {}, output))[0].failed is failed
+    assert exchanges(Talk().call(tool, {}, output))[0].failed is failed
 
 
 @pytest.mark.parametrize(
@@ -64,21 +64,21 @@ def test_a_failure_is_known_by_the_marker_that_the_host_appends(tool, output, fa
     ],
 )
 def test_a_failure_stands_until_the_same_thing_succeeds(later, output, stands):
-    history = History().bash("pytest tests/a.py").bash("pytest tests/a.py", FAIL).bash(later, output)
+    history = Talk().bash("pytest tests/a.py").bash("pytest tests/a.py", FAIL).bash(later, output)
     assert [line for _, line in unresolved(exchanges(history))] == ["AssertionError: 1 != 2"] * stands
 
 
 def test_a_failed_edit_is_settled_by_a_change_but_not_by_a_read():
-    history = History().call("edit", {"file_path": "a.py"}, "Error: no match", error=True).read("a.py", "x")
+    history = Talk().call("edit", {"file_path": "a.py"}, "Error: no match", error=True).read("a.py", "x")
     assert [(each.target, line) for each, line in unresolved(exchanges(history))] == [("a.py", "Error: no match")]
     assert unresolved(exchanges(history.edit("a.py", "x", "y"))) == []
 
 
 def test_a_search_that_finds_nothing_is_no_error():
-    history = History().bash("grep -r x .", "(no output)\n[exit code: 1]").bash("cat y", "No such file\n[exit code: 1]")
+    history = Talk().bash("grep -r x .", "(no output)\n[exit code: 1]").bash("cat y", "No such file\n[exit code: 1]")
     assert [line for _, line in unresolved(exchanges(history))] == ["No such file"]
 
 
 def test_the_key_line_of_a_traceback_is_its_last_error():
     output = "Traceback (most recent call last):\n  raise KeyError(name)\nKeyError: '端口'\n[exit code: 1]"
-    assert unresolved(exchanges(History().bash("python a.py", output)))[0][1] == "KeyError: '端口'"
+    assert unresolved(exchanges(Talk().bash("python a.py", output)))[0][1] == "KeyError: '端口'"

@@ -1,5 +1,5 @@
 import pytest
-from support.history import History
+from support.talk import Talk
 
 from dsh_shears.condense.language import language
 
@@ -18,7 +18,7 @@ from dsh_shears.condense.language import language
     ],
 )
 def test_the_language_is_the_one_that_the_person_types(prompts, answer, expected):
-    history = History().injected("These are the standing instructions of the host.")
+    history = Talk().injected("These are the standing instructions of the host.")
     for prompt in prompts:
         history.user(prompt).answer(answer)
     assert language(history) == expected

@@ -2,7 +2,7 @@
 
 import json
 
-from dsh_shears.context.entry import PROMPT, Entry
+from dsh_shears.context.entry import CHECKPOINT, PROMPT, Entry
 from dsh_shears.log.model import Block, Message
 
 
@@ -24,10 +24,30 @@ class Talk(list):
         self.step += 1
         return self.add("assistant", "model", Block("reasoning", reasoning), Block("text", text))
 
-    def tool(self, name, result, error=False, **arguments):
+    def injected(self, text, kind="agent-instructions"):
+        return self.user(text, kind)
+
+    def summary(self, text):
+        return self.user(text, CHECKPOINT)
+
+    def call(self, tool, arguments, output, *, error=False, remark="", id="c"):
+        """A call and, unless `output` is None, its result. By default all have one id, as with some providers."""
         self.step += 1
-        call = Block(
-            "tool-call", id=f"c{len(self) + 1}", name=name, arguments=json.dumps(arguments, ensure_ascii=False)
-        )
-        self.add("assistant", "model", call)
-        return self.add("tool", "tool", Block("text", result), tool_call_id=call.id, is_error=error)
+        raw = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+        self.add("assistant", "model", Block("text", remark), Block("tool-call", id=id, name=tool, arguments=raw))
+        if output is not None:
+            self.add("tool", "tool", Block("text", output), tool_call_id=id, is_error=error)
+        return self
+
+    def tool(self, name, result, error=False, **arguments):
+        return self.call(name, arguments, result, error=error, id=f"c{len(self) + 1}")
+
+    def bash(self, command, output="ok"):
+        return self.call("bash", {"command": command}, output)
+
+    def read(self, path, text):
+        body = "\n".join(f"{number}: {line}" for number, line in enumerate(text.split("\n"), 1))
+        return self.call("read", {"file_path": path}, f"<path>{path}</path>\n<content>\n{body}\n</content>")
+
+    def edit(self, path, old, new):
+        return self.call("edit", {"file_path": path, "old_string": old, "new_string": new}, "updated")

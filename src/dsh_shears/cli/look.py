@@ -182,7 +182,7 @@ def print_messages(messages: Iterable["MessageView"]) -> None:
         facts += ", reasoning not shown" * message.reasoning
         marks: list[Part] = [] if message.state == "kept" else ["  ", state(message.state)]
         say("\n" * bool(index), (f"── {who}", "cyan"), (facts, "dim"), *marks)
-        say(("The log no longer yields this message.", "red") if message.missing else message.text.rstrip("\n"))
+        say(message.text.rstrip("\n"))
 
 
 @click.command()

@@ -63,7 +63,6 @@ class MessageView(Struct):
     state: TurnState
     reasoning: bool
     editable: bool  # it can be rewritten
-    missing: bool = False  # the log no longer yields it
 
 
 class MessagePage(Struct):

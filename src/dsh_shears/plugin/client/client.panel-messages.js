@@ -17,7 +17,6 @@ window.__ModuleLoader__.load({
         event: ["event {seq}", "事件 {seq}"],
         reasoning: ["reasoning not shown", "思考过程未显示"],
         cut: ["{n} more characters are not shown.", "另有 {n} 个字符未显示。"],
-        missing: ["The log no longer holds this message.", "日志中已没有这条消息。"],
         more: ["Show all", "展开"],
         less: ["Show less", "收起"],
         rewrite: ["Rewrite", "改写"],
@@ -128,7 +127,6 @@ window.__ModuleLoader__.load({
               }),
           ),
           h("pre", { className: "shears-text" }, whole || !long ? text : `${opening.trimEnd()} …`),
-          message.missing && h("div", { className: "shears-faint" }, t("missing")),
           message.cut > 0 &&
             (whole || !long) &&
             h("div", { className: "shears-faint" }, t("cut", { n: kit.number(message.cut) })),

@@ -49,8 +49,8 @@ window.__ModuleLoader__.load({
         ],
         autopilotTarget: ["Autopilot cuts down to", "自动裁剪的目标"],
         "autopilotTarget.hint": [
-          "Tokens (20k) or a share of where it starts (35%).",
-          "token 数（20k）或触发点的比例（35%）。",
+          "Tokens (20k) or a share of where it starts (25%).",
+          "token 数（20k）或触发点的比例（25%）。",
         ],
         cachePriceRatio: ["Cache price ratio", "缓存价格比"],
         "cachePriceRatio.hint": [
