@@ -1,7 +1,11 @@
 """The SQLite store: edits by session. Several processes may use it at once.
 
-Beside it, `flags/` has a small file for each session with edits. The bridge reads those, so it knows without the
-engine which requests must not go out unedited. They also prove that a missing or empty store is a loss, not a start.
+It keeps no write-ahead log, so the one file is the whole store, to copy or restore, and a full disk leaves it readable.
+
+Two things stay in the anchor, a fixed folder of the host's home, wherever `dataDir` puts the store:
+- `flags/` has a small file for each session with edits. The bridge reads those, so it knows without the engine which
+  requests must not go out unedited. They also prove that a missing or empty store is a loss, not a start.
+- `location` names the folder that was used last. A store in any other folder first takes over that one's edits.
 """
 
 import os
@@ -18,6 +22,7 @@ from dsh_shears.errors import ShearsError
 
 FILE = "store.db"
 FLAGS = "flags"
+LOCATION = "location"
 LOCK_WAIT = 5.0  # seconds
 
 MIGRATIONS = [
@@ -28,6 +33,15 @@ MIGRATIONS = [
         "CREATE TABLE plans (session TEXT, id TEXT, body BLOB NOT NULL, PRIMARY KEY (session, id))",
     ],
 ]
+Tables = dict[str, list[sqlite3.Row]]
+# Rows are never deleted and each change is stamped, so two stores merge by keeping the later version of each row.
+MERGES = {
+    "sessions": "INSERT INTO sessions VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE"
+    " SET revision = excluded.revision, autopilot = excluded.autopilot WHERE excluded.revision > revision",
+    "edits": "INSERT INTO edits VALUES (?, ?, ?, ?) ON CONFLICT (session, id) DO UPDATE"
+    " SET changed = excluded.changed, body = excluded.body WHERE excluded.changed > changed",
+    "plans": "INSERT OR IGNORE INTO plans VALUES (?, ?, ?)",
+}
 
 
 def private_file(path: Path) -> Path:
@@ -41,8 +55,8 @@ def private_file(path: Path) -> Path:
 
 def check(folder: Path) -> None:
     """Raise if the store cannot be used. Changes nothing."""
-    with closing(Store(folder)) as store, store.guard():
-        db = store.connection()
+    with closing(Store(folder, folder)) as store, store.guard():
+        db = store.open()
         if db:
             verdict = db.execute("PRAGMA quick_check").fetchone()[0]
             if verdict != "ok":
@@ -52,10 +66,13 @@ def check(folder: Path) -> None:
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, anchor: Path) -> None:
+        self.folder, self.anchor = folder, anchor
         self.path = folder / FILE
+        self.epoch = 0  # grows when what was read earlier may no longer hold
+        self.writing = False
         self._db: sqlite3.Connection | None = None
+        self._inode: int | None = None
 
     def close(self) -> None:
         if self._db:
@@ -76,47 +93,82 @@ class Store:
             ):
                 remedy = "Check the free space and the permissions, and try again."
             else:
-                remedy = f"Restore it from a backup, or move {self.folder} aside to start with no edits."
+                folders = " and ".join(map(str, dict.fromkeys([self.folder, self.anchor])))
+                remedy = f"Restore it from a backup, or move {folders} aside to start with no edits."
             raise ShearsError("store-unavailable", f"Cannot use the store {self.path}: {error}. {remedy}") from error
 
     def connection(self, *, create: bool = False) -> sqlite3.Connection | None:
         """None while nothing was ever stored."""
-        if self._db:
+        if self.writing:
             return self._db
-        if not (self.path.is_file() and self.path.stat().st_size):
-            self._expect_empty()
-            if not create:
-                return None
-        db = sqlite3.connect(private_file(self.path), LOCK_WAIT, isolation_level=None, check_same_thread=False)
-        try:
-            self._migrate(db)
-        except BaseException:
-            db.close()
-            raise
-        self._db = db
+        home, location = self.anchor.parent, self.anchor / LOCATION
+        last = home / os.fsdecode(location.read_bytes()) if location.is_file() else self.anchor
+        if last == self.folder:
+            return self.open(create=create)
+        with closing(Store(last, self.anchor)) as old:
+            tables = old._dump()
+        db = self._take_over(tables) if tables else self.open(create=create)
+        if db:
+            name = self.folder.relative_to(home) if self.folder.is_relative_to(home) else self.folder  # homes move
+            draft = private_file(location.with_suffix(f".{os.getpid()}"))
+            draft.write_bytes(os.fsencode(name))
+            draft.replace(location)
         return db
 
-    def _expect_empty(self) -> None:
-        if any((self.folder / FLAGS).glob("*")):
-            raise sqlite3.DatabaseError("it is missing or empty, but sessions have edits")
+    def open(self, *, create: bool = False) -> sqlite3.Connection | None:
+        """The file that is at the path now: it may have been moved, restored or upgraded since the last call."""
+        inode = self._filled()
+        if self._db and inode == self._inode and self._version(self._db) == len(MIGRATIONS):
+            return self._db
+        self.close()
+        flagged = any((self.anchor / FLAGS).glob("*"))  # looked at first, since a flag is made after the store
+        if not (self._filled() and self._version(self._connect())):
+            if flagged:
+                raise sqlite3.DatabaseError("it is missing or empty, but sessions have edits")
+            if not create:
+                return None
+        db = self._db or self._connect()
+        return db if self._version(db) == len(MIGRATIONS) else self._take_over({})
 
-    def _migrate(self, db: sqlite3.Connection) -> None:
-        version = db.execute("PRAGMA user_version").fetchone()[0]
+    def _connect(self) -> sqlite3.Connection:
+        self._db = sqlite3.connect(private_file(self.path), LOCK_WAIT, isolation_level=None, check_same_thread=False)
+        self._inode = self.path.stat().st_ino
+        self.epoch += 1
+        return self._db
+
+    def _dump(self) -> Tables:
+        with self.guard():
+            if not (self._filled() and (db := self.open())):
+                return {}
+            db.execute("BEGIN")
+            return {name: db.execute(f"SELECT * FROM {name} ORDER BY rowid").fetchall() for name in MERGES}
+
+    def _take_over(self, tables: Tables) -> sqlite3.Connection:
+        """Bring the file to the present format and merge these rows into it, all or nothing."""
+        self.close()
+        db = self._connect()
+        db.execute("BEGIN IMMEDIATE")
+        for number in range(self._version(db), len(MIGRATIONS)):
+            for statement in MIGRATIONS[number]:
+                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {number + 1}")
+        for name, rows in tables.items():
+            db.executemany(MERGES[name], rows)
+        db.commit()
+        return db
+
+    def _filled(self) -> int | None:
+        """The file's inode, unless it is missing or empty."""
+        stat = self.path.stat() if self.path.is_file() else None
+        return stat.st_ino if stat and stat.st_size else None
+
+    def _version(self, db: sqlite3.Connection) -> int:
+        version: int = db.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):
+            self.close()
             message = f"The store {self.path} has format {version}, from a newer dsh-shears. Upgrade dsh-shears."
             raise ShearsError("store-unavailable", message)
-        if version == len(MIGRATIONS):
-            return
-        db.execute("BEGIN IMMEDIATE")
-        version = db.execute("PRAGMA user_version").fetchone()[0]
-        if not version:
-            self._expect_empty()
-        for statements in MIGRATIONS[version:]:
-            for statement in statements:
-                db.execute(statement)
-        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-        db.commit()
-        db.execute("PRAGMA journal_mode = WAL")
+        return version
 
     def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
         db = self.connection()
@@ -129,14 +181,15 @@ class Store:
             db = self.connection(create=True)
             assert db
             db.execute("BEGIN IMMEDIATE")
+        self.writing = True
         try:
             yield
-        except BaseException:
+            with self.guard():
+                db.commit()
+        finally:
+            self.writing = False
             if self._db:
                 db.rollback()
-            raise
-        with self.guard():
-            db.commit()
 
     def revision(self, session: str) -> int:
         """When the session's edits last changed; 0 if it has none."""
@@ -178,15 +231,6 @@ class Store:
             for name, plan in plans.items():
                 self._rows("INSERT INTO plans VALUES (?, ?, ?)", session, name, encode(plan))
 
-    def copy_to(self, other: "Store") -> None:
-        """Carry the edits over to a new data folder, unless it has a store of its own."""
-        with self.guard(), other.guard():
-            if (db := self.connection()) and not other.path.exists():
-                with closing(sqlite3.connect(private_file(other.path))) as copy:
-                    db.backup(copy)
-                for flag in (self.folder / FLAGS).glob("*"):
-                    private_file(other.folder / FLAGS / flag.name).write_bytes(flag.read_bytes())
-
     def flag(self, name: str) -> bool | None:
         """True if requests need the engine, False if it is only worth asking, None if there is no flag."""
         with self.guard():
@@ -201,5 +245,11 @@ class Store:
                 file.flush()
                 os.fsync(file.fileno())
 
+    def restore_flags(self, names: list[str]) -> None:
+        """Flags do not come back with a store from a backup or from another machine."""
+        for name in names:
+            if self.flag(name) is None:
+                self.set_flag(name, True)
+
     def _flag_path(self, name: str) -> Path:
-        return self.folder / FLAGS / (quote(name, safe="!*'()") + ".flag")  # as JavaScript's encodeURIComponent
+        return self.anchor / FLAGS / (quote(name, safe="!*'()") + ".flag")  # as JavaScript's encodeURIComponent

@@ -19,13 +19,17 @@ def open_live(workspace: Workspace, call: Call, session_id: str, *, resume: bool
     if status == "cold" and resume:
         status = call.ask("flush", str, sessionId=session_id, resume=True)
         session.refresh()
-    session.running = None if status == "cold" else status == "running"
+    session.running = _running(status)
     return session
 
 
 def sync(session: Session, call: Call) -> None:
-    open_live(session.workspace, call, session.id)
+    session.running = _running(call.ask("flush", str, sessionId=session.id))
     session.refresh()
+
+
+def _running(status: str) -> bool | None:
+    return None if status == "cold" else status == "running"
 
 
 def measure_host(session: Session, call: Call) -> Pressure:
@@ -38,7 +42,7 @@ def append(session: Session, call: Call, swaps: Sequence[Swap], turn: int | None
     call.ask("append", bool, sessionId=session.id, swaps=swaps, lastNode=last, turn=turn)
     session.refresh()
     if session.log.last_node == last:
-        raise ShearsError("not-saved", "The host changed the session in memory, but its log does not show it.")
+        raise ShearsError("not-saved", "The host's log does not show the change. Check the disk.")
 
 
 def commit(session: Session, call: Call, turn: int | None = None) -> None:
@@ -58,7 +62,7 @@ def committed(session: Session, call: Call, edit: Callable[[], Outcome]) -> Outc
     except ShearsError as error:
         if error.code == "not-saved":
             outcome.landed = outcome.ranges
-            outcome.warnings["not-saved"] = f"Changed in memory, saving failed: {error}"
+            outcome.warnings["not-saved"] = f"Changed in memory, saving failed. {error}"
             return outcome
         outcome.warnings["not-committed"] = f"It applies to requests, and is written before the next one. {error}"
         sync(session, call)

@@ -35,7 +35,7 @@ from dsh_shears.errors import ShearsError
 T = TypeVar("T")
 HITS = 500
 FIELD_CODES = {"sessionId": "invalid-session", "messageId": "invalid-target", "text": "invalid-text"}
-UNAVAILABLE = ("store-unavailable", "bad-log", "log-too-large", "unsupported-format")
+UNAVAILABLE = ("store-unavailable", "not-saved", "bad-log", "log-too-large", "unsupported-format")
 
 
 class Http(Struct, rename="camel"):
@@ -123,6 +123,7 @@ def _status(r: Request) -> object:
     try:
         if r.workspace.refusal:
             raise r.workspace.refusal
+        r.workspace.store.sessions()
         autopilot.check(r.workspace.settings.autopilot_threshold, r.workspace.settings.autopilot_target, None)
     except ShearsError as error:
         problem = failure(error)
@@ -193,7 +194,9 @@ POST: dict[str, Handler] = {
         pins.pin, text=r.input.text, turn=r.input.turn, message_id=r.input.message_id, replaces=r.input.id
     ),
     "pins/delete": lambda r: r.edit(pins.unpin, need(r.input.id, "id")),
-    "autopilot/set": lambda r: autopilot.configure(r.session, r.input.enabled, r.input.threshold, r.input.target),
+    "autopilot/set": lambda r: autopilot.configure(
+        r.session, r.input.enabled, r.input.threshold, r.input.target, dry=r.input.dry
+    ),
     "acp/run": lambda r: {"text": acp.run(r.call, r.session.id)},
     "edits/put": lambda r: _put(r, r.input.text),
     "edits/delete": lambda r: _put(r, ""),

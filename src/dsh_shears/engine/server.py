@@ -63,9 +63,10 @@ class Engine:
         else:
             self.workspace = new
             if old:
-                old.store.copy_to(new.store)
                 old.close()
         refusal = self.workspace.refusal = _refusal(hello)
+        with suppress(ShearsError):  # each call that needs the store reports its trouble
+            self.workspace.store.restore_flags(self.workspace.store.sessions())
         run = {"time": now(), "version": __version__, "plugin": hello.version, "host": hello.host}
         with suppress(OSError):
             private_file(new.folder / "last-run.json").write_bytes(

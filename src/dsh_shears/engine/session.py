@@ -3,14 +3,14 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from msgspec.structs import replace
 
 from dsh_shears.context.tokens import message_parts
-from dsh_shears.edits import forks
+from dsh_shears.edits import forks, marks
 from dsh_shears.edits.measure import Measure
 from dsh_shears.edits.records import AutopilotChoice, Edit, Plan
 from dsh_shears.edits.tree import Tree
@@ -41,6 +41,7 @@ class Session:
         self.revision = 0
         self.tree = Tree(self.log)
         self._epoch = self.log.epoch
+        self._store_epoch = 0
         self._plans: dict[str, Plan] = {}
         self._state: object = None
         self._view: View | None = None
@@ -53,19 +54,35 @@ class Session:
         if self._epoch != self.log.epoch:
             self.tree, self._epoch = Tree(self.log), self.log.epoch
         self.tree.update()
-        revision = self.store.revision(self.id) or self._inherit()
-        if revision != self.revision:
-            self.edits.update((edit.id, edit) for edit in self.store.edits(self.id, self.revision))
-            self.autopilot = self.store.autopilot(self.id)
-            self.revision = revision
+        try:
+            self._read_edits()
+        except ShearsError:
+            if self.store.writing or self.revision or self._flagged():
+                raise
         state = (self.history_state, self.log.tools, self.log.window)
         if state != self._state:
             self._state, self._view, self._measure = state, None, None
 
+    def _read_edits(self) -> None:
+        revision = self.store.revision(self.id) or self._inherit()
+        if self._store_epoch != self.store.epoch or revision < self.revision:
+            self.edits, self._plans, self.autopilot, self.revision = {}, {}, None, 0
+            self._store_epoch, self._state = self.store.epoch, None
+        if revision != self.revision:
+            self.edits.update((edit.id, edit) for edit in self.store.edits(self.id, self.revision))
+            self.autopilot = self.store.autopilot(self.id)
+            self.revision = revision
+            self.store.restore_flags([self._family, self.id])
+
+    def _flagged(self) -> bool:
+        """Whether it may have edits. If not, it has no need of a store that cannot be read."""
+        names = [self.id, self._family] if self.log.header.is_seeded else [self.id]
+        return any(self.store.flag(name) is not None for name in names)
+
     @property
     def edit_state(self) -> tuple[object, ...]:
         """Changes with anything but a plain new message."""
-        return self.log.epoch, self.log.generation, self.revision, self.workspace.settings
+        return self.log.epoch, self.log.generation, self._store_epoch, self.revision, self.workspace.settings
 
     @property
     def history_state(self) -> tuple[object, ...]:
@@ -121,8 +138,9 @@ class Session:
 
     def new_edit(self, kind: str) -> Edit:
         while True:
-            name = os.urandom(3).hex()
-            if name not in self.edits and name not in self.tree.made and name[0] != "c":  # c12 is the host's
+            # Letters and digits alternate, so every id costs a stub the same tokens. The host's edits start with c.
+            name = "".join("abdef"[byte % 5] + str(byte // 5 % 10) for byte in os.urandom(3))
+            if name not in self.edits and name not in self.tree.made:
                 return Edit(name, kind, self.by, self.stamp())
 
     @contextmanager
@@ -132,42 +150,50 @@ class Session:
         self.refresh()
         with nullcontext() if dry else self.store.transaction():
             self.refresh()
-            last = self.log.compactions[-1] if self.log.compactions else None
-            if not dry and last and last.open and now() - last.time < COMPACTION_TIMEOUT:
+            if not dry and self._compacting():
                 raise ShearsError("busy", "The host is compacting this session. Try again when it has finished.")
             yield self.view
         self.refresh()
 
+    def _compacting(self) -> bool:
+        """Our own checkpoints are written in one go, so one that is open was torn by a crash."""
+        last = self.log.compactions[-1] if self.log.compactions else None
+        if last is None or not last.open or marks.parse_checkpoint_id(last.id):
+            return False
+        return now() - last.time < COMPACTION_TIMEOUT
+
     def record(self, changed: Sequence[Edit], plan: Plan | None = None) -> None:
         """Call inside `editing`. The flag goes up before the edit is stored, and comes down only afterwards."""
         stale = [replace(edit, stale=True) for edit in self.view.misfits if not edit.served]
-        self._save([*stale, *changed], {changed[-1].id: plan} if plan else {}, required=True)
+        self._save([*stale, *changed], {changed[-1].id: plan} if plan else {}, self.autopilot, required=True)
 
     def set_autopilot(self, choice: AutopilotChoice | None) -> None:
         with self.editing(dry=False):
-            self.autopilot = choice
-            self._save([], {}, required=self.view.needs_engine)
+            self._save([], {}, choice, required=self.view.needs_engine)
 
-    def _save(self, edits: list[Edit], plans: dict[str, Plan], *, required: bool) -> None:
+    def _save(
+        self, edits: list[Edit], plans: dict[str, Plan], autopilot: AutopilotChoice | None, *, required: bool
+    ) -> None:
         self.store.set_flag(self._family, True)
         self.store.set_flag(self.id, required)
-        self.store.save(self.id, self.stamp(), edits, plans, self.autopilot)
+        self.store.save(self.id, self.stamp(), edits, plans, autopilot)
 
     def tidy(self) -> None:
-        """Mark stale what no longer fits, and lower the flag if no request needs the engine any more."""
+        """Mark stale what no longer fits, and lower the flag if no request needs the engine any more.
 
-        def untidy() -> bool:
+        Leaving both undone is safe, so a failure here is no failure of the edit before it.
+        """
+        with suppress(ShearsError):
             misfits = any(not edit.served for edit in self.view.misfits)
-            return misfits or self.store.flag(self.id) != self.view.needs_engine
-
-        if self.revision and self.workspace.settings.enabled and untidy():
-            with self.store.transaction():
+            untidy = misfits or self.store.flag(self.id) not in (None, self.view.needs_engine)
+            if untidy and self.workspace.settings.enabled:
+                with self.store.transaction():
+                    self.refresh()
+                    stale = [replace(edit, stale=True) for edit in self.view.misfits if not edit.served]
+                    if stale:
+                        self.store.save(self.id, self.stamp(), stale, {}, self.autopilot)
+                    self.store.set_flag(self.id, self.view.needs_engine)
                 self.refresh()
-                stale = [replace(edit, stale=True) for edit in self.view.misfits if not edit.served]
-                if stale:
-                    self.store.save(self.id, self.stamp(), stale, {}, self.autopilot)
-                self.store.set_flag(self.id, self.view.needs_engine)
-            self.refresh()
 
     @property
     def _family(self) -> str:
@@ -191,6 +217,5 @@ class Session:
                 edits, plans = forks.inherit(
                     self.tree, self.store.edits(parent), lambda edit: self.store.plan(parent, edit)
                 )
-                self.autopilot = self.store.autopilot(parent)
-                self._save(edits, plans, required=bool(edits))
+                self._save(edits, plans, self.store.autopilot(parent), required=bool(edits))
         return self.store.revision(self.id)

@@ -16,8 +16,12 @@ OPEN_SESSIONS = 8
 class Workspace:
     def __init__(self, home: Path, settings: Settings) -> None:
         self.home, self.settings = home, settings
-        self.folder = settings.data_path(home)
-        self.store = Store(self.folder)
+        try:
+            self.folder = settings.data_path(home)
+        except RuntimeError:  # `~name` of no user
+            message = f"dataDir {settings.data_dir!r} names no home folder. Start it with `~/`, or give a full path."
+            raise ShearsError("bad-settings", message) from None
+        self.store = Store(self.folder, Settings().data_path(home))
         self.audit = Audit(self.folder)
         self.refusal: ShearsError | None = None  # why the running host may not edit
         self._open: OrderedDict[str, Session] = OrderedDict()

@@ -83,9 +83,17 @@ export async function append(ctx, session, { swaps, lastNode, turn }) {
     );
   }
   for (const { type, data, ...intent } of batch) session.append(type, data, ...(intent.surfaceOp ? [intent] : []));
+  await save(ctx, session);
+}
+
+/**
+ * @param {any} ctx
+ * @param {any} session
+ */
+export async function save(ctx, session) {
   try {
     await ctx.sessions.flush(session);
   } catch (error) {
-    throw new Failure("not-saved", messageOf(error));
+    throw new Failure("not-saved", `The host cannot write its log (${messageOf(error)}). Check the free space.`);
   }
 }

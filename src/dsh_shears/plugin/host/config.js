@@ -11,7 +11,7 @@ export const Config = z.object({
   recall: z.union(["auto", "always", "never"]).default("auto").volatile(),
   autopilot: z.boolean().default(false).volatile(),
   autopilotThreshold: z.union([z.string(), z.natural()]).default("60%").volatile(),
-  autopilotTarget: z.union([z.string(), z.natural()]).default("35%").volatile(),
+  autopilotTarget: z.union([z.string(), z.natural()]).default("25%").volatile(),
 });
 
 /**

@@ -40,6 +40,7 @@ export class Engine {
   #watchdog;
   #next = 1;
   #greeting = "";
+  #greeted = Promise.resolve();
   #closed = false;
 
   /**
@@ -62,8 +63,8 @@ export class Engine {
    * @returns {Promise<any>}
    */
   async call(method, params, options = {}) {
-    const [, result] = await Promise.all([this.greet(), this.#send(method, params, options)]);
-    return result;
+    await this.greet();
+    return this.#send(method, params, options);
   }
 
   /** Start the engine if need be, and bring its settings up to date. */
@@ -71,12 +72,14 @@ export class Engine {
     if (!this.#child && !this.#closed) this.#start();
     const hello = this.hello();
     const greeting = JSON.stringify(hello);
-    if (greeting === this.#greeting) return undefined;
-    this.#greeting = greeting;
-    return this.#send("hello", hello, {}).catch((error) => {
-      this.#greeting = "";
-      throw error;
-    });
+    if (greeting !== this.#greeting) {
+      this.#greeting = greeting;
+      this.#greeted = this.#send("hello", hello, {}).catch((error) => {
+        this.#greeting = "";
+        throw error;
+      });
+    }
+    return this.#greeted;
   }
 
   close() {
@@ -162,6 +165,7 @@ export class Engine {
       const cancel = () => this.#write({ method: "cancel", params: { id } });
       options.signal?.addEventListener("abort", cancel, { signal: done.signal });
       this.#write({ id, method, params });
+      if (options.signal?.aborted) cancel();
     });
   }
 

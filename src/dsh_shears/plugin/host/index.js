@@ -43,6 +43,6 @@ export function apply(ctx, config) {
   guardRequests(ctx, engine, home, settings);
   ctx.inject(["connection"], (/** @type {any} */ web) => registerRoutes(web, engine, settings));
   ctx.inject(["commands"], (/** @type {any} */ scope) => registerCommands(scope, engine));
-  ctx.on("loader/volatile-update", () => engine.greet()?.catch(warn));
-  engine.greet()?.catch(warn);
+  ctx.on("loader/volatile-update", () => engine.greet().catch(warn));
+  engine.greet().catch(warn);
 }

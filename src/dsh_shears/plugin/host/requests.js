@@ -4,7 +4,6 @@
  */
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { expandHomePath } from "@deepseek-ai/dsh-home-paths";
 import { isAgentLoopRequest, LlmError, markAgentLoopRequest } from "@deepseek-ai/dsh-llm";
 import { messageOf } from "./engine.js";
 import { build, SOURCE, textBlock } from "./messages.js";
@@ -28,7 +27,7 @@ export function guardRequests(ctx, engine, home, settings) {
    * @returns {'required' | 'ask' | undefined} what the engine's flag says
    */
   function flag(session) {
-    const folder = resolve(home, expandHomePath(settings().dataDir.trim() || "shears"), "flags");
+    const folder = resolve(home, "shears", "flags");
     const read = (/** @type {string} */ name) => {
       try {
         return readFileSync(resolve(folder, `${encodeURIComponent(name)}.flag`), "utf8") === "0" ? "ask" : "required";

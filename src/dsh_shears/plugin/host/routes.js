@@ -1,4 +1,5 @@
 /** Forwards HTTP requests to the engine. The list is here so that a route still answers when the engine cannot. */
+import { isUtf8 } from "node:buffer";
 import { Failure, messageOf } from "./engine.js";
 
 const ROUTES = `
@@ -19,6 +20,16 @@ function failed(error, status) {
 
 /** @param {string} type */
 const headers = (type) => ({ "content-type": type, "cache-control": "no-store", "x-content-type-options": "nosniff" });
+
+/**
+ * @param {number} status
+ * @param {string} code
+ * @param {string} message
+ */
+function refuse(status, code, message) {
+  const { body } = failed(new Failure(code, message), status);
+  return new Response(body, { status, headers: headers("application/json") });
+}
 
 /**
  * A reply that the engine sends lines ahead of becomes a stream, with the reply as its last line.
@@ -65,13 +76,8 @@ export function registerRoutes(ctx, engine, settings) {
     async function fetch(request) {
       const bytes = await request.arrayBuffer();
       const limit = Math.max(BODY_BYTES, 8 * settings().maxChars);
-      if (bytes.byteLength > limit) {
-        const { status, body } = failed(
-          new Failure("body-too-large", `The body is over ${limit} bytes. Send less.`),
-          413,
-        );
-        return new Response(body, { status, headers: headers("application/json") });
-      }
+      if (bytes.byteLength > limit) return refuse(413, "body-too-large", `The body is over ${limit} bytes. Send less.`);
+      if (!isUtf8(bytes)) return refuse(400, "invalid-body", "The body is not UTF-8. Send it in that encoding.");
       const http = {
         route,
         method: request.method,

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BlockAssembler } from "@deepseek-ai/dsh-llm";
-import { append } from "./append.js";
+import { append, save } from "./append.js";
 import { Failure, messageOf } from "./engine.js";
 import { textBlock } from "./messages.js";
 
@@ -39,7 +39,7 @@ export function services(ctx) {
           ?.resolveAgent(sessionId)
           .catch(() => {});
       const agent = ctx.agents.get(sessionId);
-      if (agent) await ctx.sessions.flush(agent.session);
+      if (agent) await save(ctx, agent.session);
       return agent?.status ?? "cold";
     },
 
@@ -67,7 +67,7 @@ export function services(ctx) {
     async compact({ sessionId, start, end }, signal) {
       const agent = agentOf(sessionId);
       await compactionOf(agent).compactRegion(start, end, agent, signal);
-      await ctx.sessions.flush(agent.session);
+      await save(ctx, agent.session);
       return true;
     },
 
@@ -89,7 +89,7 @@ export function services(ctx) {
       stream.ended = read().catch((error) => ({ finish: "error", failure: messageOf(error) }));
       const id = ++count;
       streams.set(id, stream);
-      stop.signal.addEventListener("abort", () => streams.delete(id));
+      request.signal.addEventListener("abort", () => streams.delete(id));
       return id;
     },
 
