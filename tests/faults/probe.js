@@ -1,0 +1,53 @@
+/** Another plugin, which does what a test posts to /api/probe. */
+import { APP_IDENTITY, createUserMessage } from "@deepseek-ai/dsh-llm";
+
+export const inject = ["agents", "connection", "sessions", "systemPrompt", "tokenMeter", "tools"];
+
+export function apply(ctx) {
+  const actions = {
+    hostVersion({ version }) {
+      const old = APP_IDENTITY.version;
+      APP_IDENTITY.version = version;
+      return old;
+    },
+
+    dieBeforeFlush() {
+      const die = (_, event) => event.type === "compaction/end" && process.kill(process.pid, "SIGKILL");
+      ctx.on("session/event", die, { global: true });
+    },
+
+    async replace({ sessionId, seq, text }) {
+      const agent = ctx.agents.get(sessionId);
+      const { session } = agent;
+      await agent.runMaintenance(async () => {
+        const price = ctx.tokenMeter.measure(session).nodes.find((node) => node.seq === seq).heuristicTokens;
+        const shadow = { shadowedRange: { start: seq, end: seq }, shadowedSeqs: [seq], shadowedTokenCount: price };
+        session.append("compaction/prune", shadow);
+        const message = createUserMessage({ content: [{ type: "text", text }], source: { kind: "probe" } });
+        const surfaceOp = { op: "replace", startSeq: seq, endSeq: seq };
+        session.append("user/message", message, { surfaceOp, sourceEventSeqs: [seq] });
+      });
+    },
+
+    meter: ({ sessionId }) => ctx.tokenMeter.measure(ctx.agents.get(sessionId).session),
+
+    instruct({ text }) {
+      ctx.systemPrompt.section({ name: "probe", order: 9_000, text });
+    },
+
+    addTool({ name }) {
+      ctx.tools.register({
+        name,
+        description: "Added by the probe",
+        parameters: { type: "object", properties: {} },
+        output: { schema: { type: "string" }, render: (_, text) => [{ type: "text", text }] },
+        execute: async () => "It ran.",
+      });
+    },
+  };
+  async function fetch(request) {
+    const { action, ...input } = await request.json();
+    return Response.json((await actions[action](input)) ?? null);
+  }
+  ctx.connection.fetch.register({ path: "/api/probe", methods: ["POST"], requestBody: "buffered", fetch });
+}

@@ -1,0 +1,18 @@
+PRAGMA user_version = 1;
+CREATE TABLE sessions (id TEXT PRIMARY KEY, revision INTEGER NOT NULL, autopilot BLOB);
+INSERT INTO sessions VALUES ('session-stored', 1798885195874, CAST('{"enabled":false,"threshold":"90k","target":"20k"}' AS BLOB));
+CREATE TABLE edits (session TEXT, id TEXT, changed INTEGER NOT NULL, body BLOB NOT NULL, PRIMARY KEY (session, id));
+INSERT INTO edits VALUES ('session-stored', 'a6b3a3', 1798885195482, CAST('{"id":"a6b3a3","kind":"drop","by":"panel","created":1798885195481,"turns":[2],"tokens":[11249,10937]}' AS BLOB));
+INSERT INTO edits VALUES ('session-stored', 'f8e9a7', 1798885195642, CAST('{"id":"f8e9a7","kind":"omit","by":"panel","created":1798885195623,"ended":1798885195642,"turns":[3,3],"ranges":1,"covered":4,"tokens":[10861,10405]}' AS BLOB));
+INSERT INTO edits VALUES ('session-stored', 'f5d1a6', 1798885195654, CAST('{"id":"f5d1a6","kind":"omit","by":"panel","created":1798885195653,"turns":[4,4],"ranges":1,"covered":2,"tokens":[10861,10863]}' AS BLOB));
+INSERT INTO edits VALUES ('session-stored', 'f4a0b5', 1798885195679, CAST('{"id":"f4a0b5","kind":"summarize","by":"panel","created":1798885195678,"turns":[5,5],"ranges":1,"covered":2,"notes":{"0":[{"kind":"decision","text":"Keep the lamp.","seq":50,"session":"session-stored"}]},"route":["deepseek-official","deepseek-flash"],"usage":{"inputTokens":930,"outputTokens":5,"cacheReadTokens":0,"cacheWriteTokens":0},"tokens":[10863,10844]}' AS BLOB));
+INSERT INTO edits VALUES ('session-stored', 'd3e6a0', 1798885195691, CAST('{"id":"d3e6a0","kind":"shrink","by":"panel","created":1798885195690,"turns":[6,6],"covered":1,"tokens":[10844,10499]}' AS BLOB));
+INSERT INTO edits VALUES ('session-stored', 'd9f9b1', 1798885195750, CAST('{"id":"d9f9b1","kind":"rewrite","by":"panel","created":1798885195749,"turns":[7,7],"target":"fb9962c9-af81-4b7e-a2dd-59659d4a4f23","text":"我的版本","tokens":[10403,10400]}' AS BLOB));
+INSERT INTO edits VALUES ('session-stored', 'd3b0f3', 1798885195774, CAST('{"id":"d3b0f3","kind":"pin","by":"panel","created":1798885195773,"turns":[11],"target":"d3b0f3","text":"Use tabs.","tokens":[10400,10417]}' AS BLOB));
+INSERT INTO edits VALUES ('session-stored', 'd2e1a5', 1798885195874, CAST('{"id":"d2e1a5","kind":"omit","by":"cli","created":1798885195873,"turns":[8,8],"ranges":1,"covered":2,"tokens":[10417,10419]}' AS BLOB));
+CREATE TABLE plans (session TEXT, id TEXT, body BLOB NOT NULL, PRIMARY KEY (session, id));
+INSERT INTO plans VALUES ('session-stored', 'f8e9a7', CAST('{"folds":[{"op":"omit","covers":[29,30,32,35],"at":29,"blocks":["[The user left out a part of this conversation here.]"]}]}' AS BLOB));
+INSERT INTO plans VALUES ('session-stored', 'f5d1a6', CAST('{"folds":[{"op":"omit","covers":[42,43],"at":42,"blocks":["[The user left out a part of this conversation here.]"]}]}' AS BLOB));
+INSERT INTO plans VALUES ('session-stored', 'f4a0b5', CAST('{"folds":[{"op":"summarize","covers":[50,51],"at":50,"blocks":["This summary stands for earlier history (turn 5). It is background, not a new request: carry on from the messages after it.\n\nThe lamp was lit.\n\nFor the original text, call shears_recall with {\"query\": \"words\"}, {\"turn\": N} or {\"seq\": N}.","[Note kept by the user: decision · source event 50 · session session-stored]\nKeep the lamp."]}]}' AS BLOB));
+INSERT INTO plans VALUES ('session-stored', 'd3e6a0', CAST('{"stubs":[[61,"Output of almanac removed (45 lines, 1339 characters; seq 61). Read it with shears_recall {\"seq\": 61}."]]}' AS BLOB));
+INSERT INTO plans VALUES ('session-stored', 'd2e1a5', CAST('{"folds":[{"op":"omit","covers":[79,80],"at":79,"blocks":["[The user left out a part of this conversation here.]"]}]}' AS BLOB));

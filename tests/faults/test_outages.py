@@ -1,0 +1,138 @@
+"""The engine cannot answer, or may not edit. A session with edits fails clearly, and the others carry on."""
+
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from pathlib import Path
+
+import pytest
+from faults.rig import failure_of, full_disk, linux, log_path, probe, reload_plugin, status, turns_in
+from support.hosts import launch
+from support.wire import Chat, starts_with
+
+pytestmark = linux
+
+
+@pytest.mark.parametrize(("how", "cause"), [("broken", "No module named"), ("missing", "did not start")])
+def test_with_no_engine_only_sessions_with_overlay_edits_fail(chat, rig, model, how, cause):
+    plain, checkpointed = (Chat(chat.host, model).fill(3, steps=0) for _ in range(2))
+    checkpointed.post("omit", first=2)
+    chat.post("drop", first=2)
+    with rig.down(how):
+        message = failure_of(chat)
+        assert "This session has edits" in message and cause in message and "shears doctor" in message
+        assert turns_in(plain.ask()) == [1, 2, 3] and turns_in(checkpointed.ask()) == [1, 3]
+        assert (status(chat.host).status, chat.refused("drop", first=1)["code"]) == (503, "engine-unavailable")
+        assert chat.command("/drop 1")["kind"] == chat.command("/compact")["kind"] == "error"
+        assert not model.seen("summary")
+    request = chat.ask()
+    assert turns_in(request) == [1, 3, 4] and "Are you there?" in request.text
+
+
+def test_an_edit_made_while_the_engine_is_down_is_not_bypassed(chat, rig, shears):
+    with rig.down():
+        shears("omit", chat.id, "--from", 2)
+        failure_of(chat)
+        shears("undo", chat.id)
+        assert turns_in(chat.ask()) == [1, 2, 3, 4]
+
+
+def test_a_fork_made_while_the_engine_is_down_does_not_go_out_unedited(chat, rig, model):
+    plain = Chat(chat.host, model).turn()
+    chat.post("drop", first=2)
+    with rig.down():
+        fork = chat.fork()
+        grandchild = fork.fork()
+        assert "has edits" in failure_of(fork) and "has edits" in failure_of(grandchild)
+        assert turns_in(plain.fork().ask()) == [1]
+    assert turns_in(grandchild.ask()) == turns_in(fork.ask()) == [1, 3, 4]
+
+
+def test_a_hung_engine_is_replaced_and_holds_up_no_other_session(chat, rig, model):
+    plain = Chat(chat.host, model).turn()
+    chat.post("drop", first=2)
+    pid = rig.pid
+    os.kill(pid, signal.SIGSTOP)
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(chat.ask)
+        assert turns_in(plain.ask()) == [1] and not waiting.done()
+        assert turns_in(waiting.result()) == [1, 3, 4]
+    assert rig.pid != pid and not Path(f"/proc/{pid}").exists()
+
+
+def assert_editing_is_off(chat, code, remedy):
+    """Turn 2 was dropped earlier, and stays so."""
+    assert status(chat.host).json["problem"]["code"] == code
+    for error in (chat.refused("omit", first=1), chat.refused("undo"), chat.preview({"t1": "digest"})["error"]):
+        assert error["code"] == code and remedy in error["message"]
+    assert remedy in chat.command("/drop 1")["text"]
+    assert turns_in(chat.ask()) == [1, 3, 4] and chat.history() == [("drop", "active")]
+
+
+def test_an_unsupported_host_turns_editing_off(chat, shears):
+    chat.post("drop", first=2)
+    version = probe(chat.host, "hostVersion", version="0.3.0")
+    try:
+        assert_editing_is_off(chat, "unsupported-host", "this is 0.3.0")
+    finally:
+        probe(chat.host, "hostVersion", version=version)
+
+
+def test_an_upgraded_package_asks_to_be_installed_again(chat, rig):
+    chat.post("drop", first=2)
+    record = rig.record(stamp="of another release")
+    try:
+        reload_plugin(chat.host)
+        assert_editing_is_off(chat, "stale-install", "shears install")
+    finally:
+        rig.record(**record)
+        reload_plugin(chat.host)
+
+
+def test_a_full_disk_under_the_store_refuses_the_edit_and_keeps_the_earlier_ones(chat, rig):
+    chat.post("drop", first=2)
+    with full_disk(rig.pid, 0):
+        for error in (chat.refused("drop", first=3), chat.refused("autopilot/set", enabled=True)):
+            assert error["code"] == "store-unavailable" and "free space" in error["message"]
+        assert turns_in(chat.ask()) == [1, 3, 4] and not chat.get("autopilot/status")["enabled"]
+    assert chat.history() == [("drop", "active")]
+    chat.post("drop", first=3)
+    assert turns_in(chat.ask()) == [1, 4]
+
+
+def test_a_full_disk_under_the_log_is_reported_and_the_edit_is_saved_once_later(chat):
+    before, log = chat.last, chat.log_bytes()
+    with full_disk(chat.host.process.pid, len(log) + 40):
+        outcome = chat.post("omit", first=2)
+        assert outcome["warnings"]["not-saved"].startswith("Changed in memory, saving failed")
+        assert (outcome["landed"], outcome["ranges"]) == (1, 1) and chat.log_bytes() == log
+        error = chat.refused("omit", first=3)
+        assert error["code"] == "not-saved" and "free space" in error["message"]
+    assert turns_in(chat.ask()) == [1, 3, 4] and len(chat.host.events(chat.id, "compaction/summary")) == 1
+    chat.post("undo")
+    assert starts_with(chat.ask(), before)
+
+
+def test_two_hosts_and_the_cli_share_one_home_and_only_the_owner_writes_the_log(chat, model, shears):
+    before = chat.fill(4, lines=5).last
+    second = launch(chat.host.home, model, plugin=False, start=False)
+    with second, ThreadPoolExecutor(6) as pool:
+        elsewhere = copy(chat)
+        elsewhere.host = second
+        size = log_path(chat).stat().st_size
+        assert elsewhere.post("omit", first=7)["state"] == "pending" and log_path(chat).stat().st_size == size
+        edits = [
+            *(pool.submit(shears, "drop", chat.id, "--from", turn) for turn in (1, 2)),
+            *(pool.submit(elsewhere.post, "drop", first=turn) for turn in (3, 4)),
+            *(pool.submit(chat.post, "drop", first=turn) for turn in (5, 6)),
+        ]
+        for edit in edits:
+            edit.result()
+        assert turns_in(chat.ask()) == [8]
+        assert elsewhere.history() == [("drop", "active")] * 6 + [("omit", "active")]
+        for _ in range(7):
+            elsewhere.post("undo")
+    assert starts_with(chat.ask(), before)
+    logged = [event["seq"] for event in chat.host.events(chat.id)]
+    assert logged == list(range(len(logged))) and shears.json("turns", chat.id)[-1]["turn"] == 10

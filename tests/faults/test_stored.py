@@ -1,0 +1,53 @@
+"""What earlier releases stored still opens whole. Add files to `stored/` for a new format; never change these.
+
+The log was written by the real host from invented text, with its prompts and its folder replaced afterwards. It holds
+a muted slot (turn 2), a restored one (3), two checkpoints (4, 5) and a stub (6).
+"""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from faults.rig import log_path, turns_in
+from support.logs import frame
+from support.wire import Chat
+
+STORED = Path(__file__).with_name("stored")
+SESSION = "session-stored"
+
+
+def test_the_first_format_opens_with_every_edit_and_every_original(host, home, model, shears):
+    folder = log_path(Chat(host, model).turn(steps=0)).parent.with_name(SESSION)
+    host.stop()
+    header, _, events = (STORED / "session.v4.jsonl").read_bytes().partition(b"\n")
+    header = json.dumps(json.loads(header) | {"cwd": str(host.workspace)}).encode()
+    folder.mkdir()
+    (folder / "session.v4.jsonl.zstd").write_bytes(frame(header + b"\n") + frame(events))
+    (home / "shears").mkdir(exist_ok=True)
+    with closing(sqlite3.connect(home / "shears" / "store.db")) as db:
+        db.executescript((STORED / "store-1.sql").read_text(encoding="utf-8"))
+
+    states = [turn["state"] for turn in shears.json("turns", SESSION)]
+    assert states[:8] == ["kept", "dropped", "kept", "omitted", "summarized", "shrunk", "rewritten", "omitted"]
+    chat = Chat(host.start(), model, SESSION)
+    entries = chat.get("history")["entries"][::-1]
+    assert [(entry["kind"], entry["state"]) for entry in entries] == [
+        ("drop", "active"),
+        ("omit", "undone"),
+        *((kind, "active") for kind in ("omit", "summarize", "shrink", "rewrite", "pin")),
+        ("omit", "pending"),
+    ]
+    assert entries[0]["settled"] and entries[3]["route"] == "deepseek-official/deepseek-flash"
+    assert chat.get("autopilot/status") == {"enabled": False, "threshold": "90k", "target": "20k", "own": True}
+
+    request = chat.ask()
+    assert turns_in(request) == [1, 3, 6, 7, 9, 10, 11] and "tide-6 reading" not in request.text
+    for text in ("signed-3", "The lamp was lit.", "Keep the lamp.", "Output of almanac", "我的版本", "Use tabs."):
+        assert request.text.count(text) == 1, text
+
+    for _ in range(7):
+        chat.post("undo")
+    request = chat.ask()
+    assert turns_in(request) == turns_in(request, "answer") == list(range(1, 12))
+    assert "tide-6 reading 44" in request.text and "left out" not in request.text
