@@ -109,24 +109,28 @@ def _ascii(text: str) -> str:
     return text.encode("ascii", "replace").replace(b"?", b" ").decode()
 
 
-def loss_report(entries: Sequence[Entry], summary: str, limit: int = 40) -> LossReport:
-    """Compare a summary with the entries that it stands for. Each list holds at most `limit` findings."""
+def loss_report(entries: Sequence[Entry], summary: str, limit: int = 40, *, beside: str = "") -> LossReport:
+    """Compare a summary with the entries that it stands for. Each list holds at most `limit` findings.
+
+    `beside` is what follows the summary verbatim, such as notes: what it holds is neither lost nor invented.
+    """
     summary = unframed(summary)
+    whole = f"{summary}\n{beside}"
     calls = exchanges(entries)
     passages = _passages(entries, calls)
     by_weight = defaultdict(list)
     for passage in passages:
         by_weight[passage.weight].append(passage.text)
     tiers = {weight: "\n".join(texts) for weight, texts in by_weight.items()}
-    kept = _Vocabulary(summary)
+    kept = _Vocabulary(whole)
     named = [*_names(summary), *_CODE.findall(summary)]
 
     said = statements(summary)
     rules = [
         _Lost(_RULE, "rule", rule.text, Finding("rule", rule.text, rule.seq, rule.turn, _note(rule.text)))
-        for rule in lost_rules(entries, said)
+        for rule in lost_rules(entries, statements(whole) if beside else said)
     ]
-    errors = _lost_errors(calls, summary)
+    errors = _lost_errors(calls, whole)
     lost = _ranked([*rules, *errors, *_lost_names(tiers, kept, set(named)), *_lost_numbers(tiers, kept)])
     missing = [item.finding or _located(item, passages) for item in lost[:limit]]
 

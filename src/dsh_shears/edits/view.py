@@ -4,6 +4,7 @@ The log says which edits have landed and the store says which are wanted. The di
 that a commit happened, so a crash at any point can neither lose an edit nor apply it twice.
 """
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -104,19 +105,27 @@ class View:
 
     def _without_echoes(self, placed: Placed) -> Placed:
         """The host sends its snapshots again after a compaction. Once that is undone, the copies say nothing new."""
-        restored: dict[str, Item] = {}
+        restored: dict[tuple[str, str], object] = {}
         result = []
         for slot, item in placed:
-            if item.role == "user" and standing(item):
-                before = restored.get(item.kind)
-                if before and len({message.text for message in self.log.messages([before.seq, item.seq])}) == 1:
+            if item.role == "user" and standing(item) and (restored or slot != item.seq):
+                facts = self._facts(item)
+                if all(restored.get(subject) == value for subject, value in facts.items()):
                     continue
-                if slot == item.seq:
-                    restored.pop(item.kind, None)
-                else:
-                    restored[item.kind] = item
+                for subject, value in facts.items():
+                    restored[subject] = None if slot == item.seq else value
             result.append((slot, item))
         return result
+
+    def _facts(self, item: Item) -> dict[tuple[str, str], object]:
+        """What an instruction says, by subject. The host rewords a catalog, and each AGENTS.md is its own subject."""
+        if item.form in ("instructions", "catalog"):
+            source = json.loads(self.log.raw([item.seq])[0])["data"]["source"]
+            if item.kind == "agent-instructions" and source.get("changes"):
+                return {(item.kind, change["scope"]): change.get("digest", "") for change in source["changes"]}
+            if "entries" in source:
+                return {(item.kind, ""): source["entries"]}
+        return {(item.kind, ""): self.log.messages([item.seq])[0].text}
 
     @cached_property
     def shown(self) -> list[Item]:

@@ -219,8 +219,8 @@ def _describe(session: Session, draft: Draft) -> Preview:
     for each in draft.ranges:
         loss = None
         if each.action != "omit":
-            kept = "\n".join([each.text, each.kept_output, *(note.text for note in each.notes)])
-            loss = loss_report(sources.for_summary(session.view, each.items), kept)
+            kept = "\n".join([each.kept_output, *(note.text for note in each.notes)])
+            loss = loss_report(sources.for_summary(session.view, each.items), each.text, beside=kept)
         extent, after = ranges.extent(each.items), _tokens_after(session, each)
         shown.append(
             RangePreview(
