@@ -15,7 +15,7 @@ from dsh_shears.errors import ShearsError
 
 MAX_LINE_BYTES = 64 << 20
 MAX_LOG_BYTES = 2 << 30  # decompressed
-SPAN_BYTES = 128 << 10
+SPAN_BYTES = 64 << 10  # larger buffers cost a page fault for each 4 KiB, every time
 
 
 class Span(NamedTuple):
@@ -55,7 +55,7 @@ def _frame_ends(file: IO[bytes], at: int, size: int) -> Iterator[int]:
     while at < size:
         if at >= reach:
             file.seek(at)
-            base, data, reach = at, file.read(SPAN_BYTES).ljust(SPAN_BYTES + 8, b"\0"), at + SPAN_BYTES - 8
+            base, data, reach = at, file.read(SPAN_BYTES + 8).ljust(SPAN_BYTES + 8, b"\0"), at + SPAN_BYTES - 8
         index = at - base
         if checksum is None:
             if not data.startswith(zstandard.FRAME_HEADER[: size - at], index):
@@ -119,7 +119,7 @@ class Frames:
         rest: list[bytes] = []
         held = 0
         try:
-            for piece in iter(partial(source.read, 256 << 10), b""):
+            for piece in iter(partial(source.read, SPAN_BYTES), b""):
                 lines = io.BytesIO(piece).readlines()
                 last = b"" if piece.endswith(b"\n") else lines.pop()
                 if held + len(lines[0] if lines else last) > MAX_LINE_BYTES:
