@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dsh_shears.cli.params import COUNT, TEXT, complete_session, json_option, open_session, open_workspace
+from dsh_shears.cli.params import COUNT, TEXT, complete_session, json_option, open_workspace
 from dsh_shears.cli.terminal import Part, count, hanging, note, one_line, print_json, say, state, title
 from dsh_shears.errors import ShearsError
 
 if TYPE_CHECKING:
     from dsh_shears.context.search import Matcher
     from dsh_shears.engine.shapes import Hit
+    from dsh_shears.engine.workspace import Workspace
 
 PROGRESS_LINES = 10  # when stderr is not a terminal
 
@@ -33,13 +34,18 @@ def search(words: tuple[str, ...], everywhere: bool, regex: bool, limit: int | N
     TEXT is literal and matches in any letter case. Put `--` before one that starts with a dash.
     """
     from dsh_shears.context.search import matcher
-    from dsh_shears.engine.search import search as search_session
+    from dsh_shears.engine.search import search_file
+    from dsh_shears.log.find import resolve
 
     if len(words) != (1 if everywhere else 2):
         raise click.UsageError("Give SESSION and TEXT, or --all and TEXT. Quote a TEXT that has spaces.")
     wanted = matcher(words[-1], regex=regex)
     titles: dict[str, str] = {}
-    hits = _everywhere(wanted, titles) if everywhere else search_session(open_session(words[0]), wanted)
+    workspace = open_workspace()
+    if everywhere:
+        hits = _everywhere(workspace, wanted, titles)
+    else:
+        hits = search_file(workspace, resolve(workspace.home, words[0]), wanted)
     if as_json:
         found = list(islice(hits, limit))
         _progress("")
@@ -69,13 +75,11 @@ def _progress(text: str) -> None:
         click.echo(f"\r{text:39}\r", nl=False, err=True)
 
 
-def _everywhere(wanted: "Matcher", titles: dict[str, str]) -> "Iterator[Hit]":
-    from dsh_shears.engine.search import search as search_session
-    from dsh_shears.engine.session import Session
+def _everywhere(workspace: "Workspace", wanted: "Matcher", titles: dict[str, str]) -> "Iterator[Hit]":
+    from dsh_shears.engine.search import search_file
     from dsh_shears.log.find import list_sessions
 
-    gc.enable()  # or every session would stay in memory
-    workspace = open_workspace()
+    gc.enable()  # or a cycle would keep its whole session in memory
     listings = list_sessions(workspace.home)
     for done, listing in enumerate(listings):
         progress = f"Searching session {done + 1:,} of {len(listings):,}"
@@ -85,7 +89,7 @@ def _everywhere(wanted: "Matcher", titles: dict[str, str]) -> "Iterator[Hit]":
             note(progress)
         titles[listing.id] = listing.title
         try:
-            yield from search_session(Session(workspace, Path(listing.path)), wanted)
+            yield from search_file(workspace, Path(listing.path), wanted)
         except ShearsError as error:
             if error.code == "store-unavailable":
                 raise

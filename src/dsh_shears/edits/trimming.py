@@ -22,6 +22,7 @@ from dsh_shears.errors import ShearsError
 MODES = {"normal": (0.3, 6_000), "deep": (0.1, 2_500)}  # the share kept word for word, and the least
 DIGEST_SHARE = 0.05  # of the characters that it replaces
 DIGEST_CHARS = (2_000, 60_000)
+DIGEST_CHARS_A_TOKEN = {"en": 2.9, "zh": 2.0}  # a first guess, corrected if the digest comes out too large
 DIGEST_OF_TARGET = 0.25  # the most that a digest takes of a target size
 LEAST_TRIM = 0.03  # of the conversation
 LEAST_SAVING = 50  # tokens; a smaller result is not worth a stub
@@ -155,16 +156,18 @@ class Trimmer:
         weights = list(accumulate(map(self.weigh, self.steps)))
         notes = self.measure.text("".join(note_blocks(self.view, sources.carried_notes(self.view, self.view.items))))
         earlier = self.weigh([item for item in self.view.items if item.is_checkpoint])
+        most = min(DIGEST_OF_TARGET * target, DIGEST_CHARS[1] / DIGEST_CHARS_A_TOKEN["zh"])
 
         def room(index: int) -> int:
-            return int(min(DIGEST_OF_TARGET * target, max(600, earlier + DIGEST_SHARE * weights[index]))) + notes
+            return int(min(most, max(600, earlier + DIGEST_SHARE * weights[index]))) + notes
 
         count = next((i + 1 for i, gain in enumerate(gains) if gain - room(i) >= short), len(gains))
-        cut = self._digested(count)
         allowed = room(count - 1)
-        chars = len(cut.plan.folds[0].blocks[0])
+        guess = (allowed - notes) / self.measure.scale * DIGEST_CHARS_A_TOKEN[session_language(self.view)]
+        chars = max(1, min(DIGEST_CHARS[1], int(guess)))
+        cut = self._digested(count, chars)
         while (tokens := self._weigh_text(cut)) > allowed and chars > 200:
-            chars = int(0.97 * chars * allowed / tokens)
+            chars = int(0.97 * min(chars, len(cut.plan.folds[0].blocks[0])) * allowed / tokens)
             cut = self._digested(count, chars)
         return cut
 

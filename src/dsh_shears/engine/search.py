@@ -1,6 +1,7 @@
 """Find the turns that mention something, in folded and dropped history too."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from dsh_shears.context.item import Item
 from dsh_shears.context.protection import standing
@@ -9,6 +10,8 @@ from dsh_shears.edits import content
 from dsh_shears.engine.reading import item_state
 from dsh_shears.engine.session import Session
 from dsh_shears.engine.shapes import Hit
+from dsh_shears.engine.workspace import Workspace
+from dsh_shears.log.model import Message, Node
 from dsh_shears.log.session import Log
 
 BATCH_BYTES = 8_000_000  # read at a time, so that memory does not follow the log
@@ -26,10 +29,32 @@ def matches(log: Log, items: Sequence[Item], matcher: Matcher) -> Iterator[tuple
             start, size = end, 0
 
 
-def search(session: Session, matcher: Matcher) -> Iterator[Hit]:
+def _hits(session: Session, found: Iterable[tuple[Item, str]]) -> Iterator[Hit]:
+    for item, excerpt in found:
+        if not standing(item):
+            yield Hit(item.turn, item.seq, excerpt, item.role, item_state(session.view, item), session.id)
+
+
+def _said(session: Session) -> list[Item]:
     """In order. A rewritten message is searched as the model reads it."""
     view = session.view
-    logged = (view.tree.item(node.seq) for node in session.log.nodes.values() if not node.replaces)
-    items = [view.rewritten(item) for item in logged if not standing(item)]
-    for item, excerpt in matches(session.log, items, matcher):
-        yield Hit(item.turn, item.seq, excerpt, item.role, item_state(view, item), session.id)
+    return [view.rewritten(view.tree.item(node.seq)) for node in session.log.nodes.values() if not node.replaces]
+
+
+def search(session: Session, matcher: Matcher) -> Iterator[Hit]:
+    return _hits(session, matches(session.log, _said(session), matcher))
+
+
+def search_file(workspace: Workspace, path: Path, matcher: Matcher) -> Iterator[Hit]:
+    """The same for a log that is not open yet, in the one pass that opens it."""
+    seen: dict[int, str | None] = {}
+
+    def visit(node: Node, message: Message) -> None:
+        seen[node.seq] = matcher.excerpt(message)
+
+    session = Session(workspace, path, visit)
+    items = _said(session)
+    rewritten = [item for item in items if item.op]
+    for item, message in zip(rewritten, content.messages(session.log, rewritten), strict=True):
+        seen[item.seq] = matcher.excerpt(message)
+    return _hits(session, ((item, excerpt) for item in items if (excerpt := seen[item.seq])))

@@ -16,7 +16,7 @@ from dsh_shears.edits.records import AutopilotChoice, Edit, Plan
 from dsh_shears.edits.tree import Tree
 from dsh_shears.edits.view import View
 from dsh_shears.errors import ShearsError
-from dsh_shears.log.session import Log
+from dsh_shears.log.session import Log, Visit
 
 if TYPE_CHECKING:
     from dsh_shears.engine.workspace import Workspace
@@ -30,9 +30,9 @@ def now() -> int:
 
 
 class Session:
-    def __init__(self, workspace: "Workspace", path: Path) -> None:
+    def __init__(self, workspace: "Workspace", path: Path, visit: Visit | None = None) -> None:
         self.workspace, self.store = workspace, workspace.store
-        self.log = Log(path, message_parts)
+        self.log = Log(path, message_parts, visit)
         self.id = self.log.header.id
         self.running: bool | None = None  # what the host says; None with no host to ask
         self.by = "cli"  # who the next edit is credited to
@@ -121,17 +121,17 @@ class Session:
 
     def view_with(self, changed: Sequence[Edit] = (), plan: Plan | None = None) -> View:
         """The view once these edits are recorded. `plan` belongs to the last of them."""
+        plans, store, name = self._plans, self.store, self.id  # a view that held `self` would keep the session alive
 
         def plan_of(edit: str) -> Plan:
-            return plan if plan and edit == changed[-1].id else self._plan(edit)
+            if plan and edit == changed[-1].id:
+                return plan
+            if edit not in plans:
+                plans[edit] = store.plan(name, edit)
+            return plans[edit]
 
         edits = self.edits | {edit.id: edit for edit in changed}
         return View(self.tree, list(edits.values()), plan_of, self.workspace.settings)
-
-    def _plan(self, edit: str) -> Plan:
-        if edit not in self._plans:
-            self._plans[edit] = self.store.plan(self.id, edit)
-        return self._plans[edit]
 
     def stamp(self) -> int:
         return max(now(), self.revision + 1)

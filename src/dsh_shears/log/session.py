@@ -22,17 +22,18 @@ HELD_BYTES = 12 << 20  # of memory: room for a context of a million tokens
 BLOCK_BYTES = 300  # what holding a block costs beyond its text
 
 Measure = Callable[[Message], tuple[int, ...]]
+Visit = Callable[[Node, Message], None]
 
 
 class Log(Fold):
-    """`measure` is taken of a message before its text is let go, so that `measures` needs no second pass."""
+    """Two callbacks save a second pass: `visit` sees each message as it is read, and `measure` before it is let go."""
 
     header: Header
 
-    def __init__(self, path: Path, measure: Measure = lambda message: ()) -> None:
+    def __init__(self, path: Path, measure: Measure = lambda message: (), visit: Visit | None = None) -> None:
         self.path = path
         self.epoch = 0  # grows when the file had to be read from the start again
-        self._measure = measure
+        self._measure, self._visit = measure, visit
         self._clear()
         self.refresh()
 
@@ -138,6 +139,8 @@ class Log(Fold):
         return True
 
     def _added(self, node: Node, message: Message) -> None:
+        if self._visit:
+            self._visit(node, message)
         for seq in node.replaces:
             if seq not in self._prompt_bytes:
                 self._release(seq)
