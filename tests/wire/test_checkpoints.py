@@ -95,6 +95,13 @@ def test_trim_keeps_the_tail_word_for_word_and_calls_no_model(chat, model):
     assert starts_with(request, before) and tools(request) == tools(before)
 
 
+def test_chosen_turns_can_be_digested_from_the_cli(chat, shears):
+    chat.fill(5, lines=200)
+    assert shears.json("trim", chat.id, "--from", 2, "--to", 3)["detail"] == "turns 2-3"
+    text = chat.ask().text
+    assert [turn for turn in range(1, 6) if f"file-{turn} line 150" in text] == [1, 4, 5] and "question-3" in text
+
+
 def test_a_deep_trim_packs_the_originals(chat):
     chat.fill(6, lines=300)
     pack = json.loads(zstandard.decompress(Path(chat.post("trim/run", mode="deep")["saved_to"]).read_bytes()))

@@ -108,18 +108,37 @@ def shrink(name: str, seqs: tuple[int, ...], dry: bool, as_json: bool) -> None:
 )
 @click.option("--keep", type=TEXT, metavar="AMOUNT", help="Keep this much word for word, such as 20% or 30k.")
 @click.option("--fit", type=TEXT, metavar="AMOUNT", help="Land just under this, such as 50k, losing the least.")
+@from_option
+@to_option
+@topic_option
 @export_option
 @dry_option
 @json_option
 def trim(
-    name: str, mode: str | None, keep: str | None, fit: str | None, export: Path | None, dry: bool, as_json: bool
+    name: str,
+    mode: str | None,
+    keep: str | None,
+    fit: str | None,
+    first: int | None,
+    last: int | None,
+    topic: int | None,
+    export: Path | None,
+    dry: bool,
+    as_json: bool,
 ) -> None:
-    """Replace older history with a digest, with no model call."""
+    """Replace older history with a digest, with no model call.
+
+    With --from or --topic, those turns become the digest instead.
+    """
     from dsh_shears.engine import cuts
 
-    choose({"--mode": mode, "--keep": keep, "--fit": fit}, required=False)
-    session = open_session(name)
-    report(session, cuts.trim(session, mode=mode, keep=keep, fit=fit, dry=dry, export=export), as_json)
+    choose({"--mode": mode, "--keep": keep, "--fit": fit, "--from": first, "--topic": topic}, required=False)
+    if first is last is topic is None:
+        session, turns = open_session(name), None
+    else:
+        session, first, last = open_range(name, first, last, topic)
+        turns = first, last
+    report(session, cuts.trim(session, mode=mode, keep=keep, fit=fit, turns=turns, dry=dry, export=export), as_json)
 
 
 @click.command()

@@ -72,6 +72,12 @@ def digest_budget(view: View, items: Sequence[Item]) -> int:
     return max(1, int(min(max(wanted, min(DIGEST_CHARS[0], total / 2)), most)))
 
 
+def digested(view: View, items: list[Item], chars: int | None = None) -> Cut:
+    notes = sources.carried_notes(view, items)
+    blocks = [digest_text(view, items, chars) or "[…]", *note_blocks(view, notes)]
+    return Cut(Plan([ranges.fold(view, items, "trim", blocks)]), items, {0: notes} if notes else {})
+
+
 def note_blocks(view: View, notes: Sequence[Note]) -> list[str]:
     spoken = session_language(view) if notes else "en"
     return [note_text.block(note, spoken) for note in notes]
@@ -181,9 +187,7 @@ class Trimmer:
             raise ShearsError(
                 "nothing-to-do", "Too little history is older than the part that is kept. Keep less, or carry on."
             )
-        notes = sources.carried_notes(self.view, items)
-        blocks = [digest_text(self.view, items, chars) or "[…]", *note_blocks(self.view, notes)]
-        return Cut(Plan([ranges.fold(self.view, items, "trim", blocks)]), items, {0: notes} if notes else {})
+        return digested(self.view, items, chars)
 
 
 def _just_enough(stubs: list[Stub], over: int) -> list[Stub]:

@@ -6,7 +6,16 @@ from pathlib import Path
 from dsh_shears.context.tokens import parse_amount
 from dsh_shears.edits import ranges, sources
 from dsh_shears.edits.records import Plan
-from dsh_shears.edits.trimming import MODES, Cut, Trimmer, digest_budget, digest_text, note_blocks, session_language
+from dsh_shears.edits.trimming import (
+    MODES,
+    Cut,
+    Trimmer,
+    digest_budget,
+    digest_text,
+    digested,
+    note_blocks,
+    session_language,
+)
 from dsh_shears.edits.view import View
 from dsh_shears.engine.drops import pin_warning
 from dsh_shears.engine.exports import exporting
@@ -70,16 +79,20 @@ def trim(
     mode: str | None = None,
     keep: str | None = None,
     fit: str | None = None,
+    turns: tuple[int, int | None] | None = None,
     dry: bool = False,
     export: Path | None = None,
 ) -> Outcome:
-    if sum(choice is not None for choice in (mode, keep, fit)) > 1 or mode not in (None, *MODES):
+    if sum(choice is not None for choice in (mode, keep, fit, turns)) > 1 or mode not in (None, *MODES):
         raise ShearsError("invalid-body", "Give one of mode (normal or deep), keep and fit.")
     session.require_idle(dry)
 
     def plan(view: View) -> Change:
         if fit is not None:
             change, cut = plan_fit(session, parse_amount(fit, session.log.window))
+        elif turns:
+            cut = digested(view, ranges.in_turns(view, session.measure, ranges.check_turns(view, *turns)))
+            change = change_of(session, "trim", cut)
         else:
             trimmer = Trimmer(view, session.measure)
             cut = trimmer.trim(
