@@ -1,8 +1,9 @@
 """What the plugin adds to a request of 2,000 messages, timed inside the real host: python benchmarks/overlay.py
 
 A probe stands on both sides of our two hooks, before the step and before the call, and adds up the time between.
-It flushes the log first, as the host does at both places anyway. One session is timed with no edits, and then with
-200 dropped turns, 20 rewrites, 3 pins and an undone omit.
+It flushes the log first, as the host does at both places anyway. The host's own listeners fall in that time too.
+So forks of one session are timed with no plugin, with no edits, and with 200 dropped turns, 20 rewrites, 3 pins and
+an undone omit.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from dsh_shears.setup.install import install
 from dsh_shears.setup.loopback import Model
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -64,12 +66,17 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as scratch,
         Model(record=False) as model,
-        launch(Path(scratch, "dsh"), model, probes={"probe": PROBE}, start=False) as host,
+        launch(Path(scratch, "dsh"), model, plugin=False, probes={"probe": PROBE}, start=False) as host,
     ):
         chat = Chat(host, model)
         for number in range(1_000):
             host.prompt(chat.id, f"Question {number}. " + "Some words to fill it. " * 10)
-        results = {"no edits": timed(chat, args.requests)}
+        host.restart()
+        results = {"no plugin": timed(chat.fork(), args.requests)}
+        install(host.home, "web")
+        host.restart()
+        results["no edits"] = timed(chat.fork(), args.requests)
+        chat = chat.fork()
         chat.post("drop", first=100, last=299)
         chat.post("omit", first=400, last=600)
         chat.post("undo")

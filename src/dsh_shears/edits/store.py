@@ -68,7 +68,7 @@ def check(folder: Path) -> None:
 class Store:
     def __init__(self, folder: Path, anchor: Path) -> None:
         self.folder, self.anchor = folder, anchor
-        self.path = folder / FILE
+        self.path, self._location = folder / FILE, anchor / LOCATION
         self.epoch = 0  # grows when what was read earlier may no longer hold
         self.writing = False
         self._db: sqlite3.Connection | None = None
@@ -101,14 +101,15 @@ class Store:
         """None while nothing was ever stored."""
         if self.writing:
             return self._db
-        home, location = self.anchor.parent, self.anchor / LOCATION
-        last = home / os.fsdecode(location.read_bytes()) if location.is_file() else self.anchor
+        location = self._location
+        last = self.anchor.parent / os.fsdecode(location.read_bytes()) if location.is_file() else self.anchor
         if last == self.folder:
             return self.open(create=create)
         with closing(Store(last, self.anchor)) as old:
             tables = old._dump()
         db = self._take_over(tables) if tables else self.open(create=create)
         if db:
+            home = self.anchor.parent
             name = self.folder.relative_to(home) if self.folder.is_relative_to(home) else self.folder  # homes move
             draft = private_file(location.with_suffix(f".{os.getpid()}"))
             draft.write_bytes(os.fsencode(name))
@@ -159,8 +160,11 @@ class Store:
 
     def _filled(self) -> int | None:
         """The file's inode, unless it is missing or empty."""
-        stat = self.path.stat() if self.path.is_file() else None
-        return stat.st_ino if stat and stat.st_size else None
+        try:
+            stat = self.path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return stat.st_ino if stat.st_size else None
 
     def _version(self, db: sqlite3.Connection) -> int:
         version: int = db.execute("PRAGMA user_version").fetchone()[0]
@@ -238,12 +242,14 @@ class Store:
             return path.read_bytes() != b"0" if path.exists() else None
 
     def set_flag(self, name: str, required: bool) -> None:
-        """Anything but "0" means required, so a write that is cut short errs on the safe side."""
-        if self.flag(name) != required:
-            with self.guard(), private_file(self._flag_path(name)).open("wb") as file:
-                file.write(b"1" if required else b"0")
-                file.flush()
-                os.fsync(file.fileno())
+        """Anything but "0" means required, so a write that is cut short errs on the safe side.
+
+        The file's new time tells the bridge that the session's edits have changed.
+        """
+        with self.guard(), private_file(self._flag_path(name)).open("wb") as file:
+            file.write(b"1" if required else b"0")
+            file.flush()
+            os.fsync(file.fileno())
 
     def restore_flags(self, names: list[str]) -> None:
         """Flags do not come back with a store from a backup or from another machine."""

@@ -20,7 +20,9 @@ from dsh_shears.engine.rpc import Call
 from dsh_shears.engine.session import Session, now
 from dsh_shears.engine.shapes import AuditRow
 from dsh_shears.errors import ShearsError
+from dsh_shears.log.session import Log
 
+ONE_STEP = 100_000  # tokens; more than a step can be expected to add
 METER_LIFE = 30_000  # milliseconds for which the host's policy is taken as unchanged
 
 
@@ -95,7 +97,17 @@ class Requests:
             self._unwritten.append((session, row))
         if summary:
             return {"overlay": result}
-        return {"tag": tag} if tag == planned.tag else {"tag": planned.tag, "overlay": result}
+        reply = {"tag": planned.tag, "rest": self._may_rest(session, planned)}
+        return {**reply, "overlay": None if tag == planned.tag else result}
+
+    def _may_rest(self, session: Session, planned: Planned) -> bool:
+        """Whether the next step can go without us, unless an edit is made first."""
+        if not planned.quiet or autopilot.status(session).enabled:
+            return False
+        reading = self._last_reading(session)
+        if not (planned.watchful and reading):
+            return not planned.watchful
+        return reading.threshold is None or reading.threshold - reading.total > max(ONE_STEP, reading.threshold // 2)
 
     def write_audit(self) -> None:
         """After the reply, off the request's path. The audit must never fail a request."""
@@ -129,22 +141,31 @@ class Requests:
         if _due(reading):
             _unblock(session, call)
 
-    def _read_meter(self, session: Session, call: Call) -> Reading:
-        """Asking costs the host a pass over its surface, so skip that while the total cannot be near the threshold."""
+    def _last_reading(self, session: Session) -> Reading | None:
+        """The last reading, raised by the most that new messages can have added; None if it no longer holds."""
         log, reading = session.log, self._readings.get(session)
-        state = (log.epoch, log.generation, log.route, log.window, log.tools)
-        if reading and reading.state == state and now() - reading.time < METER_LIFE:
-            for seq in range(reading.last_seq + 1, log.last_seq + 1):
-                if node := log.nodes.get(seq):
-                    used = node.usage.total_input + node.usage.output_tokens if node.usage else 0
-                    reading.total = max(reading.total + node.size, used)  # a token is never under a byte
-            reading.last_seq = log.last_seq
-            if not _due(reading):
-                return reading
-        meter = live.measure_host(session, call)
-        limits = pressure.limits(log, meter.policy)
-        reading = self._readings[session] = Reading(state, now(), log.last_seq, meter.total, limits and limits[0])
+        if not reading or reading.state != _meter_state(log) or now() - reading.time >= METER_LIFE:
+            return None
+        for seq in range(reading.last_seq + 1, log.last_seq + 1):
+            if node := log.nodes.get(seq):
+                used = node.usage.total_input + node.usage.output_tokens if node.usage else 0
+                reading.total = max(reading.total + node.size, used)  # a token is never under a byte
+        reading.last_seq = log.last_seq
         return reading
+
+    def _read_meter(self, session: Session, call: Call) -> Reading:
+        """Asking costs the host a pass over its surface, so skip that while the total cannot be at the threshold."""
+        reading = self._last_reading(session)
+        if reading is None or _due(reading):
+            log, meter = session.log, live.measure_host(session, call)
+            limits = pressure.limits(log, meter.policy)
+            reading = Reading(_meter_state(log), now(), log.last_seq, meter.total, limits and limits[0])
+            self._readings[session] = reading
+        return reading
+
+
+def _meter_state(log: Log) -> object:
+    return log.epoch, log.generation, log.route, log.window, log.tools
 
 
 def _due(reading: Reading) -> bool:

@@ -174,7 +174,7 @@ class Session:
     def _save(
         self, edits: list[Edit], plans: dict[str, Plan], autopilot: AutopilotChoice | None, *, required: bool
     ) -> None:
-        self.store.set_flag(self._family, True)
+        self.store.restore_flags([self._family])
         self.store.set_flag(self.id, required)
         self.store.save(self.id, self.stamp(), edits, plans, autopilot)
 

@@ -55,7 +55,8 @@ def _frame_ends(file: IO[bytes], at: int, size: int) -> Iterator[int]:
     while at < size:
         if at >= reach:
             file.seek(at)
-            base, data, reach = at, file.read(SPAN_BYTES + 8).ljust(SPAN_BYTES + 8, b"\0"), at + SPAN_BYTES - 8
+            data = file.read(min(SPAN_BYTES, size - at) + 8).ljust(min(SPAN_BYTES, size - at) + 8, b"\0")
+            base, reach = at, at + SPAN_BYTES - 8
         index = at - base
         if checksum is None:
             if not data.startswith(zstandard.FRAME_HEADER[: size - at], index):
@@ -95,9 +96,10 @@ class _Window:
 
 
 class Frames:
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], zstd: zstandard.ZstdDecompressor | None = None) -> None:
+        """Setting up a decompressor costs more than a few new frames do, so a follower passes its own."""
         self._file = file
-        self._zstd = zstandard.ZstdDecompressor() if file.name.endswith(".zstd") else None
+        self._zstd = (zstd or zstandard.ZstdDecompressor()) if file.name.endswith(".zstd") else None
 
     def spans(self, start: int, size: int) -> Iterator[Span]:
         """Cut the bytes from `start` to `size` into spans of about SPAN_BYTES."""

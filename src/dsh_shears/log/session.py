@@ -13,6 +13,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import IO
 
+import zstandard
+
 from dsh_shears.log import events
 from dsh_shears.log.fold import Fold
 from dsh_shears.log.frames import MAX_LOG_BYTES, Frames, Span, damaged, too_large, unreadable
@@ -34,6 +36,7 @@ class Log(Fold):
         self.path = path
         self.epoch = 0  # grows when the file had to be read from the start again
         self._measure, self._visit = measure, visit
+        self._zstd = zstandard.ZstdDecompressor()
         self._clear()
         self.refresh()
 
@@ -65,7 +68,7 @@ class Log(Fold):
                 self._clear()
                 self.epoch += 1
             self._seal, self._seen = None, (0, 0, 0)
-            if self._read(Frames(file), seen[1]):
+            if self._read(Frames(file, self._zstd), seen[1]):
                 self._seal = self._read_seal(file)
             self._seen = seen
 

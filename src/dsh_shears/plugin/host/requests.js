@@ -1,11 +1,10 @@
 /**
- * Puts the engine in the path of a session's requests. The engine leaves a flag file for each session that has edits,
- * so other sessions never wait for it, and an edited one fails rather than go out unedited.
+ * Puts the engine in the path of a session's requests. A session with no flag never waits for it, and one whose flag
+ * says so fails rather than go out unedited.
  */
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { isAgentLoopRequest, LlmError, markAgentLoopRequest } from "@deepseek-ai/dsh-llm";
 import { messageOf } from "./engine.js";
+import { flags } from "./flags.js";
 import { build, SOURCE, textBlock } from "./messages.js";
 
 /**
@@ -21,25 +20,13 @@ export function guardRequests(ctx, engine, home, settings) {
   const overlays = new WeakMap();
   /** @type {Map<object, () => void>} */
   const tools = new Map();
-
-  /**
-   * @param {any} session
-   * @returns {'required' | 'ask' | undefined} what the engine's flag says
-   */
-  function flag(session) {
-    const folder = resolve(home, "shears", "flags");
-    const read = (/** @type {string} */ name) => {
-      try {
-        return readFileSync(resolve(folder, `${encodeURIComponent(name)}.flag`), "utf8") === "0" ? "ask" : "required";
-      } catch (error) {
-        return ["ENOENT", "ENOTDIR"].includes(/** @type {any} */ (error).code) ? undefined : "required";
-      }
-    };
-    const own = read(session.id);
-    if (own || !session.header.isSeeded) return own;
-    const first = session.snapshotEvents().find((/** @type {any} */ event) => event.surfaceOp);
-    return first && read(`family-${(first.data.message ?? first.data).id}`);
-  }
+  /** @type {WeakMap<object, string>} the flag and settings when the engine was last asked before a step */
+  const asked = new WeakMap();
+  /** Sessions that, says the engine, need nothing before a step until one of those changes. */
+  const resting = new WeakSet();
+  /** Sessions with no flag and nothing of ours in their log. */
+  const plain = new WeakSet();
+  const flag = flags(home);
 
   /**
    * @param {any} session
@@ -59,12 +46,19 @@ export function guardRequests(ctx, engine, home, settings) {
   async function edited(options) {
     const session = settings().enabled && options.sessionId && ctx.sessions.get(options.sessionId);
     if (!session || !(isAgentLoopRequest(options) || options.purpose === "compaction")) return undefined;
-    const need = flag(session);
-    if (!need && !options.messages.some((/** @type {any} */ message) => message.source?.kind === SOURCE))
-      return undefined;
+    if (!flag(session)) {
+      if (plain.has(session)) return undefined;
+      if (!options.messages.some((/** @type {any} */ message) => message.source?.kind === SOURCE)) {
+        if (isAgentLoopRequest(options)) plain.add(session);
+        return undefined;
+      }
+    }
+    plain.delete(session);
+    resting.delete(session);
     let overlay = overlays.get(session);
     try {
       const reply = await ask(session, "beforeCall", { purpose: options.purpose, tag: overlay?.tag });
+      if (reply.rest) resting.add(session);
       if (reply.overlay) {
         const all = (/** @type {any[]} */ sends) => sends.map((send) => build(session, send));
         const swaps = new Map(Object.entries(reply.overlay.swaps).map(([id, sends]) => [id, all(sends)]));
@@ -72,7 +66,7 @@ export function guardRequests(ctx, engine, home, settings) {
         if (reply.tag) overlays.set(session, overlay);
       }
     } catch (error) {
-      if (flag(session) !== "required") return undefined;
+      if (!flag(session)?.required()) return undefined;
       throw new LlmError(`This session has edits, so nothing was sent. ${messageOf(error)}`, "SHEARS_UNAVAILABLE");
     }
     if (!overlay || !(overlay.swaps.size || overlay.head.length)) return undefined;
@@ -134,8 +128,13 @@ export function guardRequests(ctx, engine, home, settings) {
     if (agent?.status !== "running" || ours.has(context)) return next();
     const { enabled, autopilot, recall } = settings();
     try {
-      const wanted = enabled && (autopilot || recall === "always" || flag(agent.session));
-      if (offer(agent, wanted ? await ask(agent.session, "beforeStep", {}, signal) : null)) {
+      const found = flag(agent.session);
+      const state = JSON.stringify([found?.changed, enabled, autopilot, recall]);
+      if (resting.has(agent.session) && asked.get(agent.session) === state) return next();
+      const wanted = enabled && (autopilot || recall === "always" || found);
+      const tool = wanted ? await ask(agent.session, "beforeStep", {}, signal) : null;
+      asked.set(agent.session, state);
+      if (offer(agent, tool)) {
         ours.add(context);
         return ctx.systemPrompt.assemble(context);
       }
