@@ -4,6 +4,7 @@ Both run for every request of an edited session, so each remembers enough to do 
 """
 
 import itertools
+import time
 from contextlib import suppress
 from weakref import WeakKeyDictionary
 
@@ -112,6 +113,7 @@ class Requests:
     def write_audit(self) -> None:
         """After the reply, off the request's path. The audit must never fail a request."""
         while self._unwritten:
+            time.sleep(0.001)  # the host, woken by the reply, may be waiting for this core
             session, row = self._unwritten.pop(0)
             with suppress(ShearsError):
                 session.workspace.audit.add(session.id, msgspec.json.encode(row))

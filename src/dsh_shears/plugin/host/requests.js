@@ -2,10 +2,29 @@
  * Puts the engine in the path of a session's requests. A session with no flag never waits for it, and one whose flag
  * says so fails rather than go out unedited.
  */
+import { setImmediate } from "node:timers/promises";
 import { isAgentLoopRequest, LlmError, markAgentLoopRequest } from "@deepseek-ai/dsh-llm";
 import { messageOf } from "./engine.js";
 import { flags } from "./flags.js";
 import { build, SOURCE, textBlock } from "./messages.js";
+
+/** @typedef {{tag: number, head: any[], swaps: Map<string, any[]>}} Overlay */
+
+/**
+ * @param {Overlay} overlay
+ * @param {readonly any[]} original
+ * @returns {any[] | undefined} nothing if the overlay is empty
+ */
+function swapped({ head, swaps }, original) {
+  if (!(swaps.size || head.length)) return undefined;
+  const messages = [...head];
+  for (const message of original) {
+    const swap = swaps.get(message.id);
+    if (swap) for (const each of swap) messages.push(each);
+    else messages.push(message);
+  }
+  return messages;
+}
 
 /**
  * @param {any} ctx
@@ -16,7 +35,7 @@ import { build, SOURCE, textBlock } from "./messages.js";
 export function guardRequests(ctx, engine, home, settings) {
   /** Requests and assemblies that we started ourselves, which pass through these hooks a second time. */
   const ours = new WeakSet();
-  /** @type {WeakMap<object, {tag: number, head: any[], swaps: Map<string, any[]>}>} */
+  /** @type {WeakMap<object, Overlay>} */
   const overlays = new WeakMap();
   /** @type {Map<object, () => void>} */
   const tools = new Map();
@@ -55,28 +74,24 @@ export function guardRequests(ctx, engine, home, settings) {
     }
     plain.delete(session);
     resting.delete(session);
-    let overlay = overlays.get(session);
+    const known = overlays.get(session);
     try {
-      const reply = await ask(session, "beforeCall", { purpose: options.purpose, tag: overlay?.tag });
+      // The overlay seldom changes, so the last one is applied while the engine checks that it still holds.
+      const [reply, messages] = await Promise.all([
+        ask(session, "beforeCall", { purpose: options.purpose, tag: known?.tag }),
+        known && setImmediate().then(() => swapped(known, options.messages)),
+      ]);
       if (reply.rest) resting.add(session);
-      if (reply.overlay) {
-        const all = (/** @type {any[]} */ sends) => sends.map((send) => build(session, send));
-        const swaps = new Map(Object.entries(reply.overlay.swaps).map(([id, sends]) => [id, all(sends)]));
-        overlay = { tag: reply.tag, head: all(reply.overlay.head), swaps };
-        if (reply.tag) overlays.set(session, overlay);
-      }
+      if (!reply.overlay) return messages;
+      const all = (/** @type {any[]} */ sends) => sends.map((send) => build(session, send));
+      const swaps = new Map(Object.entries(reply.overlay.swaps).map(([id, sends]) => [id, all(sends)]));
+      const overlay = { tag: reply.tag, head: all(reply.overlay.head), swaps };
+      if (reply.tag) overlays.set(session, overlay);
+      return swapped(overlay, options.messages);
     } catch (error) {
       if (!flag(session)?.required()) return undefined;
       throw new LlmError(`This session has edits, so nothing was sent. ${messageOf(error)}`, "SHEARS_UNAVAILABLE");
     }
-    if (!overlay || !(overlay.swaps.size || overlay.head.length)) return undefined;
-    const messages = [...overlay.head];
-    for (const message of options.messages) {
-      const swap = overlay.swaps.get(message.id);
-      if (swap) for (const each of swap) messages.push(each);
-      else messages.push(message);
-    }
-    return messages;
   }
 
   /**
