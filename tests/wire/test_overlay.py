@@ -33,6 +33,17 @@ def test_a_drop_takes_whole_turns_and_leaves_the_log_alone(chat):
     assert chat.history() == [("drop", "undone")]
 
 
+def test_the_quoted_cache_cost_is_what_the_next_request_misses(chat):
+    first = chat.post("drop", first=2)["cache"]["cold_tokens"]
+    assert chat.post("drop", first=4)["cache"]["cold_tokens"] == 0  # it is cold already
+    assert chat.post("undo")["cache"]["cold_tokens"] > 0
+    chat.ask()
+    missed = chat.get("overview")["context"]["reported"]["usage"]["inputTokens"]
+    assert first == pytest.approx(missed, rel=0.3)
+    chat.post("drop", first=1)
+    assert chat.post("undo")["cache"]["cold_tokens"] == 0  # the drop was never sent
+
+
 def test_a_dropped_turn_keeps_the_hosts_snapshots(chat):
     (snapshot,) = [
         event["data"]["content"][0]["text"]

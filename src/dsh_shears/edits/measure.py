@@ -20,6 +20,15 @@ def last_reported(log: Log) -> Node | None:
     return next((node for node in reversed(log.nodes.values()) if node.usage and node.usage.total_input), None)
 
 
+def view_at(view: View, answer: Node) -> View:
+    """The view when that answer was given. Its request may go on past the answer, if nothing has changed since."""
+    log, edits = view.log, list(view.edits.values())
+    then = as_of(edits, answer.time)
+    if then == edits and not (log.replacements and log.replacements[-1] > answer.seq):
+        return view
+    return View(view.tree, then, view.plan_of, view.settings, view.tree.surface_before(answer.seq + 1))
+
+
 class Measure:
     """One scale serves every view of a session, so that before, after and the next `context` all agree."""
 
@@ -34,10 +43,7 @@ class Measure:
         node = last_reported(log)
         if not (node and node.usage):
             return cls(log)
-        edits = list(view.edits.values())
-        then = as_of(edits, node.time)
-        if then != edits or (log.replacements and log.replacements[-1] > node.seq):
-            view = View(view.tree, then, view.plan_of, view.settings, view.tree.surface_before(node.seq))
+        view = view_at(view, node)
         plain = cls(log)
         sent = [item for slot, item in view.request if slot < node.seq]
         scale = node.usage.total_input / max(1, plain.tokens(sent) + plain.tools(view))

@@ -1,11 +1,13 @@
 """The common end of every edit: price it, record it unless it is a dry run, and say what happened."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from math import ceil
 
 import msgspec
 
-from dsh_shears.edits.measure import Measure
+from dsh_shears.context.item import Item
+from dsh_shears.edits.measure import Measure, view_at
 from dsh_shears.edits.records import Edit, Plan
 from dsh_shears.edits.view import View
 from dsh_shears.engine.session import Session, now
@@ -23,19 +25,28 @@ class Change(msgspec.Struct):
     check: Callable[[Outcome], None] | None = None  # sees the figures before anything is recorded, and may refuse
 
 
+def _same(one: Item, other: Item) -> bool:
+    return (one.group, one.op == "rewrite" and one.edit) == (other.group, other.op == "rewrite" and other.edit)
+
+
 def cache_cost(measure: Measure, before: View, after: View, saving: int) -> CacheCost:
-    """Providers cache a request's prefix, so all that follows the first change is sent uncached once."""
-    old, new = before.shown, after.shown
-    sent = next((i for i in range(len(old), 0, -1) if old[i - 1].role == "assistant"), 0)
-    same = 0
-    for was, will in zip(old, new, strict=False):
-        if (was.group, was.blocks) != (will.group, will.blocks):
-            break
-        same += 1
-    if sent and before.offers_recall != after.offers_recall:  # tools come first in a request
-        cold = measure.total(after)
-    else:
-        cold = measure.tokens(new[same:]) if same < sent else 0
+    """Providers cache a request's prefix, so all that follows the first change is sent uncached once.
+
+    The cache holds the last request. What an earlier edit has made cold since then is not counted again.
+    """
+    answer = next((node for node in reversed(before.log.nodes.values()) if node.role == "assistant"), None)
+    cold = 0
+    if answer:
+        last = view_at(before, answer)
+        sent = [item for slot, item in last.request if slot <= answer.seq]
+
+        def uncached(view: View) -> int:
+            if view.offers_recall != last.offers_recall:  # tools come first in a request
+                return measure.total(view)
+            same = sum(takewhile(bool, map(_same, sent, view.shown)))
+            return measure.tokens(view.shown[same:]) if same < len(sent) else 0
+
+        cold = max(0, uncached(after) - uncached(before))
     ratio = before.settings.cache_price_ratio
     return CacheCost(cold, ceil(cold * (1 - ratio) / (saving * ratio)) if saving > 0 else None, ratio)
 
