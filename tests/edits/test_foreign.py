@@ -121,7 +121,7 @@ def test_rewrites_are_read_verbatim_and_bad_ones_reported(file):
         "m4": {"text": "new"},
     }
     assert read_message_edits(file({"s": edits})) == (
-        [ForeignRewrite("s", "m1", text, "旧", 1, 2), ForeignRewrite("s", "m4", "new", None, 0, 0)],
+        [ForeignRewrite("s", "m1", text.replace("\ud83d", "\ufffd")), ForeignRewrite("s", "m4", "new")],
         [
             Skipped("s", "m2", "Expected `str`, got `int` - at `$.text`"),
             Skipped("s", "m3", "Its text is empty, which stands for the original"),

@@ -73,7 +73,7 @@ def test_a_checkpoint_records_what_it_replaced_and_cites(built):
     assert (log.surface[1:], log.replacements, log.generation) == ([checkpoint, *second], [checkpoint], 1)
     assert (node.turn, node.replaces, node.cites) == (2, tuple(first), (checkpoint - 2, checkpoint - 1))
     assert node.source == {"kind": "compact-checkpoint", "compactionId": "c"}
-    assert (compaction.checkpoint, compaction.open, compaction.llm_call) == (checkpoint, False, True)
+    assert (compaction.checkpoint, compaction.open) == (checkpoint, False)
     assert compaction.usage.output_tokens == 9
 
 

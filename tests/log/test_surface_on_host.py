@@ -91,7 +91,7 @@ def test_manual_and_automatic_compactions(shared_host, agreed):
         shared_host.prompt(session, prompt)
         log = agreed(session)
     manual, *automatic = [compaction for compaction in log.compactions if compaction.checkpoint]
-    assert (manual.command, manual.turn, manual.llm_call, manual.open) == ("compact", None, True, False)
+    assert (manual.command, manual.turn, manual.open) == ("compact", None, False)
     assert manual.checkpoint in log.nodes[automatic[0].checkpoint].replaces
     assert automatic[0].turn > 2
     assert log.surface != sorted(log.surface)

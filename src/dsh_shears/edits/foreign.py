@@ -35,9 +35,6 @@ class ForeignRewrite(Struct, frozen=True):
     session: str
     message_id: str
     text: str
-    original: str | None
-    created_at: int  # milliseconds since the epoch, 0 if unknown
-    updated_at: int
 
 
 class Skipped(Struct, frozen=True):
@@ -53,9 +50,6 @@ class _Rule(Struct, rename="camel"):
 
 class _Edit(Struct, rename="camel"):
     text: str
-    original: str | None = None
-    created_at: _Whole = 0
-    updated_at: _Whole = 0
 
 
 class _Object(dict[str, Any]):
@@ -115,7 +109,8 @@ def read_message_edits(path: Path) -> tuple[list[ForeignRewrite], list[Skipped]]
             if not edit.text.strip():
                 skipped.append(Skipped(session, message_id, "Its text is empty, which stands for the original"))
                 continue
-            rewrites.append(ForeignRewrite(session, message_id, *msgspec.structs.astuple(edit)))
+            whole = edit.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # JavaScript halves emoji
+            rewrites.append(ForeignRewrite(session, message_id, whole))
     return rewrites, skipped
 
 

@@ -122,7 +122,6 @@ class Compacting(Data):
     provider: str = ""
     model: str = ""
     usage: Usage | None = None
-    llm_stream_call: bool = False
     error: str = ""
 
 

@@ -178,7 +178,7 @@ class Fold:
         data = event.data
         if compaction := self._compacting.get(data.compaction_id):
             compaction.provider, compaction.model = data.provider, data.model
-            compaction.usage, compaction.llm_call = data.usage, data.llm_stream_call
+            compaction.usage = data.usage
 
     def _compaction_end(self, seq: int, event: Event[events.Compacting]) -> None:
         if compaction := self._compacting.pop(event.data.compaction_id, None):

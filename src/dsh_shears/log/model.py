@@ -82,7 +82,6 @@ class Compaction(Struct, gc=False):
     provider: str = ""
     model: str = ""
     usage: Usage | None = None
-    llm_call: bool = False  # the summary says that it came from a call through the host's LLM service
     checkpoint: int | None = None  # seq of the message that replaced history; None if it never applied
     error: str = ""
     open: bool = True  # false after compaction/end or a later session/end-seed
