@@ -26,6 +26,12 @@ def standing(item: Item) -> bool:
     return item.role in ("system", "developer")
 
 
+def extent(items: Sequence[Item]) -> tuple[int, int]:
+    """The first and last turn. Instructions count only if there is nothing else."""
+    talk = [item for item in items if not standing(item)] or items
+    return min(item.turn for item in talk), max(item.last_turn for item in talk)
+
+
 def steps(items: Sequence[Item]) -> list[list[Item]]:
     """Split at step boundaries. A tool call and its results are always in one part."""
     parts: list[list[Item]] = []

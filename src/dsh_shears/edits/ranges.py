@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from dsh_shears.context.item import Item, Key
-from dsh_shears.context.protection import INSTRUCTIONS, REASONS, protected, standing
+from dsh_shears.context.protection import INSTRUCTIONS, REASONS, extent, protected, standing
 from dsh_shears.edits.measure import Measure
 from dsh_shears.edits.records import Fold, name_turns
 from dsh_shears.edits.view import View
@@ -72,11 +72,6 @@ def free(items: Sequence[Item], reasons: dict[Key, str]) -> list[Item]:
             message = f"Turn {item.turn} is protected: it holds {REASONS[reason]}. Choose earlier turns."
             raise ShearsError("protected", message, reason=reason, turn=item.turn)
     return [item for item in items if item.key not in reasons]
-
-
-def extent(items: Sequence[Item]) -> tuple[int, int]:
-    talk = [item for item in items if not standing(item)] or items
-    return min(item.turn for item in talk), max(item.last_turn for item in talk)
 
 
 def fold(view: View, items: Sequence[Item], op: str, blocks: list[str]) -> Fold:

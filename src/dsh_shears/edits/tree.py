@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dsh_shears.context.entry import CHECKPOINT
 from dsh_shears.context.item import Item, Key
-from dsh_shears.context.protection import standing
+from dsh_shears.context.protection import extent
 from dsh_shears.edits import marks
 from dsh_shears.errors import ShearsError
 from dsh_shears.log.model import Node
@@ -26,8 +26,7 @@ def make(key: str, op: str, covers: Sequence[Item], blocks: Sequence[str] | None
 
 
 def _checkpoint(key: Key, covers: Sequence[Item]) -> Item:
-    talk = [item for item in covers if not standing(item)] or covers
-    first, last = min(item.turn for item in talk), max(item.last_turn for item in talk)
+    first, last = extent(covers)
     size = sum(item.size for item in covers)
     item = Item(key, -1, "", first, last, 0, "user", CHECKPOINT, "", 0, False, size, key)
     return replace(item, covers=tuple(covers), count=sum(beneath.count for beneath in covers))

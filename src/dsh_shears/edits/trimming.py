@@ -8,7 +8,6 @@ from msgspec import Struct
 from dsh_shears.condense import notes as note_text
 from dsh_shears.condense.activity import exchanges
 from dsh_shears.condense.digest import digest
-from dsh_shears.condense.language import Language, language
 from dsh_shears.condense.notes import Note
 from dsh_shears.condense.stubs import stub
 from dsh_shears.context.item import Item, Key
@@ -79,13 +78,7 @@ def digested(view: View, items: list[Item], chars: int | None = None) -> Cut:
 
 
 def note_blocks(view: View, notes: Sequence[Note]) -> list[str]:
-    spoken = session_language(view) if notes else "en"
-    return [note_text.block(note, spoken) for note in notes]
-
-
-def session_language(view: View) -> Language:
-    prompts = [item for item, _ in view.originals(view.items, omitted=True) if item.is_prompt][-20:]
-    return language(content.entries(view.log, prompts))
+    return [note_text.block(note, view.language) for note in notes]
 
 
 class Trimmer:
@@ -146,7 +139,7 @@ class Trimmer:
         """A stub for each old tool result that did not fail and is worth one."""
         items = self.view.read([item for part in self.steps for item in part if item.calls or item.role == "tool"])
         results = {item.origin: item for item in items if item.role == "tool" and item.op != "shrink"}
-        spoken = session_language(self.view)
+        spoken = self.view.language
         found = []
         for exchange in exchanges(content.entries(self.view.log, items)):
             if exchange.result and not exchange.failed and (item := results.get(exchange.result.seq)):
@@ -169,7 +162,7 @@ class Trimmer:
 
         count = next((i + 1 for i, gain in enumerate(gains) if gain - room(i) >= short), len(gains))
         allowed = room(count - 1)
-        guess = (allowed - notes) / self.measure.scale * DIGEST_CHARS_A_TOKEN[session_language(self.view)]
+        guess = (allowed - notes) / self.measure.scale * DIGEST_CHARS_A_TOKEN[self.view.language]
         chars = max(1, min(DIGEST_CHARS[1], int(guess)))
         cut = self._digested(count, chars)
         while (tokens := self._weigh_text(cut)) > allowed and chars > 200:

@@ -8,16 +8,20 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from dsh_shears.context.entry import PIN
 from dsh_shears.context.item import Item, Key
 from dsh_shears.context.protection import standing
-from dsh_shears.edits import apply
+from dsh_shears.edits import apply, content
 from dsh_shears.edits.records import LOG_KINDS, REOPEN, Edit, Plan
 from dsh_shears.edits.tree import Placed, Tree
 from dsh_shears.settings import Settings
+
+if TYPE_CHECKING:
+    from dsh_shears.condense.language import Language
 
 HEAD = -1  # the slot of a pin that no message precedes
 PIN_PREAMBLE = "[Pinned by the user. It stays in force for the whole session.]\n"
@@ -199,6 +203,13 @@ class View:
                     stack.extend(reversed(item.covers))
                 else:
                     yield item, top
+
+    @cached_property
+    def language(self) -> "Language":
+        from dsh_shears.condense.language import language  # late: listing turns has no need of its patterns
+
+        prompts = [item for item, _ in self.originals(self.items, omitted=True) if item.is_prompt][-20:]
+        return language(content.entries(self.log, prompts))
 
     @cached_property
     def offers_recall(self) -> bool:

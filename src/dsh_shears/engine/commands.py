@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 
-from dsh_shears.edits.trimming import session_language
 from dsh_shears.engine import comparing, cuts, drops, history, live, pins, reading
 from dsh_shears.engine.rpc import Call
 from dsh_shears.engine.session import Session
@@ -130,7 +129,7 @@ def _compare(session: Session, text: str, words: dict[str, str]) -> str:
 def run(session: Session, call: Call, name: str, text: str) -> str:
     """`/shears` alone is the report. `/shears drop 5` works even where another plugin owns `/drop`."""
     text = text.strip()
-    words = WORDS[session_language(session.view)]
+    words = WORDS[session.view.language]
     if name == "shears":
         if not text:
             return _report(session, words)

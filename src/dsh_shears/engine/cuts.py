@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from dsh_shears.context.protection import extent
 from dsh_shears.context.tokens import parse_amount
 from dsh_shears.edits import ranges, sources
 from dsh_shears.edits.records import Plan
@@ -14,7 +15,6 @@ from dsh_shears.edits.trimming import (
     digest_text,
     digested,
     note_blocks,
-    session_language,
 )
 from dsh_shears.edits.view import View
 from dsh_shears.engine.drops import pin_warning
@@ -29,7 +29,7 @@ OMITTED = {"en": "[The user left out a part of this conversation here.]", "zh": 
 
 def change_of(session: Session, kind: str, cut: Cut) -> Change:
     edit = session.new_edit(kind)
-    edit.turns = list(ranges.extent(cut.items))
+    edit.turns = list(extent(cut.items))
     edit.ranges, edit.covered, edit.notes = len(cut.plan.folds), len(cut.plan.keys()), cut.notes
     folded = cut.items[: len(cut.items) - len(cut.plan.stubs)]
     parts = [ranges.describe(folded)] if folded else []
@@ -52,7 +52,7 @@ def omit(session: Session, first: int, last: int | None, *, dry: bool = False, e
         items = ranges.in_turns(view, session.measure, turns)
         if items and all(item.op == "omit" for item in items):
             raise ranges.covered(f"Turn {first}", items[0].edit)
-        fold = ranges.fold(view, items, "omit", [OMITTED[session_language(view)]])
+        fold = ranges.fold(view, items, "omit", [OMITTED[view.language]])
         change = change_of(session, "omit", Cut(Plan([fold]), items))
         change.warnings = pin_warning(view, turns)
         return exporting(session, change, items, export)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from dsh_shears.context.protection import standing
 from dsh_shears.edits import ranges
 from dsh_shears.edits.records import Edit, name_turns, spans
 from dsh_shears.edits.view import View
@@ -45,8 +46,7 @@ def drop(session: Session, turns: Turns, *, dry: bool = False, export: Path | No
     def plan(view: View) -> Change:
         change = plan_drop(session, turns)
         gone = {turn for edit in change.edits for turn in edit.turns}
-        after = session.view_with(change.edits)
-        return exporting(session, change, [i for i in view.items if i.turn in gone and after.is_dropped(i)], export)
+        return exporting(session, change, [i for i in view.items if i.turn in gone and not standing(i)], export)
 
     return carry_out(session, dry, plan)
 

@@ -5,7 +5,8 @@ from itertools import islice
 from msgspec.structs import replace
 
 from dsh_shears.context.item import Item
-from dsh_shears.edits import content, ranges
+from dsh_shears.context.protection import extent
+from dsh_shears.edits import content
 from dsh_shears.edits.records import LOG_KINDS, REOPEN, Edit, name_turns, spans
 from dsh_shears.edits.view import View
 from dsh_shears.engine import pressure
@@ -77,7 +78,7 @@ def _of_log(view: View, name: str, compaction: Compaction | None) -> HistoryEntr
     items = view.tree.made[name]
     state, blocker = _log_state(view, name)
     time = next((view.log.nodes[item.seq].time for item in items if item.blocks is None), 0)
-    first, last = ranges.extent(items)
+    first, last = extent(items)
     entry = HistoryEntry(name, items[0].op, state, time, "unknown", first, last, state == "active", 0)
     entry.superseded_by = blocker
     entry.inherited = 0 <= items[0].seq <= view.log.inherited_seq

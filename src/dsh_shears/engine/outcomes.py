@@ -8,7 +8,7 @@ import msgspec
 
 from dsh_shears.context.item import Item
 from dsh_shears.edits.measure import Measure, view_at
-from dsh_shears.edits.records import Edit, Plan
+from dsh_shears.edits.records import REOPEN, Edit, Plan
 from dsh_shears.edits.view import View
 from dsh_shears.engine.session import Session, now
 from dsh_shears.engine.shapes import AuditRow, CacheCost, Outcome
@@ -74,7 +74,7 @@ def carry_out(session: Session, dry: bool, plan: Callable[[View], Change], *, au
             if last.id not in session.edits:
                 last.tokens = outcome.tokens_before, outcome.tokens_after
             session.record(change.edits, change.plan)
-            outcome.id = last.target if last.kind == "reopen" else last.id
+            outcome.id = last.target if last.kind == REOPEN else last.id
     if outcome.id:
         outcome.state = "undone" if outcome.id in session.view.undone else "pending" if change.plan else "active"
         session.tidy()

@@ -6,7 +6,7 @@ from typing import Literal
 from zlib import crc32
 
 from dsh_shears.context.item import Item, Key
-from dsh_shears.context.protection import standing, steps
+from dsh_shears.context.protection import extent, standing, steps
 from dsh_shears.context.topics import topics as find_topics
 from dsh_shears.edits import content, ranges
 from dsh_shears.edits.records import spans
@@ -47,7 +47,7 @@ def _groups(session: Session, parts: dict[str, list[Item]], kind: Literal["turn"
             state, edit = reading.own_state(view, part)
         else:
             state, edit = reading.state_of(view, lead.turn, part)
-        first, last = ranges.extent(part)
+        first, last = extent(part)
         groups.append(
             Group(
                 key=key,

@@ -10,9 +10,10 @@ from msgspec.structs import astuple, replace
 
 from dsh_shears.condense import summary
 from dsh_shears.condense.loss import loss_report
+from dsh_shears.context.protection import extent
 from dsh_shears.edits import ranges, sources
 from dsh_shears.edits.records import Plan
-from dsh_shears.edits.trimming import Cut, digest_text, note_blocks, recall_name, session_language
+from dsh_shears.edits.trimming import Cut, digest_text, note_blocks, recall_name
 from dsh_shears.engine import cuts, live
 from dsh_shears.engine.outcomes import Change, carry_out, price
 from dsh_shears.engine.panel_shapes import GroupNote, Preview, Progress, RangePreview, ToolOutput
@@ -125,8 +126,8 @@ class Previews:
             watch(Tick("", False))
             parts.append(last.text)
             draft.usages.append(last.usage)
-        spoken = session_language(session.view)
-        first, final = ranges.extent(each.items)
+        spoken = session.view.language
+        first, final = extent(each.items)
         each.text = summary.frame(summary.join(parts, spoken), first, final, spoken, recall_name(session.view))
         if _tokens_after(session, each) >= each.tokens:
             message = f"The summary of {ranges.describe(each.items)} is no smaller than the original. Use the digest."
@@ -169,7 +170,7 @@ class Previews:
 
 
 def _write_locally(session: Session, each: Range, tool_output: ToolOutput) -> None:
-    view, spoken = session.view, session_language(session.view)
+    view, spoken = session.view, session.view.language
     if each.action == "omit":
         each.text = cuts.OMITTED[spoken]
         return
@@ -221,10 +222,10 @@ def _describe(session: Session, draft: Draft) -> Preview:
         if each.action != "omit":
             kept = "\n".join([each.kept_output, *(note.text for note in each.notes)])
             loss = loss_report(sources.for_summary(session.view, each.items), each.text, beside=kept)
-        extent, after = ranges.extent(each.items), _tokens_after(session, each)
+        turns, after = extent(each.items), _tokens_after(session, each)
         shown.append(
             RangePreview(
-                each.key, each.action, *extent, each.text, each.kept_output, each.notes, each.tokens, after, loss
+                each.key, each.action, *turns, each.text, each.kept_output, each.notes, each.tokens, after, loss
             )
         )
     complete = all(usage and usage.total_input for usage in draft.usages)

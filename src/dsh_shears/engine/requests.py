@@ -87,10 +87,10 @@ class Requests:
         result, summary = planned.overlay, purpose == "compaction"
         if summary:
             result = overlay(session.view, pins=False)
-            if unserved := [replace(edit, served=True) for edit in session.view.pending if not edit.served]:
+            if unserved := [edit.id for edit in session.view.pending if not edit.served]:
                 with session.store.transaction():
                     session.refresh()
-                    session.record([replace(session.edits[edit.id], served=True) for edit in unserved])
+                    session.record([replace(session.edits[name], served=True) for name in unserved])
         counts = (result.removed, result.replaced, result.restored, result.pinned)
         if any(counts):
             event = "compaction" if summary else "request"

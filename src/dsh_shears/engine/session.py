@@ -164,8 +164,12 @@ class Session:
 
     def record(self, changed: Sequence[Edit], plan: Plan | None = None) -> None:
         """Call inside `editing`. The flag goes up before the edit is stored, and comes down only afterwards."""
-        stale = [replace(edit, stale=True) for edit in self.view.misfits if not edit.served]
-        self._save([*stale, *changed], {changed[-1].id: plan} if plan else {}, self.autopilot, required=True)
+        plans = {changed[-1].id: plan} if plan else {}
+        self._save([*self._gone_stale(), *changed], plans, self.autopilot, required=True)
+
+    def _gone_stale(self) -> list[Edit]:
+        """The waiting edits whose range has changed, marked so."""
+        return [replace(edit, stale=True) for edit in self.view.misfits if not edit.served]
 
     def set_autopilot(self, choice: AutopilotChoice | None) -> None:
         with self.editing(dry=False):
@@ -184,13 +188,11 @@ class Session:
         Leaving both undone is safe, so a failure here is no failure of the edit before it.
         """
         with suppress(ShearsError):
-            misfits = any(not edit.served for edit in self.view.misfits)
-            untidy = misfits or self.store.flag(self.id) not in (None, self.view.needs_engine)
+            untidy = self._gone_stale() or self.store.flag(self.id) not in (None, self.view.needs_engine)
             if untidy and self.workspace.settings.enabled:
                 with self.store.transaction():
                     self.refresh()
-                    stale = [replace(edit, stale=True) for edit in self.view.misfits if not edit.served]
-                    if stale:
+                    if stale := self._gone_stale():
                         self.store.save(self.id, self.stamp(), stale, {}, self.autopilot)
                     self.store.set_flag(self.id, self.view.needs_engine)
                 self.refresh()
