@@ -80,6 +80,15 @@ def test_tool_output_can_bypass_the_summary(chat, model, choice):
     assert chat.recall(query="file-1 line 50")["text"].startswith("Nothing") == (choice == "omit")
 
 
+def test_a_digest_without_tool_output_quotes_none_from_beneath_an_earlier_trim(chat):
+    chat.post("trim/run", keep="0")
+    choices = {group["key"]: "digest" for group in chat.turn().get("overview")["groups"] if not group["protected"]}
+    texts = {
+        how: chat.preview(choices, toolOutput=how)["preview"]["ranges"][0]["text"] for how in ("summarize", "omit")
+    }
+    assert "value_of_" in texts["summarize"] and "value_of_" not in texts["omit"]
+
+
 @pytest.mark.parametrize(
     ("reply", "code"),
     [

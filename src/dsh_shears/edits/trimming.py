@@ -45,9 +45,11 @@ def recall_name(view: View) -> str | None:
     return None if view.settings.recall == "never" else recall_tool.NAME
 
 
-def digest_text(view: View, items: Sequence[Item], chars: int | None = None, through: int | None = None) -> str:
+def digest_text(
+    view: View, items: Sequence[Item], chars: int | None = None, through: int | None = None, *, tool_output: bool = True
+) -> str:
     """A digest of the items. By default it gets a twentieth of their size, plus that of any digest among them."""
-    entries = sources.for_digest(view, items, through)
+    entries = [each for each in sources.for_digest(view, items, through) if tool_output or each.message.role != "tool"]
     last = entries[-1] if entries else None
     cut_short = last and any(
         n.turn == last.turn and n.seq > last.seq and not n.replaces for n in view.log.nodes.values()

@@ -175,9 +175,7 @@ def _write_locally(session: Session, each: Range, tool_output: ToolOutput) -> No
         each.text = cuts.OMITTED[spoken]
         return
     if each.action == "digest":
-        each.text = (
-            digest_text(view, [i for i in each.items if tool_output == "summarize" or i.role != "tool"]) or "[…]"
-        )
+        each.text = digest_text(view, each.items, tool_output=tool_output == "summarize") or "[…]"
     if tool_output == "keep":
         each.kept_output = summary.kept_output(sources.for_summary(view, each.items), spoken)
 
