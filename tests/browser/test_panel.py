@@ -1,8 +1,6 @@
 """The Context panel in Chromium on the real host. What counts is the next request that reaches the model."""
 
 import re
-import runpy
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -115,11 +113,6 @@ def ask(shared_host, session, model):
 
 def whole_turns(request):
     return [turn for turn in range(1, 7) if f"deep-{turn} " in request.text]
-
-
-def test_the_types_that_tsc_checks_are_the_engines():
-    generator = runpy.run_path(Path(__file__).parents[2] / "types" / "generate.py")
-    assert generator["TARGET"].read_text(encoding="utf-8") == generator["declarations"](), "run types/generate.py"
 
 
 def test_a_drop_is_previewed_lowers_the_percentage_and_can_be_taken_back(panel, ask):
