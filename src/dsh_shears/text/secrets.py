@@ -45,6 +45,11 @@ def redact(text: str) -> str:
     return _WORD.sub(lambda word: _masked(word[0]), text)
 
 
+def keys_in(text: str) -> list[str]:
+    """Its words that look random or issued."""
+    return [word for word in _WORD.findall(text) if _masked(word) != word]
+
+
 def _masked(word: str) -> str:
     """A slash is part of a key in Base64, but of a path only the random part goes."""
     if _mixes_cases(word):

@@ -1,0 +1,136 @@
+"""The way back from a shown text to an original one, for what was changed or made while replacements were in force."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from dsh_shears.conversation.model import Block
+from dsh_shears.replacing.replacements import Mark, Replacements, in_block, spliced
+
+CONTEXT = 12  # characters before a stand-in that must be unchanged, if it could be taken for another
+FIRST_TAG = 0x100000  # the last private-use plane, which no font or script has claimed
+_TAG = re.compile("[\U00100000-\U0010ffff]")
+_LETTER = "[A-Za-z0-9_]"
+_WORD = re.compile(f"{_LETTER}+|.", re.DOTALL)
+
+
+Run = tuple[int, int, int]  # where unchanged text starts before and after a change, and its length
+
+
+class Restored(NamedTuple):
+    text: str
+    doubtful: Sequence[str] = ()  # stand-ins that were moved, and whose originals could not be told
+
+
+def put_back(replacements: Replacements, original: str, edited: str) -> Restored:
+    """`edited` is a changed copy of how `original` is shown. Each stand-in that it kept or moved gets its original."""
+    shown, marks = replacements.marked(original)
+    if edited in (shown, original):
+        return Restored(original)
+    if replacements.ambiguous and replacements.is_original(edited):
+        return Restored(edited)
+    runs = _unchanged(shown, edited) if marks else []
+    own = {mark.start for mark in marks}
+    by_stand_in: dict[str, list[Mark]] = defaultdict(list)
+    for mark in marks:
+        by_stand_in[shown[mark.start : mark.end]].append(mark)
+
+    restored: list[Mark] = []
+    doubtful = []
+    for stand_in, alike in by_stand_in.items():
+        # The original may have the same words by itself, and those are their own original.
+        places = alike + [Mark(*span, stand_in) for span in _words(stand_in, shown) if span[0] not in own]
+        context = CONTEXT if len({each.original for each in places}) > 1 else 0
+        kept = {each: at for each in places if (at := _follow(each, shown, runs, context)) is not None}
+        restored += (Mark(at, at + len(stand_in), each.original) for each, at in kept.items())
+        taken, lost = set(kept.values()), {each.original for each in places if each not in kept}
+        moved = [span for span in _words(stand_in, edited) if span[0] not in taken]
+        if len(lost) == 1 and stand_in:
+            restored += (Mark(*span, *lost) for span in moved)
+        elif lost and (moved or not stand_in):
+            doubtful.append(stand_in)
+    return Restored(_with_originals(replacements, edited, sorted(restored)), doubtful)
+
+
+def _unchanged(shown: str, edited: str) -> list[Run]:
+    """Word by word, as offsets into the two."""
+    from dsh_shears.compare.sequences import Alphabet, common_runs  # late: a digest has no need of the diff
+
+    alphabet, words = Alphabet(), [_WORD.findall(text) for text in (shown, edited)]
+    before, after = (list(accumulate(map(len, each), initial=0)) for each in words)
+    runs = common_runs(*map(alphabet.spell, words))
+    return [(before[a], after[b], before[a + size] - before[a]) for a, b, size in runs]
+
+
+def _follow(mark: Mark, shown: str, runs: list[Run], context: int) -> int | None:
+    """Where the mark now starts, if it is unchanged with that many characters of its line before it."""
+    context = context or mark.start == mark.end  # an empty stand-in is known only by its neighbour
+    start = max(mark.start - context, shown.rfind("\n", 0, mark.start) + 1)
+    if index := bisect_right(runs, start, key=lambda run: run[0]):
+        before, after, size = runs[index - 1]
+        if mark.end <= before + size:
+            return after + mark.start - before
+    return None
+
+
+def _words(stand_in: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where it stands, other than inside a longer word."""
+    left = f"(?<!{_LETTER})" if re.match(_LETTER, stand_in) else ""
+    right = f"(?!{_LETTER})" if re.match(_LETTER, stand_in[-1:]) else ""
+    return (found.span() for found in re.finditer(left + re.escape(stand_in) + right, text) if stand_in)
+
+
+def _with_originals(replacements: Replacements, shown: str, marks: Sequence[Mark]) -> str:
+    parts, at = list[str](), 0
+    for start, end, original in marks:
+        if start >= at:
+            parts += replacements.as_original(shown[at:start]), original
+            at = end
+    return "".join([*parts, replacements.as_original(shown[at:])])
+
+
+def to_store(replacements: Replacements, original: str, edited: str) -> str:
+    """`put_back` for a text of ours, which the model will read again."""
+    return _if_same(replacements, put_back(replacements, original, edited).text, edited)
+
+
+def _if_same(replacements: Replacements, restored: str, shown: str) -> str:
+    """A part of an old text may no longer be recognised in its new surroundings. Then the stand-ins stay."""
+    plain = replacements.as_original(shown)
+    return restored if replacements.shown(restored) == replacements.shown(plain) else plain
+
+
+class Tracer:
+    """Lets a digest be made from shown text, so that it cuts no secret in two, and still be stored as an original.
+
+    It puts a tag of one character after each stand-in, by which the original is found again in the finished text.
+    """
+
+    def __init__(self, replacements: Replacements) -> None:
+        self._replacements = replacements
+        self._tags: dict[tuple[str, str], str] = {}  # by stand-in and original
+
+    def block(self, replacements: Replacements, block: Block) -> Block:
+        def tagged(text: str) -> str:
+            shown, marks = replacements.marked(text)
+            return spliced(shown, ((end, end, self._tag(shown[start:end], old)) for start, end, old in marks))
+
+        return in_block(block, tagged)
+
+    def _tag(self, stand_in: str, original: str) -> str:
+        return self._tags.setdefault((stand_in, original), chr(FIRST_TAG + len(self._tags) % 0x10000))
+
+    def original(self, made: str) -> str:
+        if not self._replacements:
+            return made
+        known = {tag: pair for pair, tag in self._tags.items()}
+        tags = [found for found in _TAG.finditer(made) if found[0] in known]
+        shown, marks = spliced(made, ((*found.span(), "") for found in tags)), []
+        for removed, found in enumerate(tags):
+            (stand_in, original), end = known[found[0]], found.start() - removed
+            if shown.endswith(stand_in, 0, end):
+                marks.append(Mark(end - len(stand_in), end, original))
+        return _if_same(self._replacements, _with_originals(self._replacements, shown, marks), shown)
