@@ -146,6 +146,11 @@ interface Difference {
   tools: Array<string>;
 }
 
+interface Drafts {
+  sessionId?: string | null;
+  drafts: Array<unknown>;
+}
+
 interface DropChoices {
   drop: WholeTurns | null;
   undrop: WholeTurns | null;
@@ -596,6 +601,7 @@ interface Pins {
 
 interface PostRoutes {
   "settings/check": { params: ProposedSettings; result: SettingsCheck };
+  "drafts/show": { params: Drafts; result: Array<unknown> };
   "drop": { params: DropRequest; result: Outcome };
   "undrop": { params: UndropRequest; result: Outcome };
   "edits/put": { params: RewriteRequest; result: RewriteResult };
@@ -787,7 +793,7 @@ interface SelectionParams {
 }
 
 interface SentFailure {
-  code: "invalid-amount" | "invalid-body" | "invalid-note" | "invalid-query" | "invalid-range" | "invalid-session" | "invalid-target" | "invalid-text" | "edit-not-found" | "session-not-found" | "target-not-found" | "body-too-large" | "instruction-too-large" | "note-too-large" | "pins-too-large" | "text-too-large" | "acp-absent" | "acp-failed" | "acp-restricted" | "acp-timeout" | "ambiguous-session" | "bad-profile" | "busy" | "cancelled" | "changed" | "covered" | "disabled" | "export-failed" | "files-changed" | "host-failed" | "host-refused" | "no-host" | "no-key" | "no-profile" | "no-route" | "not-smaller" | "notes-exceed-range" | "nothing-to-do" | "over-window" | "preview-ended" | "profile-not-writable" | "protected" | "several-profiles" | "stale-install" | "summary-cut-off" | "summary-empty" | "summary-failed" | "summary-larger" | "too-many-notes" | "unknown-import-version" | "unreadable-import" | "unsupported-host" | "version-conflict" | "window-too-small" | "wrong-log" | "bad-log" | "bad-settings" | "edits-lost" | "engine-unavailable" | "log-too-large" | "not-saved" | "sessions-unreadable" | "store-unavailable" | "unknown-parent" | "unsupported-format" | "internal" | "method-not-allowed";
+  code: "invalid-amount" | "invalid-body" | "invalid-note" | "invalid-query" | "invalid-range" | "invalid-session" | "invalid-target" | "invalid-text" | "edit-not-found" | "session-not-found" | "target-not-found" | "body-too-large" | "instruction-too-large" | "note-too-large" | "pins-too-large" | "text-too-large" | "acp-absent" | "acp-failed" | "acp-restricted" | "acp-timeout" | "ambiguous-session" | "bad-profile" | "busy" | "cancelled" | "changed" | "covered" | "disabled" | "export-failed" | "files-changed" | "host-failed" | "host-refused" | "no-host" | "no-key" | "no-profile" | "no-route" | "not-smaller" | "notes-exceed-range" | "nothing-to-do" | "over-window" | "preview-ended" | "profile-not-writable" | "protected" | "several-profiles" | "stale-install" | "stand-in" | "summary-cut-off" | "summary-empty" | "summary-failed" | "summary-larger" | "too-many-notes" | "unknown-import-version" | "unreadable-import" | "unsupported-host" | "version-conflict" | "window-too-small" | "wrong-log" | "bad-log" | "bad-settings" | "edits-lost" | "engine-unavailable" | "log-too-large" | "not-saved" | "sessions-unreadable" | "store-unavailable" | "unknown-parent" | "unsupported-format" | "internal" | "method-not-allowed";
   key: string;
   message: string;
   details: Record<string, unknown>;
@@ -883,6 +889,7 @@ interface State {
   marks: Array<HiddenTurns>;
   rewritten: Record<string, [number, number]>;
   pinned: Record<string, string>;
+  last_replacement: number;
   attempts: Array<Attempts>;
   retryable: Record<string, Array<string>>;
   enabled: boolean;

@@ -137,3 +137,10 @@ def remove_plugin(host):
     host.stop()
     uninstall(host.home, "web")
     host.start()
+
+
+def hand_off(chat, **fields):
+    """The new session, once its first turn is over."""
+    session = chat.post("handoff/start", **fields)["session"]
+    assert chat.host.wait(session).kind == "completed"
+    return Chat(chat.host, chat.model, session)

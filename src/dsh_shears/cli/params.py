@@ -62,13 +62,15 @@ def usage_error(key: str, /, **params: object) -> click.UsageError:
 def complete_session(ctx: click.Context, param: click.Parameter, start: str) -> "list[CompletionItem]":
     from click.shell_completion import CompletionItem
 
-    from dsh_shears.dsh.log.find import list_sessions
+    from dsh_shears.dsh import configured
     from dsh_shears.dsh.profiles import dsh_home
+    from dsh_shears.session.titles import listings
+    from dsh_shears.session.workspace import Workspace
 
     if start.startswith((".", "~")) or Path(start).name != start:
         return [CompletionItem(start, type="file")]
     titles = {"latest": tr("cli.latest")}
-    for each in list_sessions(dsh_home()):
+    for each in listings(Workspace(dsh_home(), configured.load(dsh_home()).settings)):
         name = each.id if start and each.id.startswith(start) else each.id.removeprefix("session-")
         titles[name] = one_line(each.title)
     return [

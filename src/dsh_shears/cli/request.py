@@ -26,7 +26,7 @@ def request(name: str, at: int | None, changes: bool, as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
-    title(session.id, session.log.title)
+    title(session.id, session.view.title)
     _heading(found)
     if found.tools and not changes:
         tokens = tr("cli.tokens", n=sum(tool.tokens for tool in found.tools))

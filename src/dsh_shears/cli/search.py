@@ -105,11 +105,11 @@ def _progress(text: str) -> None:
 
 
 def _everywhere(workspace: "Workspace", wanted: "Matcher", titles: dict[str, str]) -> "Iterator[Hit]":
-    from dsh_shears.dsh.log.find import list_sessions
     from dsh_shears.reports.search import search_file
+    from dsh_shears.session import titles as session_titles
 
     gc.enable()  # or a cycle would keep its whole session in memory
-    listings = list_sessions(workspace.home)
+    listings = session_titles.listings(workspace)
     for done, listing in enumerate(listings):
         progress = tr("cli.search.progress", done=done + 1, total=len(listings))
         if sys.stderr.isatty():

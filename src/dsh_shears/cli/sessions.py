@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dsh_shears.cli import outcome
-from dsh_shears.cli.params import COUNT, choose, command, json_option, open_session, session_argument
+from dsh_shears.cli.params import COUNT, choose, command, json_option, open_session, open_workspace, session_argument
 from dsh_shears.cli.terminal import (
     Part,
     bar,
@@ -34,10 +34,10 @@ if TYPE_CHECKING:
 @click.option("--limit", type=COUNT, metavar="N")
 @json_option
 def sessions(limit: int | None, as_json: bool) -> None:
-    from dsh_shears.dsh.log.find import list_sessions
     from dsh_shears.dsh.profiles import dsh_home
+    from dsh_shears.session.titles import listings
 
-    found = list_sessions(dsh_home(), limit)
+    found = listings(open_workspace(), limit)
     if as_json:
         print_json(found)
     elif not found:
@@ -63,7 +63,7 @@ def _tokens(number: int) -> str:
 
 
 def heading(session: "Session") -> None:
-    title(session.id, session.log.title)
+    title(session.id, session.view.title)
     if session.log.torn:
         note((tr("cli.torn-log"), "yellow"))
 

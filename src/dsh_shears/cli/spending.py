@@ -73,7 +73,7 @@ def timeline(name: str, by: str, breaks: bool, as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
-    title(session.id, session.log.title)
+    title(session.id, session.view.title)
     if not found.requests:
         say(tr("error.target-not-found.no-requests"))
         return

@@ -51,8 +51,6 @@ class Message(Struct, gc=False, rename="camel"):
 class Filter(Protocol):
     """An edit that works inside messages, block by block. Two that are equal have the same effect."""
 
-    def concerns(self, seq: int) -> bool: ...
-
     def __call__(self, block: Block, /) -> Block:
         """The same object if it changes nothing."""
 
@@ -143,6 +141,7 @@ class Header(Struct, rename="camel"):
     is_seeded: bool = False
     parent_session: str | None = None
     origin: str = ""  # "subagent", or "" for a session that a person began or forked
+    delegation_depth: int = 0  # 1 for a subagent, 2 for one of its own
 
 
 class Route(Struct, frozen=True):

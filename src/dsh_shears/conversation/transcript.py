@@ -5,7 +5,7 @@ from typing import Protocol
 
 from dsh_shears.conversation.entry import Entry
 from dsh_shears.conversation.exchange import Exchange
-from dsh_shears.conversation.model import Compaction, Header, Message, Node, Route, Turn
+from dsh_shears.conversation.model import Compaction, Header, Message, Node, Route, Setup, Turn
 
 
 class Transcript(Protocol):
@@ -17,6 +17,8 @@ class Transcript(Protocol):
     compactions: list[Compaction]
     recalls: dict[int, str]  # for each result of our recall tool, the arguments of its call
     inherited_seq: int  # in a fork, the event that ends what came from its parent; else -1
+    title: str
+    setups: list[Setup]  # one for each change
     tools: str  # the latest tool definitions, as JSON text
     picked: Route | None  # a model that the user has picked, until a request goes to it
 

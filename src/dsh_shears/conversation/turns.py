@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dsh_shears.locale.phrase import Phrase, phrase
 
 TurnRange = tuple[int, int]  # the first and the last
+ALL_TURNS: TurnRange = (0, 1 << 62)
 
 
 def turn_ranges(turns: Iterable[int]) -> list[TurnRange]:

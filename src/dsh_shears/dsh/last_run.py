@@ -36,6 +36,7 @@ class Switches(Struct):
 class HostRun(Struct):
     host: str = ""  # its version
     missing: Missing = msgspec.field(default_factory=Missing)
+    excludes_uploads: bool = False  # it lets a plugin keep one session's log out of its upload
     sessions: str = ""  # the root of its logs; relative to the home if inside it, since homes move
     models: dict[str, ModelLimits] = {}  # those that a user has picked, by `provider/model`
     settings: dict[str, Any] = {}  # not yet judged

@@ -14,7 +14,7 @@ from dsh_shears.conversation.turns import TurnRange, name_turns
 from dsh_shears.edits.edit import Change, Edit, Fork, Snapshot, Status
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.view import content, ranges
+from dsh_shears.view import ranges
 from dsh_shears.view.effects import Effects, WantedCut
 from dsh_shears.view.keys import parse_stub
 from dsh_shears.view.layout import beneath, seq_range
@@ -122,11 +122,11 @@ class LogEdit(Edit, frozen=True, kw_only=True):
             covers = [item for piece in pieces for item in piece.covers]
             if not items or (pieces[0].op != "omit" and _talk(view, items) != _talk(then, covers)):
                 raise ShearsError("changed", "redo", id=self.id)
-            blocks = [block.text for message in content.messages(view.log, pieces) for block in message.content]
+            blocks = [block for piece in pieces for block in view.original_blocks(piece)]
             folds.append(ranges.fold(view, items, pieces[0].op.replace("compaction", "summarize"), blocks))
             taken += items
         results = [item for item in made if item.role == "tool"]
-        texts = (parse_stub(message.text)[1] for message in content.messages(view.log, results))
+        texts = (parse_stub(view.original(item))[1] for item in results)
         stubs = stubs_for(view, zip((item.origin for item in results), texts, strict=True))
         taken += [view.layout.item(key) for key, _ in stubs]
         if not taken:
@@ -157,9 +157,10 @@ class LogEdit(Edit, frozen=True, kw_only=True):
 
     def words(self, view: View) -> str:
         if self.id in view.landed:
-            return "\n\n".join(filter(None, (m.text for m in content.messages(view.log, self.items(view)))))
+            return "\n\n".join(filter(None, (m.text for m in view.messages(self.items(view)))))
         plan = view.edits.plan(self.id)
-        return "\n\n".join([*(block for fold in plan.folds for block in fold.blocks), *(t for _, t in plan.stubs)])
+        texts = [*(block for fold in plan.folds for block in fold.blocks), *(text for _, text in plan.stubs)]
+        return view.text("\n\n".join(texts))
 
     def originals(self, view: View) -> list[Item]:
         return sorted(beneath(self.items(view)), key=lambda item: item.origin)

@@ -123,6 +123,14 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kin
         """What a new session that carries this one on takes along of it."""
         return None
 
+    def passed_down(self, *, subagent: bool) -> Self | None:
+        """What a subagent gets of it; or else, a session that was handed off before it was made."""
+        return None
+
+    def recalled_turns(self) -> TurnRange | None:
+        """The turns in which it may change what recall finds."""
+        return self.extent()
+
     def linger(self, effects: Effects) -> None:
         """Called in the place of `affect` once the edit is undone."""
 
@@ -131,7 +139,7 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kin
         return {}
 
     def words(self, view: View) -> str:
-        """The text that it puts before the model."""
+        """The text that it puts before the model, as that would read it."""
         return ""
 
     def originals(self, view: View) -> list[Item]:

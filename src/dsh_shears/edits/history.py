@@ -1,12 +1,12 @@
 """A session's edits in the order that they were made, and the entry that takes one of them back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
-from dsh_shears.conversation.turns import TurnRange
+from dsh_shears.conversation.turns import ALL_TURNS, TurnRange
 from dsh_shears.edits.edit import Change, Edit, Fork, Snapshot, Status
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.view.effects import Effects
+from dsh_shears.view.effects import EarlierEdit, Effects
 from dsh_shears.view.plan import Plan
 from dsh_shears.view.view import View
 
@@ -34,6 +34,9 @@ class Undo(Edit, frozen=True, kw_only=True, tag="undo"):
     def extent(self) -> None:
         return None
 
+    def recalled_turns(self) -> TurnRange:
+        return ALL_TURNS
+
     def rules(self, effects: Effects) -> list[TurnRange]:
         return []
 
@@ -41,16 +44,20 @@ class Undo(Edit, frozen=True, kw_only=True, tag="undo"):
 class History:
     """The `Edits` that a view is built from."""
 
-    def __init__(self, edits: Iterable[Edit], plan: Callable[[str], Plan]) -> None:
+    def __init__(
+        self, edits: Iterable[Edit], plan: Callable[[str], Plan], earlier_edits: Sequence[EarlierEdit] = ()
+    ) -> None:
         self.edits = {edit.id: edit for edit in sorted(edits, key=lambda edit: edit.stamp)}
-        self._plan = plan
+        self._plan, self._earlier_edits = plan, earlier_edits
 
     def plan(self, edit: str) -> Plan:
         return self._plan(edit)
 
     def before(self, seq: int) -> "History":
-        earlier = [edit for edit in self.edits.values() if edit.at < seq]
-        return self if len(earlier) == len(self.edits) else History(earlier, self._plan)
+        own = [edit for edit in self.edits.values() if edit.at < seq]
+        earlier = [edit for edit in self._earlier_edits if edit.at < seq]
+        same = (len(own), len(earlier)) == (len(self.edits), len(self._earlier_edits))
+        return self if same else History(own, self._plan, earlier)
 
     def places(self) -> list[int]:
         return [edit.at for edit in self.edits.values()]
@@ -58,6 +65,7 @@ class History:
     def effects(self) -> Effects:
         edits = self.edits.values()
         effects = Effects(undone={edit.target for edit in edits if isinstance(edit, Undo)})
+        effects.earlier_edits = self._earlier_edits
         for edit in edits:
             if edit.id not in effects.undone:
                 edit.affect(effects)

@@ -13,17 +13,12 @@ from dsh_shears.edits.edit import Change, Edit, Fork, Snapshot, Status, active_u
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.locale.words import Language, render
-from dsh_shears.view import content
-from dsh_shears.view.effects import Effects
+from dsh_shears.view.effects import Effects, ShrunkImages
 from dsh_shears.view.view import View
 
 
 class ImageLines(Struct, frozen=True):
-    seqs: frozenset[int]
     language: Language
-
-    def concerns(self, seq: int) -> bool:
-        return seq in self.seqs
 
     def __call__(self, block: Block) -> Block:
         if block.type != "image":
@@ -40,7 +35,7 @@ class ShrinkImages(Edit, frozen=True, kw_only=True, tag="images"):
     language: Language
 
     def affect(self, effects: Effects) -> None:
-        effects.filters[self.id] = ImageLines(frozenset(self.images), self.language)
+        effects.images[self.id] = ShrunkImages(frozenset(self.images), ImageLines(self.language))
 
     def inherit(self, fork: Fork) -> Self | None:
         images = {seq: count for seq, count in self.images.items() if seq <= fork.seq}
@@ -60,7 +55,7 @@ class ShrinkImages(Edit, frozen=True, kw_only=True, tag="images"):
         return self.turns
 
     def rules(self, effects: Effects) -> list[TurnRange]:
-        return [self.turns] if self.id in effects.filters else []
+        return [self.turns] if self.id in effects.images else []
 
     def originals(self, view: View) -> list[Item]:
         return [view.layout.item(seq) for seq in self.images]
@@ -72,7 +67,7 @@ def plan_images(now: Snapshot, seqs: Sequence[int] | None) -> Change:
     pictured = [item for item, parts in zip(view.shown, now.measure.parts(view.shown), strict=True) if parts[3]]
     counts = (
         sum(block.type == "image" and not block.offloaded for block in message.content)
-        for message in content.messages(view.log, pictured)
+        for message in view.messages(pictured)
     )
     found = {item.origin: (item.turn, count) for item, count in zip(pictured, counts, strict=True) if count}
     if seqs is None:

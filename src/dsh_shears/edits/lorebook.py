@@ -59,7 +59,7 @@ class Lorebook(Edit, frozen=True, kw_only=True, tag="lorebook"):
 
     def as_change(self, view: View) -> Change:
         """Without the entries that are pinned already."""
-        pinned = {(pin.text, pin.when, pin.depth) for pin in view.pins.values()}
+        pinned = {(pin.text, pin.when, pin.depth) for pin in view.effects.pins.values()}
         new = {key: entry for entry in self.entries if (key := (entry.text, entry.when, entry.depth)) not in pinned}
         book = replace(self, entries=list(new.values()))
         return Change("lorebook", book.subject(), book if new else None)
@@ -79,7 +79,7 @@ class Lorebook(Edit, frozen=True, kw_only=True, tag="lorebook"):
         return {"lore-changed": phrase("caution.lore-changed", pins=changed)} if changed else {}
 
     def words(self, view: View) -> str:
-        return "\n\n".join(entry.text for entry in self.entries)
+        return view.text("\n\n".join(entry.text for entry in self.entries))
 
 
 class LorebookRequest(Request, frozen=True, kw_only=True):

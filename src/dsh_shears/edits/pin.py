@@ -12,7 +12,7 @@ from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.text.mentions import word_list
 from dsh_shears.view.effects import Effects, Pinned
-from dsh_shears.view.lookup import current_text, find_message, message_of_turn
+from dsh_shears.view.lookup import current, find_message, message_of_turn
 from dsh_shears.view.view import View
 
 MAX_CHARS = 2_000_000  # of all the pins of a session; room for a lorebook of thousands of entries
@@ -54,6 +54,12 @@ class Pin(Edit, frozen=True, kw_only=True, tag="pin"):
     def handed_on(self, effects: Effects) -> Self | None:
         return replace(self, after=0, source=None, version_of="") if self.rules(effects) else None
 
+    def passed_down(self, *, subagent: bool) -> Self | None:
+        return replace(self, after=0, source=None) if subagent else None
+
+    def recalled_turns(self) -> None:
+        return None
+
     def status(self, now: Snapshot) -> Status:
         current = now.view.pins.get(self.name)
         return active_unless(None if current.edit == self.id else current.edit) if current else Status("undone")
@@ -62,9 +68,8 @@ class Pin(Edit, frozen=True, kw_only=True, tag="pin"):
         return replace(self, version_of=self.name).as_change(now.view)
 
     def as_change(self, view: View) -> Change:
-        same = any(
-            (other.text, other.when, other.depth) == (self.text, self.when, self.depth) for other in view.pins.values()
-        )
+        others = view.effects.pins.values()
+        same = any((other.text, other.when, other.depth) == (self.text, self.when, self.depth) for other in others)
         return Change("pin", self.subject(), None if same else self)
 
     def subject(self) -> Phrase:
@@ -78,7 +83,7 @@ class Pin(Edit, frozen=True, kw_only=True, tag="pin"):
         return [(self.after, self.after)] if current and current.edit == self.id else []
 
     def words(self, view: View) -> str:
-        return self.text
+        return view.text(self.text)
 
     def originals(self, view: View) -> list[Item]:
         return logged(view, message=self.source[1]) if self.source else []
@@ -92,6 +97,9 @@ class Unpin(Edit, frozen=True, kw_only=True, tag="unpin"):
 
     def inherit(self, fork: Fork) -> Self | None:
         return self if self.pin in fork.view.pins else None
+
+    def passed_down(self, *, subagent: bool) -> Self | None:
+        return self if subagent else None
 
     def status(self, now: Snapshot) -> Status:
         current = now.view.pins.get(self.pin)
@@ -141,7 +149,7 @@ class PinRequest(Request, frozen=True, kw_only=True):
 
     def plan(self, now: Snapshot) -> Change:
         name = "" if self.id is None else _name(now, self.id)
-        old = now.view.pins.get(name)
+        old = now.view.effects.pins.get(name)
         if old and self.base not in (None, old.edit):
             raise ShearsError("version-conflict", "pin", version=old.edit)
         text, source = self._text(now.view, old)
@@ -150,6 +158,8 @@ class PinRequest(Request, frozen=True, kw_only=True):
         if len(text) > MAX_PIN_CHARS:
             raise ShearsError("pins-too-large", "one", chars=len(text), limit=MAX_PIN_CHARS)
         when, depth = self._rule(None if self.reset else old)
+        if old and self.when:  # words that were shown with a stand-in come back so
+            when = tuple({now.view.text(word): word for word in old.when}.get(word, word) for word in when)
         pin = Pin(text=text, after=latest_turn(now), source=source, when=when, depth=depth)
         if old:
             after = pin.after if old.moves else old.after
@@ -164,13 +174,12 @@ class PinRequest(Request, frozen=True, kw_only=True):
         if given != 1:
             raise ShearsError("invalid-body", "one-of", names=["text", "messageId", "turn"])
         if self.text is not None:
-            return self.text, None
+            return view.to_store(self.text, old.text) if old else self.text, None
         if self.turn is None:
             item = find_message(view, self.message_id or "")
         else:
             item = message_of_turn(view, self.turn, prompt=not self.answer)
-        text = view.log.messages([item.seq])[0].text if self.original else current_text(view, item)
-        return text, (item.turn, item.id)
+        return view.original(item if self.original else current(view, item)), (item.turn, item.id)
 
     def _rule(self, old: Pinned | None) -> tuple[tuple[str, ...], int | None]:
         when = word_list(self.when or ())

@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from dsh_shears.conversation.entry import CHECKPOINT
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
-from dsh_shears.conversation.turns import TurnRange
+from dsh_shears.conversation.turns import ALL_TURNS, TurnRange
 from dsh_shears.edits.edit import Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.view import content, ranges
+from dsh_shears.view import ranges
 from dsh_shears.view.attempts import Question
 from dsh_shears.view.effects import Choice, Effects
+from dsh_shears.view.lookup import current
 from dsh_shears.view.overlay import Send, sends
 from dsh_shears.view.view import View
 
@@ -37,6 +38,9 @@ class AttemptEdit(Edit, frozen=True, kw_only=True):
             return Status("superseded", last.edit)
         swapped = (self.turn, earlier[-1].turn if earlier else self.first)
         return active_unless(next((view.covering[turn].edit for turn in swapped if turn in view.covering), None))
+
+    def recalled_turns(self) -> TurnRange:
+        return self.first, ALL_TURNS[1]
 
     def rules(self, effects: Effects) -> list[TurnRange]:
         return [] if self.id in effects.undone else [(self.first, max(self.first, self.turn))]
@@ -97,7 +101,7 @@ class Retry(AttemptEdit, frozen=True, kw_only=True, tag="retry"):
         return self.of, self.of
 
     def words(self, view: View) -> str:
-        return GAP.join(filter(None, (self.text, self.instruction)))
+        return view.text(GAP.join(filter(None, (self.text, self.instruction))))
 
     def originals(self, view: View) -> list[Item]:
         return logged(view, turns=[self.of])
@@ -151,11 +155,11 @@ class RetryRequest(Request, frozen=True, kw_only=True):
             turn=max(view.log.turns) + 1,
             of=turn,
             prompt=str(uuid4()),
-            text=self.text or "",
+            text=view.to_store(self.text, current(view, prompts[0])) if self.text else "",
             instruction=self.instruction.strip(),
         )
         change = Change("retry", edit.subject(), edit, removed=_read_of(view, question), calls_model=True)
-        if any(each.kind == "command" for each in view.log.exchanges(content.entries(view.log, change.removed))):
+        if any(each.kind == "command" for each in view.log.exchanges(view.entries(change.removed))):
             change.cautions["ran-commands"] = phrase("caution.ran-commands")
         if any(item.nature == "report" for item in change.removed):
             change.cautions["news-lost"] = phrase("caution.news-lost")
@@ -170,21 +174,24 @@ class RetryRequest(Request, frozen=True, kw_only=True):
 
 
 def message_to_send(now: Snapshot, retry: Retry) -> Send:
-    """The prompt as the model reads it, with its images and files. An instruction replaces the one before it."""
+    """The prompt with its rewrite, images and files. An instruction replaces the one before it.
+
+    It is logged in its original wording, and replacements apply to it as to any other prompt.
+    """
     view = now.view
-    item = view.edited(prompts_of(view, retry.of)[0])
+    item = view.unreplaced(view.edited(prompts_of(view, retry.of)[0]))
     if retry.text or retry.instruction:
-        text = retry.text or content.messages(view.log, [replace(item, filters=())])[0].text
+        text = retry.text or view.original(item)
         for earlier in now.edits.values() if retry.instruction else ():
             if isinstance(earlier, Retry) and earlier.first == retry.first and earlier.instruction:
-                text = (GAP + text).removesuffix(GAP + view.filtered(earlier.instruction)).removeprefix(GAP)
+                text = (GAP + text).removesuffix(GAP + earlier.instruction).removeprefix(GAP)
         item = replace(item, op="rewrite", blocks=(GAP.join(filter(None, (text, retry.instruction))),))
     return replace(sends(view.log, [item])[0], id=retry.prompt)
 
 
 def background_to_send(view: View, retry: Retry) -> list[Send]:
     """What a hand-off put before its first prompt. It belongs to that turn, so each attempt needs a copy."""
-    items = [view.edited(item) for item in logged(view, turns=[retry.of]) if item.nature == CHECKPOINT]
+    items = [item for item in logged(view, turns=[retry.of]) if item.nature == CHECKPOINT]
     return [replace(send, id=str(uuid4())) for send in sends(view.log, items)]
 
 

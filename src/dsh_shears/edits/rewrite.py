@@ -2,6 +2,8 @@
 
 from typing import ClassVar, Self
 
+from msgspec.structs import replace
+
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.edits.edit import Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
@@ -9,7 +11,7 @@ from dsh_shears.edits.history import Undo
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.view.effects import Effects, Rewritten
-from dsh_shears.view.lookup import current_text, find_message
+from dsh_shears.view.lookup import current, current_text, find_message
 from dsh_shears.view.view import View
 
 
@@ -31,7 +33,8 @@ class MessageEdit(Edit, frozen=True, kw_only=True):
         return status if status.under or now.view.settings.rewrite_in_context else Status("off")
 
     def again(self, now: Snapshot, then: View) -> Change:
-        return RewriteRequest(message_id=self.message, text=self.text).plan(now)
+        change = RewriteRequest(message_id=self.message, text=now.view.text(self.text)).plan(now)
+        return replace(change, edit=change.edit and self)
 
     def subject(self) -> Phrase:
         return phrase("subject.message", turn=self.turn)
@@ -44,7 +47,7 @@ class MessageEdit(Edit, frozen=True, kw_only=True):
         return [self.extent()] if found and found.edit == self.id else []
 
     def words(self, view: View) -> str:
-        return self.text
+        return view.text(self.text)
 
     def originals(self, view: View) -> list[Item]:
         return logged(view, message=self.message)
@@ -91,12 +94,12 @@ class RewriteRequest(RestoreRequest, frozen=True, kw_only=True):
             raise ShearsError("covered", "message", turn=item.turn, checkpoint=view.over[item.id].edit)
         theirs, version = current_text(view, item), len(changes(now, item.id))
         if self.base_version not in (None, version):
-            raise ShearsError("version-conflict", version=version, theirs=theirs, yours=self.text)
+            raise ShearsError("version-conflict", version=version, theirs=theirs, yours=view.text_again(self.text))
 
         subject = phrase("subject.answer" if item.role == "assistant" else "subject.prompt", turn=item.turn)
         if not self.text.strip():
             rewritten = item.id in view.rewrites
             return Change("restore", subject, Restore(message=item.id, turn=item.turn) if rewritten else None)
-        edit = Rewrite(message=item.id, turn=item.turn, text=self.text)
+        edit = Rewrite(message=item.id, turn=item.turn, text=view.to_store(self.text, current(view, item)))
         cautions = {} if settings.rewrite_in_context else {"not-in-context": phrase("caution.not-in-context")}
-        return Change("rewrite", subject, None if self.text == theirs else edit, cautions=cautions)
+        return Change("rewrite", subject, None if view.text(edit.text) == theirs else edit, cautions=cautions)

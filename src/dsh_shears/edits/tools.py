@@ -1,4 +1,4 @@
-"""Hide and show tools: which definitions a request offers. Old calls stay, and this is no permission."""
+"""Hide and show tools: which definitions a request offers. Old calls stay."""
 
 from fnmatch import fnmatchcase
 from typing import ClassVar, Self
@@ -22,6 +22,9 @@ class SwitchTools(WholeSessionEdit, frozen=True, kw_only=True, tag="tools"):
         effects.tools += [ToolSwitch(self.id, pattern, hidden=True) for pattern in self.hide]
         effects.tools += [ToolSwitch(self.id, pattern, hidden=False) for pattern in self.show]
 
+    def passed_down(self, *, subagent: bool) -> Self | None:
+        return self if subagent else None
+
     def again(self, now: Snapshot, then: View) -> Change:
         return ToolsRequest(hide=self.hide, show=self.show).plan(now)
 
@@ -41,7 +44,9 @@ class ToolsRequest(Request, frozen=True, kw_only=True):
 
     def plan(self, now: Snapshot) -> Change:
         view = now.view
+        # One that was hidden from the start, as after a hand-off, is known only by the switch that hides it.
         names = [name for name in view.tool_definitions if name != recall_tool.NAME]
+        names += (switch.pattern for switch in view.effects.tools)
         if not (self.hide or self.show):
             raise ShearsError("invalid-body", "tools")
         for pattern in (*self.hide, *self.show):
@@ -52,7 +57,8 @@ class ToolsRequest(Request, frozen=True, kw_only=True):
         edit = SwitchTools(hide=self.hide, show=self.show)
         effects = Effects(tools=list(view.effects.tools))
         edit.affect(effects)
-        return Change("tools", edit.subject(), None if effects.hidden_among(names) == view.hidden_tools else edit)
+        same = effects.hidden_among(names) == view.effects.hidden_among(names)
+        return Change("tools", edit.subject(), None if same else edit)
 
     @classmethod
     def parse(cls, line: str) -> Self | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from dsh_shears.dsh import configured, last_run, versions
+from dsh_shears.dsh import configured, last_run, upload, versions
 from dsh_shears.dsh.last_run import HostRun
 from dsh_shears.dsh.log import find
 from dsh_shears.dsh.profiles import PACKAGE, ROW, row
@@ -19,8 +19,6 @@ from dsh_shears.locale.phrase import phrase
 from dsh_shears.locale.words import Language
 from dsh_shears.settings import Judged
 from dsh_shears.store import store
-
-UPLOAD_ROW = "session-log-deepseek"
 
 
 def examine(home: Path, language: Language = "en", *, patience: float = 60) -> list[Diagnosis]:
@@ -125,9 +123,9 @@ def _last_run(run: HostRun | None, copy: Path) -> Found:
 
 def _upload(home: Path, profile: str) -> Found:
     try:
-        upload = row(home, profile, UPLOAD_ROW)
+        uploads = upload.is_on(home, profile)
     except ShearsError as error:
         return Found("log-upload", "fail", error)
-    if upload.disabled or upload.get("enabled") is False:
+    if not uploads:
         return Found("log-upload", "ok", phrase("doctor.upload.off"))
     return Found("log-upload", "warn", phrase("doctor.upload.on"), phrase("doctor.fix.upload"))

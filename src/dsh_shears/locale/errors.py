@@ -45,6 +45,7 @@ Conflict = Literal[
     "protected",
     "several-profiles",
     "stale-install",
+    "stand-in",
     "summary-cut-off",
     "summary-empty",
     "summary-failed",

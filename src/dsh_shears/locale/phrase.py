@@ -25,6 +25,12 @@ def phrase(key: str, /, **params: object) -> Phrase:
     return Phrase(key, params)
 
 
+def some(names: list[str], most: int = 5) -> object:
+    """A parameter that lists the first of the names, and counts the rest."""
+    more = len(names) - most
+    return phrase("caution.more-files", files=names[:most], n=more) if more > 0 else names
+
+
 class Failure(Struct):
     """An error as it is sent to the bridge and the browser."""
 

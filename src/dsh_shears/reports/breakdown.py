@@ -17,7 +17,7 @@ from dsh_shears.reports.differences import offered
 from dsh_shears.reports.offers import Offer
 from dsh_shears.session import past
 from dsh_shears.session.session import Session
-from dsh_shears.view import content, recall_tool
+from dsh_shears.view import recall_tool
 from dsh_shears.view.measure import Measure
 from dsh_shears.view.trimming import Trimmer
 from dsh_shears.view.view import View
@@ -54,7 +54,7 @@ class _Things:
 
     def __init__(self, session: Session, view: View, measure: Measure) -> None:
         self.session, self.view, self.measure = session, view, measure
-        self.entries = content.entries(view.log, view.shown)
+        self.entries = view.entries(view.shown)
         self.sizes = dict(zip((entry.seq for entry in self.entries), measure.each(view.shown), strict=True))
         self.exchanges = view.log.exchanges(self.entries)
         now = session.view
@@ -163,7 +163,7 @@ class _Things:
         for entry in self.entries:
             item = self.live.get(entry.seq)
             blocks = _images(entry)
-            still_sent = blocks and item and _images(content.entries(self.session.log, [item])[0])
+            still_sent = blocks and item and _images(self.session.view.entries([item])[0])
             for block in blocks:
                 about = block.attachment or {}
                 thing = Thing(

@@ -9,7 +9,6 @@ from dsh_shears.compare.pairing import repeated_questions, same_question
 from dsh_shears.conversation.item import Item
 from dsh_shears.reports.turns import TurnState, excerpt, item_state, prompts
 from dsh_shears.session.session import Session
-from dsh_shears.view import content
 from dsh_shears.view.lookup import message_of_turn
 
 Name = Literal["duration", "model", "tokens", "cache_reads", "tool_calls"]
@@ -70,7 +69,7 @@ def answers(session: Session) -> Answers:
     items = list(last.values())
     rows = [
         _row(session, item, asked.get(item.turn, ""), message.text)
-        for item, message in zip(items, content.messages(session.log, items), strict=True)
+        for item, message in zip(items, session.view.messages(items), strict=True)
         if message.text.strip()
     ]
     return Answers(rows, repeated(session, {row.turn: asked.get(row.turn, "") for row in rows}))
@@ -92,7 +91,7 @@ def _figures(session: Session, number: int) -> dict[Name, int | str | None]:
 
 def compare(session: Session, a: int, b: int) -> Comparison:
     items = [session.view.edited(message_of_turn(session.view, turn)) for turn in (a, b)]
-    texts = [message.text for message in content.messages(session.log, items)]
+    texts = [message.text for message in session.view.messages(items)]
     asked = prompts(session, [a, b])
     left, right = (_row(session, item, asked.get(item.turn, ""), text) for item, text in zip(items, texts, strict=True))
     metrics = []

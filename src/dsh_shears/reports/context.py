@@ -11,7 +11,6 @@ from dsh_shears.conversation.model import Usage
 from dsh_shears.reports.turns import TurnRow, excerpt, prompts, turns
 from dsh_shears.session import past
 from dsh_shears.session.session import Session
-from dsh_shears.view import content
 from dsh_shears.view.measure import Measure, last_reported
 from dsh_shears.view.view import View
 
@@ -64,7 +63,7 @@ def _part(item: Item) -> str:
 def _result_rows(view: View, measure: Measure, results: Sequence[Item]) -> list[ToolResultRow]:
     steps = {(item.turn, item.step) for item in results}
     calls = [item for item in view.shown if (item.turn, item.step) in steps]
-    made = {each.result.seq: each for each in view.log.exchanges(content.entries(view.log, calls)) if each.result}
+    made = {each.result.seq: each for each in view.log.exchanges(view.entries(calls)) if each.result}
     return [
         ToolResultRow(item.origin, item.turn, each.tool, excerpt(each.target), tokens)
         for item, tokens in zip(results, measure.each(results), strict=True)

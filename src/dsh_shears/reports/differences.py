@@ -13,7 +13,6 @@ from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.reports.marks import Marks
 from dsh_shears.reports.turns import excerpt
 from dsh_shears.session.session import Session
-from dsh_shears.view import content
 from dsh_shears.view.measure import Measure
 from dsh_shears.view.view import View
 
@@ -88,7 +87,7 @@ def unchanged_tokens(session: Session, before: Sent, after: Sent, total: int) ->
 def kept_prefix(view: View, old: Sequence[Item], new: Sequence[Item]) -> int:
     """How many messages the two begin with alike. Most are the very same item."""
     others = compress(count(), map(is_not, old, new))
-    return next((at for at in others if not content.same(view.log, old[at], new[at])), min(len(old), len(new)))
+    return next((at for at in others if not view.same(old[at], new[at])), min(len(old), len(new)))
 
 
 def _model_changes(session: Session, before: Node, after: Node) -> list[Difference]:
@@ -122,7 +121,7 @@ def _system_changes(before: View, after: View) -> list[Difference]:
     old, new = ([item for item in view.shown if item.role == "system"] for view in (before, after))
     if kept_prefix(after, old, new) == len(old):
         return []
-    was, now = (content.messages(after.log, items[:1]) for items in (old, new))
+    was, now = (after.messages(items[:1]) for items in (old, new))
     gone, come = ([line for each in head for line in each.text.splitlines() if line.strip()] for head in (was, now))
     lost, gained = _only(gone, come), _only(come, gone)
     found = [

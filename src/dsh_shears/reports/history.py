@@ -75,7 +75,7 @@ def _row(now: Snapshot, edit: Edit) -> HistoryEntry:
         row.route, row.usage = edit.route and "/".join(edit.route), edit.usage
         row.originals = sum(item.count for item in edit.items(view))
         if isinstance(edit, undo.Found):
-            row.error, row.inherited = edit.error or None, edit.at <= view.log.inherited_seq
+            row.error, row.inherited = view.text(edit.error) or None, edit.at <= view.log.inherited_seq
         elif edit.id in view.landed:
             row.landed = len({beneath.group for item in edit.items(view) for beneath in item.covers})
             row.planned, row.partial = edit.covered, row.landed < edit.covered
@@ -111,9 +111,7 @@ def history(session: Session, offset: int = 0, limit: int | None = None) -> Hist
         if head := next((item for item in made or () if not item.empty), None):
             heads.append((row, head))
         else:
-            row.excerpt = excerpt(
-                (made is None and now.view.filtered(edit.words(now.view))) or asked.get(row.first_turn or 0, "")
-            )
+            row.excerpt = excerpt((made is None and edit.words(now.view)) or asked.get(row.first_turn or 0, ""))
     for (row, _), gist in zip(heads, gists(session, [head for _, head in heads]), strict=True):
         row.excerpt = gist
     return HistoryPage(len(entries), offset, rows, next((each.target for each in undo.redoable(now)), None))
@@ -121,7 +119,7 @@ def history(session: Session, offset: int = 0, limit: int | None = None) -> Hist
 
 def detail(session: Session, name: str) -> HistoryDetail:
     edit = undo.find(session.now, name)
-    return HistoryDetail(_row(session.now, edit), session.view.filtered(edit.words(session.view)))
+    return HistoryDetail(_row(session.now, edit), edit.words(session.view))
 
 
 def originals(session: Session, name: str, offset: int, limit: int, chars: int | None = PAGE_CHARS) -> MessagePage:

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from dsh_shears.conversation.item import Item
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.reports.turns import TurnState, item_state
 from dsh_shears.session.session import Session
-from dsh_shears.view import content, ranges
+from dsh_shears.view import ranges
 
 PAGE_CHARS = 20_000  # of one message in the panel
 
@@ -38,11 +37,8 @@ def message_views(session: Session, items: Sequence[Item], chars: int | None) ->
     from dsh_shears.condense.transcript import readable
 
     view = session.view
-    items = [item if item.filters else replace(item, filters=view.everywhere) for item in items]
     views = []
-    for item, message, tokens in zip(
-        items, content.messages(view.log, items), session.measure.each(items), strict=True
-    ):
+    for item, message, tokens in zip(items, view.messages(items), session.measure.each(items), strict=True):
         text, state = readable(message), item_state(view, item)
         shown = text[:chars]
         reasoning = any(block.type == "reasoning" and block.text for block in message.content)

@@ -15,7 +15,7 @@ from dsh_shears.reports.attempts import Attempts, questions, retryable
 from dsh_shears.reports.context import ContextReport, context
 from dsh_shears.reports.turns import STATES, TurnState, by_turn, gists, opening, own_state, state_of
 from dsh_shears.session.session import Session
-from dsh_shears.view import content, ranges
+from dsh_shears.view import ranges
 from dsh_shears.view.view import View
 
 
@@ -79,6 +79,7 @@ class State(Struct):
     marks: list[HiddenTurns]
     rewritten: dict[str, tuple[int, int]]  # message id -> turn, version
     pinned: dict[str, str]  # message id -> pin id
+    last_replacement: int  # grows with each new one; 0 if none is in force
     attempts: list[Attempts]
     retryable: dict[int, list[str]]  # for each attempt at the latest question, the ids of its prompt and its answers
     enabled: bool
@@ -164,7 +165,7 @@ def revision(session: Session) -> str:
 def overview(session: Session) -> Overview:
     return Overview(
         revision=revision(session),
-        title=session.log.title,
+        title=session.view.title,
         busy=bool(session.running),
         context=context(session),
         groups=session.cached(groups),
@@ -188,6 +189,7 @@ def state(session: Session) -> State:
         marks=sorted(marks, key=lambda mark: mark.first_turn),
         rewritten={name: (edit.turn, len(changes(session.now, name))) for name, edit in view.rewrites.items()},
         pinned={pin.source[1]: name for name, pin in view.pins.items() if pin.source},
+        last_replacement=max((edit.stamp for edit in session.now.live() if edit.kind == "replace"), default=0),
         attempts=questions(view),
         retryable=retryable(view) if session.answering is None else {},
         enabled=settings.enabled,
@@ -201,7 +203,7 @@ def topics(session: Session) -> list[TopicRow]:
     view = session.view
     items = [item for part in by_turn(view.items).values() for item in part if not item.empty]
     rows, found = session.cached(groups), []
-    for topic in find_topics(content.entries(view.log, [view.edited(item) for item in items])):
+    for topic in find_topics(view.entries([view.edited(item) for item in items])):
         own = [row for row in rows if topic.first <= row.first_turn and row.last_turn <= topic.last]
         found.append(
             TopicRow(

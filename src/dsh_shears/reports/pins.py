@@ -6,7 +6,7 @@ from dsh_shears.condense.rules import standing_rules
 from dsh_shears.edits.pin import MAX_CHARS
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.session.session import Session
-from dsh_shears.view import content, pinning
+from dsh_shears.view import pinning
 
 SUGGESTIONS = 8
 
@@ -50,13 +50,13 @@ def pins(session: Session) -> Pins:
     rows = [
         PinRow(
             id=name,
-            text=view.filtered(each.text),
+            text=each.text,
             tokens=session.measure.text(pinning.pin_text(each)),
             turn=each.source and each.source[0],
             message_id=each.source and each.source[1],
             version=each.edit,
-            title=view.filtered(each.title),
-            when=[view.filtered(word) for word in each.when],
+            title=each.title,
+            when=list(each.when),
             depth=each.depth,
             sent=not each.moves or name in moving.sent,
             crowded=name in moving.crowded,
@@ -64,7 +64,7 @@ def pins(session: Session) -> Pins:
         for name, each in view.pins.items()
     ]
     prompts = view.read(item for item, _ in view.originals(view.items, omitted=False) if item.is_prompt)
-    rules = standing_rules(content.entries(view.log, prompts))
+    rules = standing_rules(view.entries(prompts))
     ideas = [PinIdea(rule.text, rule.turn, rule.seq) for rule in rules if not any(rule.text in r.text for r in rows)]
     return Pins(rows, sum(len(row.text) for row in rows), MAX_CHARS, _turn_cost(session), ideas[:SUGGESTIONS])
 

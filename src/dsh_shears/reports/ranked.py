@@ -16,7 +16,7 @@ from dsh_shears.conversation.search import argument_values, require_query
 from dsh_shears.recall.index import Document, Index
 from dsh_shears.recall.ranking import Found, document, rank
 from dsh_shears.session.session import Session
-from dsh_shears.view import content, recall_tool
+from dsh_shears.view import recall_tool
 from dsh_shears.view.aside import Aside
 
 BATCH_BYTES = 300_000  # of the log
@@ -49,7 +49,7 @@ def batches(session: Session, items: Sequence[Item]) -> Iterator[list[tuple[Item
         if size >= BATCH_BYTES or end == len(items):
             if session.edit_state != state:
                 return
-            yield list(zip(items[start:end], content.messages(session.log, items[start:end]), strict=True))
+            yield list(zip(items[start:end], session.view.messages(items[start:end]), strict=True))
             start, size = end, 0
 
 

@@ -13,8 +13,8 @@ from dsh_shears.locale.words import render
 from dsh_shears.reports.ranked import ranked, readable
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
-from dsh_shears.view import content
 from dsh_shears.view.aside import Aside
+from dsh_shears.view.recalled import revision_line
 
 PAGE_CHARS = 8_000
 PAGE_HITS = 10
@@ -83,16 +83,16 @@ def recall(workspace: Workspace, session: Session, arguments: object, aside: Asi
         pages = ["\n".join(hits[at : at + PAGE_HITS]) for at in range(0, len(hits), PAGE_HITS)]
         if not pages:
             return render(language, "recall.nothing")
-        heading = render(language, "recall.matches")
+        heading, quoted = render(language, "recall.matches"), [each for each in searched if each is not session]
     else:
         items = [item for seq, item in source.cached(readable).items() if item.turn == asked.turn or seq == asked.seq]
         if not items:
             raise ShearsError("target-not-found", "recall")
-        text = transcript(content.entries(source.log, items))
+        text = transcript(source.view.entries(items))
         pages = [text[at : at + PAGE_CHARS] for at in range(0, len(text), PAGE_CHARS)] or [""]
-        heading = render(language, "recall.messages")
+        heading, quoted = render(language, "recall.messages"), [source] * (source is not session)
     page = asked.page or 1
     if page > len(pages):
         raise ShearsError("invalid-range", "recall-page", page=page, last=len(pages))
     more = [render(language, "recall.more", page=page, last=len(pages), next=page + 1)] if page < len(pages) else []
-    return "\n".join([heading, pages[page - 1], *more])
+    return "\n".join([heading, *(revision_line(each.id, each.revision) for each in quoted), pages[page - 1], *more])

@@ -6,13 +6,12 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from dsh_shears.conversation.item import Item, Key
-from dsh_shears.conversation.model import Block, Usage, filtered
+from dsh_shears.conversation.model import Block, Usage
 from dsh_shears.reports.differences import Difference, Sent, differences, kept_prefix, offered
 from dsh_shears.reports.marks import Marks
 from dsh_shears.reports.turns import STATES, TurnState
 from dsh_shears.session.past import answer_at, answers, view_sent
 from dsh_shears.session.session import Session
-from dsh_shears.view import content
 from dsh_shears.view.measure import Measure
 
 MessageChange = Literal["same", "changed", "new"]
@@ -93,14 +92,13 @@ def request(
 
     def change(item: Item) -> MessageChange:
         was = old.get(_identity(item))
-        return "new" if was is None else "same" if content.same(view.log, was, item) else "changed"
+        return "new" if was is None else "same" if view.same(was, item) else "changed"
 
     listed = [item for item in view.shown if not only_changes or change(item) != "same"]
     page = listed[offset:][:limit]
-    later = [each for each in session.view.everywhere if each not in view.everywhere]  # they may hide a secret
     messages = []
-    for item, message, tokens in zip(page, content.messages(view.log, page), measure.each(page), strict=True):
-        blocks, cut = _clipped([filtered(block, later) for block in message.content], chars)
+    for item, message, tokens in zip(page, view.messages(page), measure.each(page), strict=True):
+        blocks, cut = _clipped(message.content, chars)
         messages.append(
             SentMessage(
                 seq=item.origin,
@@ -115,7 +113,7 @@ def request(
                 cut=cut,
             )
         )
-    head = content.messages(view.log, [item for item in view.shown[:1] if item.role == "system"])
+    head = view.messages([item for item in view.shown[:1] if item.role == "system"])
     return SentRequest(
         seq=answer.seq,
         turn=answer.turn,
@@ -130,7 +128,7 @@ def request(
         kept=kept_prefix(view, earlier, view.shown),
         new=len(held - old.keys()),
         removed=len(old.keys() - held),
-        system=filtered(Block("text", head[0].text), later).text if head else "",
+        system=head[0].text if head else "",
         tools=[SentTool(name, measure.text(text), json.decode(text)) for name, text in offered(view).items()],
         total=len(listed),
         offset=offset,

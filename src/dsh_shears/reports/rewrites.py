@@ -36,20 +36,21 @@ def versions(session: Session, message_id: str) -> MessageVersions:
     view = session.view
     item = find_message(view, message_id)
     made = changes(session.now, message_id)
-    original = session.log.messages([item.seq])[0].text
-    current = view.edits.effects().rewrites.get(message_id)
-    texts = [Version(number, edit.text, edit.time) for number, edit in enumerate(made, 1) if isinstance(edit, Rewrite)]
+    original = view.messages([item])[0].text
+    rewrite = view.edits.effects().rewrites.get(message_id)  # also while edits are switched off
+    current = view.text(rewrite.text) if rewrite else None
+    texts = [Version(n, edit.words(view), edit.time) for n, edit in enumerate(made, 1) if isinstance(edit, Rewrite)]
     return MessageVersions(
         message_id=message_id,
         turn=item.turn,
         role=item.role,
-        text=current.text if current else None,
+        text=current,
         original=original,
         version=len(made),
         created_at=made[0].time if made else None,
         updated_at=made[-1].time if made else None,
         in_context=view.settings.rewrite_in_context,
         versions=texts[::-1],
-        markdown=list(render(current.text)) if current else [],
-        diff=inline_diff(original, current.text) if current else [],
+        markdown=list(render(current)) if current else [],
+        diff=inline_diff(original, current) if current else [],
     )

@@ -15,7 +15,6 @@ from dsh_shears.reports.ranked import batches, ranked, readable
 from dsh_shears.reports.turns import TurnState, item_state
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
-from dsh_shears.view import content
 from dsh_shears.view.aside import Aside
 
 
@@ -74,6 +73,6 @@ def search_file(workspace: Workspace, path: Path, matcher: Matcher) -> Iterator[
     session = Session(workspace, path, visit)
     items = _said(session)
     rewritten = [item for item in items if item.blocks is not None or item.filters]
-    for item, message in zip(rewritten, content.messages(session.log, rewritten), strict=True):
+    for item, message in zip(rewritten, session.view.messages(rewritten), strict=True):
         seen[item.seq] = matcher.excerpt(message)
     return _hits(session, ((item, excerpt) for item in items if (excerpt := seen[item.seq])))

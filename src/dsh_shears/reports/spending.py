@@ -117,7 +117,7 @@ def subagents(session: Session) -> list[SubagentRow]:
     for name, label in waiting:
         if name in rows or name == session.id:
             continue
-        rows[name] = row = SubagentRow(id=name, label=label, totals=Totals())
+        rows[name] = row = SubagentRow(id=name, label=session.view.text_again(label), totals=Totals())
         try:
             path = find.locate(home.home, name, session.log.path.absolute().parent.parent.parent)
             stat = path.stat()

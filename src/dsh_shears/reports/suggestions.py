@@ -15,7 +15,6 @@ from dsh_shears.session.editing import price
 from dsh_shears.session.hidden import done
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
-from dsh_shears.view import content
 from dsh_shears.view.trimming import Stub, Trimmer, with_stubs
 from dsh_shears.view.view import View
 
@@ -42,9 +41,7 @@ class Suggestion(Struct):
 def _shrinks(session: Session) -> Shrinks:
     view = session.view
     stubs = {stub.item.origin: stub for stub in Trimmer(view, session.measure).stubs()}
-    made = session.log.exchanges(
-        content.entries(view.log, [item for item in view.shown if item.calls or item.role == "tool"])
-    )
+    made = session.log.exchanges(view.entries([item for item in view.shown if item.calls or item.role == "tool"]))
     answered = [(each, stubs[each.result.seq]) for each in made if each.result and each.result.seq in stubs]
     for each, stub in sorted(answered, key=lambda pair: -pair[1].saving)[:EACH_KIND]:
         if stub.saving >= HUGE:

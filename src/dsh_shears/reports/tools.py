@@ -19,17 +19,21 @@ class ToolRow(Struct, kw_only=True):
 
 
 def tools(session: Session) -> list[ToolRow]:
-    """Largest first. They are those of the last request, so a session that has sent none has none."""
+    """Largest first. They are those of the last request, so a session that has sent none has none.
+
+    One that was hidden before the first request has no known size.
+    """
     view = session.view
     rows = []
-    for name, definition in view.tool_definitions.items():
+    unseen = {name: "" for name in view.hidden_among(each.pattern for each in view.effects.tools) if "*" not in name}
+    for name, definition in (unseen | view.tool_definitions).items():
         server, pattern = server_of(name) or (None, None)
         rows.append(
             ToolRow(
                 name=name,
                 tokens=session.measure.text(definition),
                 calls=session.log.tool_calls[name],
-                hidden=name in view.hidden_tools,
+                hidden=name in view.hidden_tools or name in unseen,
                 switchable=name != recall_tool.NAME,
                 server=server,
                 pattern=pattern,

@@ -49,11 +49,11 @@ def digest(session: Session, through_seq: int | None = None, max_chars: int | No
     if through_seq is not None and not 0 <= through_seq <= session.log.last_seq:
         raise ShearsError("invalid-range", "seq", seq=through_seq, last=session.log.last_seq)
     items = [item for item in view.items if through_seq is None or item.is_checkpoint or item.origin <= through_seq]
-    blocks = note_blocks(view, sources.carried_notes(view, items))
+    blocks = [view.text(block) for block in note_blocks(view, sources.carried_notes(view, items))]
     if pins and (sent := [view.pins[item.id].text for item in view.shown if item.op == "pin"]):
         blocks += [render(view.language, "model.pins"), *sent]
-    notes = view.filtered("".join(f"\n\n{block}" for block in blocks))
+    notes = "".join(f"\n\n{block}" for block in blocks)
     if max_chars and len(notes) > max_chars // 2:
         notes = ""
     size = Size(max_chars - len(notes)) if max_chars else default_size(view, items, replacing=False)
-    return digest_of(view, items, size, through_seq, recall=False).text + notes
+    return view.text(digest_of(view, items, size, through_seq, recall=False).text) + notes

@@ -10,7 +10,6 @@ from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
 from dsh_shears.session import past
 from dsh_shears.session.session import Session
-from dsh_shears.view import content
 from dsh_shears.view.layout import seq_range
 from dsh_shears.view.view import View
 
@@ -87,7 +86,7 @@ def prompts(session: Session, turns: Sequence[int], view: View | None = None) ->
             first[node.turn] = node.seq
             wanted.remove(node.turn)
     items = [view.edited(view.layout.item(seq)) for seq in first.values()]
-    return {item.turn: message.text for item, message in zip(items, content.messages(view.log, items), strict=True)}
+    return {item.turn: message.text for item, message in zip(items, view.messages(items), strict=True)}
 
 
 def opening(view: View, item: Item) -> Item:
@@ -105,8 +104,7 @@ def gists(session: Session, items: Sequence[Item]) -> list[str]:
     view = session.view
     items = [view.edited(opening(view, item)) if item.op in ("omit", "trim") else item for item in items]
     lines = []
-    items = [item if item.filters else view.edited(item) for item in items]
-    for item, entry in zip(items, content.entries(session.log, items), strict=True):
+    for item, entry in zip(items, view.entries(items), strict=True):
         if item.is_checkpoint:
             text = unframed(entry.message.text)
         else:

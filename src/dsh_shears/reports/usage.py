@@ -16,6 +16,7 @@ from dsh_shears.dsh.log.usage import LogUsage, read_usage
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure
 from dsh_shears.reports.spending import Totals, added, by_quarter, our_summaries, priced
+from dsh_shears.session import titles
 from dsh_shears.session.home import Home
 
 DEAREST = 10
@@ -113,7 +114,7 @@ def _by(cells: Iterable[_Cell], name: Callable[[_Cell], str]) -> list[UsageRow]:
     return sorted((UsageRow(key, added(parts)) for key, parts in grouped.items()), key=lambda r: _dearness(r.totals))
 
 
-def _dearest(logs: dict[str, LogUsage], cells: list[_Cell]) -> list[SessionUsage]:
+def _dearest(home: Home, logs: dict[str, LogUsage], cells: list[_Cell]) -> list[SessionUsage]:
     def root(cell: _Cell) -> str:
         header, seen = cell.log.header, set()
         while header.origin == "subagent" and header.id not in seen and header.parent_session in logs:
@@ -127,7 +128,7 @@ def _dearest(logs: dict[str, LogUsage], cells: list[_Cell]) -> list[SessionUsage
     return [
         SessionUsage(
             id=row.name,
-            title=logs[row.name].title,
+            title=titles.shown(home, row.name, logs[row.name].title),
             workspace=logs[row.name].header.cwd,
             totals=row.totals,
             subagents=len(members[row.name] - {row.name}),
@@ -158,6 +159,6 @@ def usage(
         days=sorted(_by(cells, lambda cell: cell.day), key=lambda row: row.name),
         models=_by(cells, lambda cell: cell.model),
         workspaces=_by(cells, lambda cell: cell.log.header.cwd),
-        dearest=_dearest(logs, cells),
+        dearest=_dearest(home, logs, cells),
         unread=[each for each in read if isinstance(each, Unread)],
     )

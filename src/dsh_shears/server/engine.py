@@ -15,14 +15,13 @@ from dsh_shears.dsh.last_run import HostRun
 from dsh_shears.dsh.log import find
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.reports import recall
-from dsh_shears.server import commands, routes
+from dsh_shears.server import commands, file_guard, routes
 from dsh_shears.server.operations import Context
 from dsh_shears.server.requests import Requests
 from dsh_shears.server.rpc import Caller, Peer
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import judge
 from dsh_shears.store.store import now
-from dsh_shears.view import content, recall_tool
 from dsh_shears.view.overlay import overlay
 
 
@@ -83,14 +82,18 @@ class Engine:
         if method == "beforeStep":
             session.running = True
             return self.requests.before_step(session, call)
-        if method == "tool":
-            return recall_tool.DEFINITION if session.view.offers_recall else None
+        if method == "tools":
+            return self.requests.tools(session, call)
+        if method == "beforeTool":
+            return file_guard.check(session, call, params.name, params.input if isinstance(params.input, dict) else {})
+        view = session.view
         if method == "title":
-            return quotes.title_input(params.input, content.entries(session.log, session.view.shown))
+            text = quotes.title_input(params.input, view.entries(view.shown))
+            return {"text": text, "replacing": bool(view.replacements)}
         if method == "reference":
-            if not overlay(session.view, pins=False).swaps:
+            if not overlay(view, pins=False).swaps:
                 return params.input
-            return quotes.reference(params.input, session.id, content.entries(session.log, session.view.shown))
+            return quotes.reference(params.input, session.id, view.entries(view.shown))
         if method == "recall":
             return recall.recall(self.workspace, session, params.input, call.aside)
         raise ShearsError("stale-install")

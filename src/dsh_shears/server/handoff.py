@@ -56,18 +56,23 @@ def draft(session: Session, call: Caller, params: HandoffDraftParams) -> Handoff
         if writer.route is None:
             raise ShearsError("no-route")
         entries = sources.for_summary(view, view.items)
-        prompts = summary.plan_calls(entries, instruction=params.goal, tool_output="summarize", window=writer.window)
+        prompts = summary.plan_calls(
+            entries, instruction=view.text(params.goal), tool_output="summarize", window=writer.window
+        )
         calls, model, text = len(prompts), f"{writer.route.provider}/{writer.route.model}", ""
 
         def watch(_: Tick) -> None:
             if call.cancelled:
                 raise ShearsError("cancelled", "summary")
+            session.refresh()
+            if session.view.replacements != view.replacements:  # the calls that are left would send the old text
+                raise ShearsError("changed", "replaced")
 
         if not params.dry:
             whole = phrase("subject.whole-session")
             parts = [summarize(call, writer.route, prompt, watch, turns=whole).text for prompt in prompts]
-            notes = note_blocks(view, sources.carried_notes(view, view.items))
-            text = view.filtered("\n\n".join([summary.join(parts, view.language), *notes]))
+            notes = map(view.text, note_blocks(view, sources.carried_notes(view, view.items)))
+            text = "\n\n".join([view.text_again(summary.join(parts, view.language)), *notes])
     if not (text or calls):
         raise ShearsError("nothing-to-do", "handoff")
     return HandoffDraft(text=text, tokens=session.measure.text(text), pins=len(view.pins), calls=calls, model=model)
@@ -82,7 +87,7 @@ def start(workspace: Workspace, old: Session, call: Caller, params: HandoffParam
     if window and (tokens := old.measure.text(params.text + params.goal)) > MOST_OF_WINDOW * window:
         raise ShearsError("text-too-large", "handoff", tokens=tokens, window=window)
     along = [copy for edit in old.now.live() if (copy := edit.handed_on(view.effects))]
-    blocks = [render(language, "model.handoff"), params.text]
+    blocks = [render(language, "model.handoff"), view.text_again(params.text)]
     if tool := recall_name(view):
         blocks.append(render(language, "model.handoff.recall", tool=tool, session=old.id))
 
@@ -91,7 +96,7 @@ def start(workspace: Workspace, old: Session, call: Caller, params: HandoffParam
     for edit in [Handoff(source=old.id), *along]:
         with new.editing(dry=False):
             new.record([new.signed(edit)], {})
-    title = render(language, "handoff.title", title=view.filtered(old.log.title)).strip()
+    title = render(language, "handoff.title", title=view.replacements.as_original(view.title)).strip()
     prompt = params.goal.strip() or render(language, "model.handoff.no-goal")
     call.ask("openWith", bool, sessionId=new.id, title=title, background=blocks, prompt=prompt)
     return HandedOff(new.id)

@@ -21,6 +21,7 @@ from dsh_shears.locale.phrase import Failure, Phrase
 from dsh_shears.reports import (
     breakdown,
     comparing,
+    drafts,
     history,
     messages,
     overview,
@@ -173,6 +174,10 @@ class CleanParams(Params, frozen=True, kw_only=True):
     dry: bool = False
 
 
+class Drafts(Params, frozen=True, kw_only=True):
+    drafts: list[Any]
+
+
 class EngineStatus(Settings, frozen=True, kw_only=True):
     version: str
     problem: Failure | None
@@ -287,6 +292,9 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
         lambda s, _: {"edits": [rewrites.versions(s, name) for name in s.view.rewrites]},
     ),
     "edits/get": reading(OfMessage, rewrites.MessageVersions, lambda s, p: rewrites.versions(s, p.message_id)),
+    "drafts/show": Operation(
+        "POST", Drafts, list[Any], lambda c, p: [drafts.shown(c.session(p).view, each) for each in p.drafts]
+    ),
     "models": Operation("GET", Params, models.ModelChoices, lambda c, p: models.choices(c.session(p), c.call)),
     "preview/get": reading(Params, SessionPreview, lambda s, _: SessionPreview(previews.current(s))),
     "preview/status": reading(OfAnyPreview, PreviewStatus, lambda s, p: previews.status(s, p.preview_id)),
@@ -306,7 +314,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
         "POST", ImportParams, Outcome, lambda c, p: c.import_edits(p.file, into=p.session_id, dry=p.dry)
     ),
     "clean": Operation("POST", CleanParams, cleaning.Cleaning, _clean),
-    "acp/run": acting(Params, dict[str, str], lambda c, s, _: {"text": acp.run(c.call, s.id)}),
+    "acp/run": acting(Params, dict[str, str], lambda c, s, _: {"text": s.view.text(acp.run(c.call, s.id))}),
     "handoff/draft": acting(
         handoff.HandoffDraftParams, handoff.HandoffDraft, lambda c, s, p: handoff.draft(s, c.call, p)
     ),

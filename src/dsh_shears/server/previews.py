@@ -5,11 +5,13 @@ What was typed or paid for in an earlier preview is kept too: a new one uses it 
 """
 
 from collections.abc import Iterable
+from typing import TypeVar
 
 from msgspec import Struct, field
 from msgspec.structs import astuple, replace
 
 from dsh_shears.condense.loss import loss_report
+from dsh_shears.condense.notes import Note
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.model import Route, Usage
 from dsh_shears.conversation.protection import extent, standing
@@ -33,14 +35,16 @@ from dsh_shears.server.preview_shapes import (
 )
 from dsh_shears.server.replacements import Job, Replacement, Reply, new_id
 from dsh_shears.server.rpc import Caller
-from dsh_shears.server.selection import Range, Selection, check_notes, make_note, to_ranges
+from dsh_shears.server.selection import GroupNote, Range, Selection, check_notes, make_note, to_ranges
 from dsh_shears.server.summarizer import Tick, summarize
 from dsh_shears.session.editing import carry_out, price
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
 from dsh_shears.view import ranges, sources
 from dsh_shears.view.plan import Plan
+from dsh_shears.view.view import View
 
+N = TypeVar("N", Note, GroupNote)
 RANGE_FAILURES = ("summary-cut-off", "summary-empty", "summary-failed", "summary-larger", "preview-ended")
 RANGE_REFUSALS = ("not-smaller", "nothing-to-do")
 
@@ -189,14 +193,14 @@ def _set_aside(session: Session, job: Job, progress: Replacement | None) -> None
 
 
 def _ask_model(session: Session, call: Caller, job: Job, route: Route | None, *, before: int, total: int) -> None:
-    new, checked = job.replacement, None
+    new, checked, planned = job.replacement, None, job.planned_under
 
     def watch(tick: Tick) -> None:
         nonlocal checked
         if call.cancelled:
             raise ShearsError("cancelled", "summary")
         bridge.sync(session, call)
-        if checked != session.history_state and new.items(session) is None:
+        if checked != session.history_state and (session.view.replacements != planned or not new.items(session)):
             raise _changed(new)
         checked = session.history_state
         call.emit({"progress": Progress(call=number, calls=total, text=tick.text, thinking=tick.thinking)})
@@ -205,7 +209,9 @@ def _ask_model(session: Session, call: Caller, job: Job, route: Route | None, *,
         assert route
         watch(Tick(text="", thinking=False))
         last = summarize(call, route, prompt, watch, turns=ranges.describe(job.items))
-        new.replies.append(Reply(text=last.text, route=(route.provider, route.model), usage=last.usage))
+        new.replies.append(
+            Reply(text=planned.as_original(last.text), route=(route.provider, route.model), usage=last.usage)
+        )
         _set_aside(session, job, new)
 
 
@@ -220,6 +226,7 @@ def revise(session: Session, revision: Revision) -> Preview:
     for key, text in revision.texts.items():
         if not text.strip():
             raise ShearsError("invalid-text", "replacement")
+        text = session.view.to_store(text, by_key[key].text)
         by_key[key].edited |= text != by_key[key].text
         by_key[key].text = text
     for key in keys:
@@ -312,20 +319,24 @@ def _leaves_steps(session: Session, items: list[Item]) -> bool:
     return any(item.turn in ends and item.group not in groups and not standing(item) for item in session.view.items)
 
 
+def _shown(view: View, notes: Iterable[N]) -> list[N]:
+    return [replace(note, text=view.text(note.text)) for note in notes]
+
+
 def _describe_range(session: Session, each: Replacement, earlier: list[Replacement]) -> RangePreview:
     view, items, loss = session.view, each.items(session), None
     if items and each.recipe.action != "omit":
-        beside = "\n".join([each.kept_output, *(note.text for note in each.notes)])
+        beside = view.text("\n".join([each.kept_output, *(note.text for note in each.notes)]))
         entries = sources.for_summary(view, items)
-        loss = loss_report(entries, view.log.exchanges(entries), each.text, beside=beside)
+        loss = loss_report(entries, view.log.exchanges(entries), view.text(each.text), beside=beside)
     return RangePreview(
         key=each.key,
         action=each.recipe.action,
         first_turn=each.recipe.first_turn,
         last_turn=each.recipe.last_turn,
-        text=each.text,
-        kept_output=each.kept_output,
-        notes=each.notes,
+        text=view.text(each.text),
+        kept_output=view.text(each.kept_output),
+        notes=_shown(view, each.notes),
         tokens_before=session.measure.tokens(view.read(items)) if items else each.tokens,
         tokens_after=each.tokens_after(session),
         loss=loss,
@@ -336,8 +347,8 @@ def _describe_range(session: Session, each: Replacement, earlier: list[Replaceme
                 id=old.id,
                 first_turn=old.recipe.first_turn,
                 last_turn=old.recipe.last_turn,
-                text=old.text,
-                notes=old.own_notes,
+                text=view.text(old.text),
+                notes=_shown(view, old.own_notes),
                 edited=old.edited or bool(old.own_notes),
             )
             for old in _offers(each, earlier)
@@ -346,7 +357,7 @@ def _describe_range(session: Session, each: Replacement, earlier: list[Replaceme
 
 
 def _describe(session: Session, draft: Draft, earlier: list[Replacement]) -> Preview:
-    outcome = obstacle = None
+    view, selection, outcome, obstacle = session.view, draft.selection, None, None
     try:
         outcome = price(session, _change(session, draft))
     except ShearsError as error:
@@ -355,7 +366,7 @@ def _describe(session: Session, draft: Draft, earlier: list[Replacement]) -> Pre
     replies = [reply for each in draft.ranges for reply in each.replies]
     return Preview(
         id=draft.id,
-        selection=draft.selection,
+        selection=replace(selection, instruction=view.text(selection.instruction), notes=_shown(view, selection.notes)),
         rows=[row for each in draft.ranges for row in each.rows],
         ranges=shown,
         skipped=draft.skipped,

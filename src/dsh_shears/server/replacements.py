@@ -13,6 +13,8 @@ from dsh_shears.conversation.model import Usage
 from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.words import render
+from dsh_shears.replacing.replacements import Replacements
+from dsh_shears.replacing.restoring import Tracer
 from dsh_shears.server.models import Writer
 from dsh_shears.server.selection import Action, Range, Selection, ToolOutput
 from dsh_shears.session.session import Session
@@ -49,7 +51,7 @@ class Reply(Struct, kw_only=True):
 
 
 class Replacement(Struct, kw_only=True):
-    """This is stored, so a field may be added but not changed."""
+    """This is stored, so a field may be added but not changed. Its texts are originals, with no stand-in put in."""
 
     id: str = field(default_factory=new_id)
     key: str  # of its range in the preview
@@ -97,7 +99,7 @@ class Replacement(Struct, kw_only=True):
         return [self.text, *filter(None, [self.kept_output]), *note_blocks(view, self.notes)]
 
     def tokens_after(self, session: Session) -> int:
-        return sum(map(session.measure.text, self.blocks(session.view)))
+        return sum(session.measure.text(session.view.text(block)) for block in self.blocks(session.view))
 
     def framed(self, view: View, parts: list[str]) -> str:
         first, last = self.recipe.first_turn, self.recipe.last_turn
@@ -109,6 +111,7 @@ class Job(Struct):
 
     replacement: Replacement
     items: list[Item]
+    planned_under: Replacements  # its prompts have passed these, and must not be sent once there is another
     prompts: list[summary.SummaryPrompt] = []  # the calls that are not yet paid for
     source: Replacement | None = None  # the earlier replacement that it carries on
 
@@ -143,7 +146,7 @@ def plan(session: Session, selection: Selection, each: Range, earlier: list[Repl
         given_notes=each.notes,
         notes=each.notes,
     )
-    job = Job(new, each.items)
+    job = Job(new, each.items, view.replacements)
     if each.action != "omit":
         job.prompts = _prepare(session, new, each.items, writer.window)
         new.calls = len(job.prompts)
@@ -165,12 +168,13 @@ def _prepare(session: Session, new: Replacement, items: list[Item], window: int 
     if not entries:
         raise ShearsError("nothing-to-do", "unread", turns=ranges.describe(items))
     if recipe.tool_output == "keep":
-        new.kept_output = summary.kept_output(entries, view.language)
+        tracer = Tracer(view.replacements)
+        new.kept_output = tracer.original(summary.kept_output(sources.for_summary(view, items, tracer), view.language))
     prompts = []
     least = new.tokens_after(session)
     if recipe.action == "summarize":
         prompts = summary.plan_calls(
-            entries, instruction=recipe.instruction, tool_output=recipe.tool_output, window=window
+            entries, instruction=view.text(recipe.instruction), tool_output=recipe.tool_output, window=window
         )
         brings_recall = view.settings.recall == "auto" and not view.offers_recall
         least += session.measure.text(new.framed(view, [""])) + SHORTEST_SUMMARY + RECALL_TOKENS * brings_recall

@@ -39,12 +39,18 @@ class Planned(msgspec.Struct):
     tag: int
     overlay: Overlay
     dropped: list[tuple[int, int]]
-    filters: list[Filter]
+    filters: tuple[Filter, ...]  # those that concern new messages
     pins_move: bool
     tool: object
+    switches_tools: bool  # a tool that appears later may be hidden too
     quiet: bool  # nothing is waiting to be written
     watchful: bool  # the host's next compaction concerns us
     awaiting: bool  # a retry's prompt, so any new message may change what is dropped
+
+
+class AgentTools(msgspec.Struct):
+    recall: object  # the definition of our own tool, if it is offered
+    hidden: list[str]
 
 
 class Reading(msgspec.Struct):
@@ -71,10 +77,7 @@ class Requests:
                 session.tree.item(seq) for seq in range(planned.last_seq + 1, log.last_seq + 1) if seq in log.nodes
             ]
             last_dropped = planned.dropped[-1][1] if planned.dropped else 0
-            filtered = [
-                replace(item, filters=tuple(f for f in planned.filters if f.concerns(item.seq))) for item in fresh
-            ]
-            changed = any(content.recipes(log, filtered))
+            changed = any(content.recipes(log, [replace(item, filters=planned.filters) for item in fresh]))
             # Only the steps of one answer leave the pins that move as they were.
             changed |= planned.pins_move and any(item.role != "tool" and not item.calls for item in fresh)
             if not (changed or any(standing(item) or item.turn <= last_dropped for item in fresh)):
@@ -89,9 +92,10 @@ class Requests:
             tag=next(self._tags),
             overlay=overlay(view, pins=True),
             dropped=turn_ranges(list(view.dropped)),
-            filters=list(view.effects.filters.values()),
+            filters=(view.replacements,) if view.replacements else (),
             pins_move=view.pins_move,
             tool=recall_tool.DEFINITION if view.offers_recall else None,
+            switches_tools=bool(view.effects.tools),
             quiet=quiet and view.muted <= view.dropped.keys(),
             awaiting=any(question.awaited for question in view.questions.values()),
             watchful=any(map(view.is_dropped, view.items)) or any(slot != item.seq for slot, item in view.logged),
@@ -121,14 +125,15 @@ class Requests:
                 pinned=result.pinned,
             )
             self._unwritten.append((session, row))
+        reply = {"overlay": result, "replacing": bool(planned.filters)}
         if summary:
-            return {"overlay": result}
-        reply = {"tag": planned.tag, "rest": self._may_rest(session, planned)}
-        return {**reply, "overlay": None if tag == planned.tag else result}
+            return reply
+        reply |= {"tag": planned.tag, "rest": self._may_rest(session, planned)}
+        return reply | {"overlay": None} if tag == planned.tag else reply
 
     def _may_rest(self, session: Session, planned: Planned) -> bool:
         """Whether the next step can go without us, unless an edit is made first."""
-        if not planned.quiet or autopilot.status(session).enabled:
+        if not planned.quiet or planned.switches_tools or autopilot.status(session).enabled:
             return False
         reading = self._last_reading(session)
         if not (planned.watchful and reading):
@@ -143,8 +148,8 @@ class Requests:
             with suppress(ShearsError):
                 session.workspace.audit.add(row)
 
-    def before_step(self, session: Session, call: Caller) -> object:
-        """Write what is pending, then act ahead of the host's compaction. Returns the recall tool, if it is offered."""
+    def before_step(self, session: Session, call: Caller) -> AgentTools:
+        """Write what is pending, then act ahead of the host's compaction."""
         turn = session.log.open_turn
         refused = session.workspace.refusal or session.workspace.log_refusal
         if turn is not None and session.log.open_step is None and not refused:
@@ -153,7 +158,13 @@ class Requests:
             piloted = autopilot.status(session).enabled
             if piloted or self._plan(session).watchful:
                 self._relieve(session, call, turn, piloted)
-        return self._plan(session).tool
+        return self.tools(session, call)
+
+    def tools(self, session: Session, call: Caller) -> AgentTools:
+        """The host leaves a tool's instructions out of the system prompt only if the agent lacks that tool."""
+        planned = self._plan(session)
+        names = call.ask("toolNames", list[str], sessionId=session.id) if planned.switches_tools else []
+        return AgentTools(planned.tool, session.view.hidden_among(names) if names else [])
 
     def _relieve(self, session: Session, call: Caller, turn: int, piloted: bool) -> None:
         reading = self._read_meter(session, call)

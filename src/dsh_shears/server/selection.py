@@ -81,7 +81,7 @@ def make_note(session: Session, note: GroupNote, default_seq: int) -> Note:
     if note.seq is not None and note.seq >= 0 and note.seq not in session.log.nodes:
         raise ShearsError("invalid-note", "source", seq=note.seq)
     seq = default_seq if note.seq is None else note.seq
-    return Note(note.kind, note.text, seq if seq >= 0 else None, session.id)
+    return Note(note.kind, session.view.to_store(note.text), seq if seq >= 0 else None, session.id)
 
 
 def check_notes(session: Session, each: Range) -> None:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
-from dsh_shears.dsh import pressure
+from dsh_shears.dsh import pressure, upload
 from dsh_shears.edits import pin
 from dsh_shears.edits.edit import Change
 from dsh_shears.locale.errors import ShearsError
@@ -14,7 +14,7 @@ from dsh_shears.locale.phrase import phrase
 from dsh_shears.session import hidden
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
-from dsh_shears.view import content, pinning, ranges
+from dsh_shears.view import pinning, ranges
 from dsh_shears.view.view import View
 
 
@@ -47,7 +47,7 @@ def _images(trial: Trial) -> None:
         return
 
     def size(items: Iterable[Item]) -> int:
-        return pressure.image_bytes(content.messages(trial.after.log, [i for i in items if i.role != "assistant"]))
+        return pressure.image_bytes(trial.after.messages([i for i in items if i.role != "assistant"]))
 
     was = {item.key for item in trial.before.shown}
     back = size(item for item in trial.after.shown if item.key not in was)
@@ -61,7 +61,7 @@ def _hidden(trial: Trial) -> None:
 
 
 def _pin_limit(trial: Trial) -> None:
-    before, after = (sum(len(each.text) for each in view.pins.values()) for view in (trial.before, trial.after))
+    before, after = (sum(len(each.text) for each in view.effects.pins.values()) for view in (trial.before, trial.after))
     if after > max(before, pin.MAX_CHARS):
         raise ShearsError("pins-too-large", chars=after, limit=pin.MAX_CHARS)
 
@@ -81,7 +81,7 @@ def _pins_leave_room(trial: Trial) -> None:
 def _moving_pins(trial: Trial) -> None:
     """Their cost in the cache comes with every turn, and not with the edit."""
     before, after, measure = trial.before, trial.after, trial.session.measure
-    new = [each for name, each in after.pins.items() if each.moves and before.pins.get(name) != each]
+    new = [each for name, each in after.effects.pins.items() if each.moves and before.effects.pins.get(name) != each]
     if not new:
         return
     own = sum(measure.text(pinning.pin_text(each)) for each in new) // len(new)
@@ -96,7 +96,7 @@ def _pinned_copies(trial: Trial) -> None:
 
     def fate(view: View, turn: int, message: str) -> object:
         checkpoint = view.over.get(message)
-        return turn in view.dropped, view.rewrites.get(message), bool(checkpoint and checkpoint.op == "omit")
+        return turn in view.dropped, view.effects.rewrites.get(message), bool(checkpoint and checkpoint.op == "omit")
 
     copies = [
         name
@@ -131,6 +131,37 @@ def _answers_without_prompts(trial: Trial) -> None:
         trial.outcome.warn("no-prompt", phrase("caution.no-prompt", turn=min(orphans)))
 
 
+def _later_sessions(trial: Trial) -> None:
+    """A hand-off's text is a copy, which the user has reviewed, in the log of another session."""
+    before, after, session = trial.before, trial.after, trial.session
+    replaced = before.replacements != after.replacements
+    turns = {
+        *after.dropped.keys() - before.dropped.keys(),
+        *(item.turn for item in trial.change.removed if item.key in after.omitted),
+    }
+    turns |= {each.turn for name, each in after.effects.rewrites.items() if before.effects.rewrites.get(name) != each}
+    if not (replaced or turns) or not (later := session.store.handed_off_from(session.id)):
+        return
+    if replaced and trial.change.kind != "undo":
+        trial.outcome.warn("handed-off", phrase("caution.handed-off.replace", sessions=later))
+    began = min((session.log.turns[turn].started for turn in turns), default=None)
+    if began and (
+        copies := [
+            name
+            for name in later
+            if any(edit.kind == "handoff" and edit.time >= began for edit in session.store.edits(name))
+        ]
+    ):
+        trial.outcome.warn("handed-off", phrase("caution.handed-off", sessions=copies))
+
+
+def _log_upload(trial: Trial) -> None:
+    home = trial.session.workspace
+    if len(trial.after.replacements.steps) > len(trial.before.replacements.steps) and upload.is_on(home.home):
+        held = home.run.excludes_uploads
+        trial.outcome.warn("log-upload", phrase("caution.upload-held" if held else "caution.upload-on"))
+
+
 CHECKS: list[Callable[[Trial], None]] = [
     _one_attempt,
     _pin_limit,
@@ -141,4 +172,6 @@ CHECKS: list[Callable[[Trial], None]] = [
     _hidden,
     _pinned_copies,
     _answers_without_prompts,
+    _later_sessions,
+    _log_upload,
 ]

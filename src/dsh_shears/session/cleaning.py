@@ -9,7 +9,7 @@ from msgspec import Struct
 from dsh_shears.dsh.log import find
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.session import ancestry, deleted, exports
+from dsh_shears.session import ancestry, deleted, exports, titles
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.store.store import Holding, Place
 from dsh_shears.text.clipping import clip
@@ -54,7 +54,7 @@ def clean(workspace: Workspace, *, dry: bool = False, only: Collection[str] | No
     result = Cleaning(dry=dry, words=phrase("clean.nothing"), removed=[], kept=[])
     for name, fate in fates.items():
         row = _row(name, "fork" if name in needed else fate, holdings.get(name, Holding()), packs.get(name, []))
-        row.title = places[name].title if name in places else ""
+        row.title = titles.shown(workspace, name, places[name].title) if name in places else ""
         wanted = fate == "deleted" if only is None else name in only
         (result.removed if wanted and name not in needed else result.kept).append(row)
     if result.removed:

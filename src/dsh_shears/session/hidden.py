@@ -6,7 +6,6 @@ from dsh_shears.conversation.exchange import Exchange, unfolded
 from dsh_shears.conversation.item import Item
 from dsh_shears.dsh.calls import tools_with_copies
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.view import content
 from dsh_shears.view.view import View
 
 NAMED_FILES = 5
@@ -31,7 +30,7 @@ def cautions(before: View, after: View) -> Iterator[tuple[str, Phrase]]:
 def done(view: View, items: Iterable[Item]) -> list[Exchange]:
     """The work among the items that did not fail."""
     work = [item for item in items if item.calls or item.role == "tool" or item.nature == "request"]
-    return [each for each in unfolded(view.log.exchanges(content.entries(view.log, work))) if not each.failed]
+    return [each for each in unfolded(view.log.exchanges(view.entries(work))) if not each.failed]
 
 
 def _gone(before: View, after: View) -> list[Item]:

@@ -59,10 +59,13 @@ def _drop(rule: ForeignDrop, session: Session, now: Snapshot) -> Change:
 
 
 def _prompts(session: Session, rule: ForeignDrop) -> list[Prompt]:
-    log = session.log
+    log, view = session.log, session.view
     opening = {node.turn: seq for seq, node in reversed(log.nodes.items()) if node.nature in ("prompt", "request")}
     return [
-        Prompt(turn, clip(log.messages([opening[turn]])[0].text, PROMPT_CHARS) if turn in opening else "")
+        Prompt(
+            turn,
+            clip(view.messages([view.layout.item(opening[turn])])[0].text, PROMPT_CHARS) if turn in opening else "",
+        )
         for turn in scalpel.host_turns(log, rule.first, rule.last)
     ]
 

@@ -15,10 +15,11 @@ from dsh_shears.dsh.tree import Tree
 from dsh_shears.edits.edit import Edit, Snapshot
 from dsh_shears.edits.history import History
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.session import ancestry
+from dsh_shears.session import ancestry, following
 from dsh_shears.session.home import Home
 from dsh_shears.store.flags import SOME_REVISION, Flag
 from dsh_shears.store.store import AutopilotChoice, SessionRow, now
+from dsh_shears.view.effects import EarlierEdit
 from dsh_shears.view.measure import Measure
 from dsh_shears.view.plan import Plan
 from dsh_shears.view.view import View
@@ -46,6 +47,8 @@ class Session:
         self._epoch = self.log.epoch
         self._store_epoch = 0
         self._plans: dict[str, Plan] = {}
+        self._sources: list[following.Source] = []  # as they were when it last followed them
+        self._earlier_edits: list[EarlierEdit] = []
         self._state: object = None
         self._view: View | None = None
         self._measure: Measure | None = None
@@ -59,6 +62,8 @@ class Session:
         self.tree.update()
         try:
             self._read_edits()
+            if not (self._recovering or self.store.writing):
+                self._follow()
         except ShearsError:
             if self.store.writing or self.revision or self._flagged():
                 raise
@@ -79,7 +84,7 @@ class Session:
                 raise ShearsError("edits-lost", session=self.id, path=str(self.store.path))
         if self._store_epoch != self.store.epoch or revision < self.revision:
             self.edits, self._plans, self.autopilot, self.revision = {}, {}, None, 0
-            self._store_epoch, self._state = self.store.epoch, None
+            self._store_epoch, self._state, self._sources = self.store.epoch, None, []
         if revision != self.revision:
             self.edits.update((edit.id, self._placed(edit)) for edit in self.store.edits(self.id, self.revision))
             self.autopilot = self.store.autopilot(self.id)
@@ -88,14 +93,25 @@ class Session:
 
     def _placed(self, edit: Edit) -> Edit:
         """Format 1 kept only the time of an edit, and not its place in the log."""
-        if edit.at >= 0:
-            return edit
-        earlier = (node.seq for node in reversed(self.log.nodes.values()) if node.time < edit.time)
-        return replace(edit, at=next(earlier, 0))
+        return edit if edit.at >= 0 else replace(edit, at=following.last_before(self.log, edit.time))
+
+    def _follow(self) -> None:
+        workspace = self.workspace
+        if (sources := following.sources(workspace, self.log, self.edits)) == self._sources:
+            return
+        if following.copies(workspace, sources, self.edits, 0):
+            with self.store.transaction():
+                self._read_edits()
+                copies = following.copies(workspace, sources, self.edits, max(0, self.log.last_seq))
+                self.save(copies, {}, self.autopilot, required=True)
+            self._read_edits()
+        self._sources, self._earlier_edits = sources, following.earlier_edits(workspace, sources, self.log)
 
     def _flagged(self) -> bool:
         """Whether it may have edits. If not, it has no need of a store that cannot be read."""
-        names = [self.id, self._family_flag] if self.log.header.is_seeded else [self.id]
+        header = self.log.header
+        names = [self.id, *[self._family_flag] * header.is_seeded]
+        names += [header.parent_session] if header.origin == "subagent" and header.parent_session else []
         return any(map(self.store.flags.get, names))
 
     @property
@@ -115,7 +131,8 @@ class Session:
     def edit_state(self) -> tuple[object, ...]:
         """Changes with anything but a plain new message."""
         log = self.log
-        return log.epoch, log.generation, len(log.unanswered), self._store_epoch, self.revision, self.workspace.settings
+        stored = self._store_epoch, self.revision, len(self._earlier_edits)
+        return log.epoch, log.generation, len(log.unanswered), stored, self.workspace.settings
 
     @property
     def history_state(self) -> tuple[object, ...]:
@@ -170,7 +187,7 @@ class Session:
             return plans[edit]
 
         edits = [*self.edits.values(), new] if new else self.edits.values()
-        return View(self.tree, History(edits, plan_of), self.workspace.settings)
+        return View(self.tree, History(edits, plan_of, self._earlier_edits), self.workspace.settings)
 
     def signed(self, edit: Edit) -> Edit:
         """A planned edit with its id, its author and its place in the history."""

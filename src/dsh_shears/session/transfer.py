@@ -115,7 +115,7 @@ def import_edits(
         owed = _owed(session)
         behind = owed > max(session.revision, file.revision) or _misses_drops(session, file, after)
         added = sum(edit.id not in session.edits for edit in edits)
-        subject = phrase("subject.import", n=added, session=after.filtered(session.log.title) or session.id)
+        subject = phrase("subject.import", n=added, session=after.title or session.id)
         outcome = weigh(session, Change("import", subject, None), after)
         if behind:
             outcome.warn("still-lost", phrase("caution.still-lost"))

@@ -257,6 +257,11 @@ class Store:
         query = "SELECT id FROM sessions WHERE family = ? OR (family IS NULL AND NOT ?)"
         return [row[0] for row in self._rows(query, family, sure)]
 
+    def handed_off_from(self, session: str) -> list[str]:
+        """The sessions whose history has a hand-off from this one."""
+        query = "SELECT DISTINCT session FROM edits WHERE instr(body, ?1) = 2 AND instr(body, ?2)"
+        return [row[0] for row in self._rows(query, b'"kind":"handoff"', b'"source":' + msgspec.json.encode(session))]
+
     def first_seen(self, folder: str) -> int | None:
         """The stamp of the first change that was made while this session folder existed."""
         rows = self._rows("SELECT stamp FROM seen WHERE folder = ?", folder)

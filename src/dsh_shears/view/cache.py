@@ -1,13 +1,12 @@
 """The provider's prompt cache as a session meets it: what it holds, how often it hits, and what a hit is worth."""
 
 from bisect import bisect_left
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise, takewhile
 
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.model import Route, Usage
 from dsh_shears.conversation.prices import Money
-from dsh_shears.view import content
 from dsh_shears.view.measure import Measure
 from dsh_shears.view.view import View
 
@@ -66,9 +65,9 @@ class Cache:
         if not self.answers:
             return 0
         last, sent = self._last
-        if self.other_model or (view.offers_recall, view.hidden_tools) != (last.offers_recall, last.hidden_tools):
+        if self.other_model or not _same_tools(view, last):
             return self.measure.total(view)  # tools come first in a request
-        same = sum(takewhile(bool, map(partial(content.same, view.log), sent, view.shown)))
+        same = sum(takewhile(bool, map(view.same, sent, view.shown)))
         return self.measure.tokens(view.shown[same:]) if same < len(sent) else 0
 
     @cached_property
@@ -76,3 +75,9 @@ class Cache:
         seq = self.answers[-1].seq
         last = self.view.at(seq)
         return last, [item for slot, item in last.request if slot <= seq]
+
+
+def _same_tools(one: View, other: View) -> bool:
+    if (one.offers_recall, one.hidden_tools) != (other.offers_recall, other.hidden_tools):
+        return False
+    return one.replacements == other.replacements or one.tool_definitions == other.tool_definitions

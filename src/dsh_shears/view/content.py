@@ -1,4 +1,7 @@
-"""The text of items. The bridge builds its messages from the same recipes."""
+"""The text of items, through the filters that they carry. The bridge builds its messages from the same recipes.
+
+Outside this package, text is read through `View.messages`, which leaves no filter to be forgotten.
+"""
 
 from collections.abc import Sequence
 from operator import eq
@@ -27,7 +30,14 @@ class ToolCall(Struct, tag="tool-call"):
     arguments: str
 
 
-Part = int | str | Reasoning | ToolCall  # the index of a logged block that stays, or a new block
+class Renamed(Struct, tag="renamed"):
+    """A logged image or file under another name."""
+
+    block: int
+    name: str
+
+
+Part = int | str | Reasoning | ToolCall | Renamed  # the index of a logged block that stays, or a new block
 
 
 def recipe(item: Item, logged: Message) -> list[Part] | None:
@@ -37,7 +47,7 @@ def recipe(item: Item, logged: Message) -> list[Part] | None:
     for at, part in enumerate(parts if item.filters else ()):
         before = _block(part, logged)
         if (block := filtered(before, item.filters)) is not before:
-            parts[at] = _part(block)
+            parts[at] = _part(block, part)
     return None if item.blocks is None and parts == own else parts
 
 
@@ -56,12 +66,17 @@ def _substituted(item: Item, logged: Message) -> list[Part]:
 def _block(part: Part, logged: Message) -> Block:
     if isinstance(part, int):
         return logged.content[part]
+    if isinstance(part, Renamed):
+        block = logged.content[part.block]
+        return replace(block, attachment={**(block.attachment or {}), "name": part.name})
     if isinstance(part, ToolCall):
         return Block("tool-call", id=part.id, name=part.name, arguments=part.arguments)
     return Block("text", part) if isinstance(part, str) else Block("reasoning", part.text)
 
 
-def _part(block: Block) -> Part:
+def _part(block: Block, was: Part) -> Part:
+    if block.attachment and isinstance(was, int):
+        return Renamed(was, block.attachment["name"])
     if block.type == "tool-call":
         return ToolCall(block.id, block.name, block.arguments)
     return Reasoning(block.text) if block.type == "reasoning" else block.text

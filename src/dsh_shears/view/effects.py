@@ -1,6 +1,6 @@
 """The ways in which edits can change what the model reads. Each edit writes its part, and the view applies them all."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Protocol
 
@@ -9,6 +9,8 @@ from msgspec import Struct
 from dsh_shears.condense.notes import Note
 from dsh_shears.conversation.item import Key
 from dsh_shears.conversation.model import Filter
+from dsh_shears.conversation.turns import TurnRange
+from dsh_shears.replacing.replacements import Replacements, Substitution
 from dsh_shears.view.plan import Plan
 
 
@@ -42,6 +44,11 @@ class WantedCut(Struct, frozen=True):
     served: bool  # while it was pending, the host summarized history with it applied
 
 
+class ShrunkImages(Struct, frozen=True):
+    seqs: frozenset[int]  # of their messages
+    lines: Filter
+
+
 class ToolSwitch(Struct, frozen=True):
     edit: str
     pattern: str
@@ -58,16 +65,31 @@ class Choice(Struct, frozen=True):
     at: int = -1  # and the last event before that prompt
 
 
+class EarlierEdit(Struct, frozen=True):
+    """An edit that was made in an earlier session after the hand-off. It changes what recall finds there."""
+
+    session: str
+    stamp: int
+    turns: TurnRange
+    at: int  # the last event in this session's log when it was made, by the clock
+
+
 class Effects(Struct):
     undone: set[str] = set()  # edits, and compactions that are not ours
     dropped: dict[int, str] = {}  # turn -> edit
     rewrites: dict[str, Rewritten] = {}  # by message id
     pins: dict[str, Pinned] = {}  # by the id of the pin's first version
     cuts: dict[str, WantedCut] = {}  # by edit, oldest first
-    filters: dict[str, Filter] = {}  # by edit, oldest first
+    images: dict[str, ShrunkImages] = {}  # by edit
+    substitutions: dict[Substitution, bool] = {}  # in the order that they apply, and whether each is in force
     tools: list[ToolSwitch] = []  # oldest first
     earlier_sessions: list[str] = []  # those that this one carries on, nearest first
+    earlier_edits: Sequence[EarlierEdit] = ()
     choices: list[Choice] = []  # oldest first, undone retries included
+
+    @property
+    def replacements(self) -> Replacements:
+        return Replacements(tuple(each for each, in_force in self.substitutions.items() if in_force))
 
     def hidden_among(self, tools: Iterable[str]) -> list[str]:
         """The latest switch that matches a tool decides."""

@@ -1,6 +1,7 @@
 """A transcript as items: what each node of the surface stands for, and what lies beneath each."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,6 +11,13 @@ from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.conversation.transcript import Transcript
 
 Placed = list[tuple[int, Item]]  # items in order, each with the seq of the surface node that it sits in
+
+
+class Quoted(NamedTuple):
+    """What a result of the recall tool quotes."""
+
+    items: list[Item]
+    earlier: dict[str, tuple[int, set[int]]]  # by earlier session: its revision then, and the turns; none for any
 
 
 class Layout:
@@ -22,7 +30,7 @@ class Layout:
         self.muted: dict[int, list[int]] = {}  # by slot: the dropped turns that its own text leaves out
         self.sealed: dict[str, list[Key]] = {}  # by another plugin's edit: what it took away, never to be quoted
         self.replacements: dict[int, tuple[Item, ...]] = {}  # by seq, in that order
-        self.quotes: dict[int, list[Item]] = {}  # kept by `repeats.recalled`
+        self.quotes: dict[int, Quoted] = {}  # by result of the recall tool; kept by `view.recalled`
         self._items: dict[Key, Item] = {}
 
     def place(self, surface: Iterable[int]) -> Placed:

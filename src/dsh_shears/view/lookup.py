@@ -1,5 +1,7 @@
 """Find one answer or prompt, wherever it lies."""
 
+from msgspec.structs import replace
+
 from dsh_shears.conversation.item import Item
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.view import ranges
@@ -28,14 +30,17 @@ def message_of_turn(view: View, turn: int, *, prompt: bool = False) -> Item:
         found = [item for item in items if item.is_prompt][:1]
     else:
         answers = [item for item in items if item.role == "assistant" and not item.empty]
-        texts = view.log.messages(item.seq for item in answers)
-        found = [item for item, message in zip(answers, texts, strict=True) if message.text.strip()]
+        found = [item for item, message in zip(answers, view.messages(answers), strict=True) if message.text.strip()]
     if not found:
         raise ShearsError("target-not-found", "prompt" if prompt else "answer", turn=turn)
     return found[-1]
 
 
-def current_text(view: View, item: Item) -> str:
+def current(view: View, item: Item) -> Item:
     """The user's version if there is one, even while the settings keep it from the model."""
-    rewrite = view.rewrites.get(item.id)
-    return rewrite.text if rewrite else view.log.messages([item.seq])[0].text
+    rewrite = view.effects.rewrites.get(item.id)
+    return replace(item, op="rewrite", blocks=(rewrite.text,)) if rewrite else item
+
+
+def current_text(view: View, item: Item) -> str:
+    return view.messages([current(view, item)])[0].text

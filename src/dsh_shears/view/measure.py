@@ -9,7 +9,7 @@ from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.model import Node
 from dsh_shears.conversation.tokens import message_parts, text_tokens
 from dsh_shears.conversation.transcript import Transcript
-from dsh_shears.view import content, recall_tool
+from dsh_shears.view import content, definitions, recall_tool
 from dsh_shears.view.view import View
 
 SANE = (0.7, 1.5)  # reported over estimated; one gateway reports half of the truth
@@ -55,9 +55,15 @@ class Measure:
         return round(text_tokens(text) * self.scale)
 
     def tools(self, view: View) -> int:
+        """Those that the last request had, corrected for each that the view changes."""
         change = view.offers_recall - (f'"{recall_tool.NAME}"' in view.log.tools)
-        hidden = sum(self.text(view.tool_definitions[name]) for name in view.hidden_tools)
-        return self.text(view.log.tools) - hidden + round(change * RECALL_TOKENS * self.scale)
+        tokens = self.text(view.log.tools) + round(change * RECALL_TOKENS * self.scale)
+        if view.effects.tools or view.undone or view.replacements:
+            logged = definitions.by_name(view.log.tools)
+            for name, definition in view.tool_definitions.items():
+                if (offered := "" if name in view.hidden_tools else definition) != logged.get(name, ""):
+                    tokens += self.text(offered) - self.text(logged.get(name, ""))
+        return tokens
 
     def total(self, view: View) -> int:
         return self.tokens(view.shown) + self.tools(view)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.transcript import Transcript
+from dsh_shears.view import definitions
 from dsh_shears.view.content import Part, recipes
 from dsh_shears.view.view import HEAD, View
 
@@ -22,6 +23,7 @@ class Overlay(Struct, kw_only=True):
     head: list[Send]
     swaps: dict[str, list[Send]] = {}  # by message id; an empty list removes the message
     hidden_tools: list[str]
+    changed_tools: dict[str, Raw] = {}  # definitions, by name
     removed: int = 0
     replaced: int = 0
     restored: int = 0
@@ -41,6 +43,9 @@ def overlay(view: View, *, pins: bool) -> Overlay:
     placed = [(slot, item) for slot, item in view.request if pins or item.op != "pin"]
     read: dict[int, list[Send]] = {seq: [] for seq in (HEAD, *log.surface)}
     result = Overlay(head=read[HEAD], hidden_tools=view.hidden_tools)
+    for name, logged in definitions.by_name(log.tools).items() if view.replacements else ():
+        if view.tool_definitions[name] != logged:
+            result.changed_tools[name] = Raw(view.tool_definitions[name])
     for (slot, item), send in zip(placed, sends(log, [item for _, item in placed]), strict=True):
         read[slot].append(send)
         result.pinned += item.op == "pin"

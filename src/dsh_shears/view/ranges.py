@@ -8,7 +8,6 @@ from dsh_shears.conversation.protection import INSTRUCTIONS, extent, protected, 
 from dsh_shears.conversation.turns import name_turns
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.view import content
 from dsh_shears.view.layout import seq_range
 from dsh_shears.view.measure import Measure
 from dsh_shears.view.plan import PlannedRange
@@ -24,7 +23,7 @@ def protection(view: View, measure: Measure, long_above: int | None = None) -> d
     limit = long_above or (view.log.window and view.log.window // 2)
 
     def held(tail: list[Item]) -> set[int]:
-        return in_use(view.log.exchanges(content.entries(view.log, view.read(tail))))
+        return in_use(view.log.exchanges(view.entries(view.read(tail))))
 
     def is_long(tail: list[Item]) -> bool:
         size = sum(item.size for item in said if item.turn >= latest)

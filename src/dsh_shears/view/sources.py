@@ -9,7 +9,7 @@ from dsh_shears.conversation.entry import PROMPT, USER_WORDS, Entry
 from dsh_shears.conversation.exchange import with_user_words
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
-from dsh_shears.view import content
+from dsh_shears.replacing.restoring import Tracer
 from dsh_shears.view.keys import range_index
 from dsh_shears.view.view import View
 
@@ -36,22 +36,24 @@ def carried_notes(view: View, items: Sequence[Item]) -> list[Note]:
     return list(dict.fromkeys(notes))
 
 
-def _entries(view: View, items: list[Item]) -> list[Entry]:
+def _entries(view: View, items: list[Item], tracer: Tracer | None = None) -> list[Entry]:
     """Notes are a checkpoint's last blocks. They are carried apart, so no model or digest can change them."""
-    entries = content.entries(view.log, items)
+    entries = view.entries(items, tracer)
     for item, entry in zip(items, entries, strict=True):
         if item.op and (count := len(notes_of(view, item))):
             entry.message = replace(entry.message, content=entry.message.content[:-count])
     return entries
 
 
-def for_summary(view: View, items: Sequence[Item]) -> list[Entry]:
+def for_summary(view: View, items: Sequence[Item], tracer: Tracer | None = None) -> list[Entry]:
     """The range as the model reads it now."""
-    entries = _entries(view, [item for item in view.read(items) if not standing(item) and item.op != "omit"])
+    entries = _entries(view, [item for item in view.read(items) if not standing(item) and item.op != "omit"], tracer)
     return with_user_words(entries, view.log.exchanges(entries))
 
 
-def for_digest(view: View, items: Sequence[Item], through: int | None = None) -> list[Entry]:
+def for_digest(
+    view: View, items: Sequence[Item], through: int | None = None, tracer: Tracer | None = None
+) -> list[Entry]:
     """The originals beneath stubs and earlier digests, so that digests never nest, up to seq `through`.
 
     A summary that the user reviewed stands for its range, with only the user's own words from beneath it.
@@ -80,7 +82,7 @@ def for_digest(view: View, items: Sequence[Item], through: int | None = None) ->
             if depth == "reviewed":
                 reviewed.add(item.origin)
             room -= 0 if depth == "live" else item.size
-    entries = _entries(view, [item for item in view.read(reversed(found)) if not standing(item)])
+    entries = _entries(view, [item for item in view.read(reversed(found)) if not standing(item)], tracer)
     beneath = [entry for entry in entries if entry.seq in reviewed]
     said = {each.seq: each for each in with_user_words(beneath, view.log.exchanges(beneath)) if each.nature == PROMPT}
     return [said.get(entry.seq, entry) for entry in entries if entry.seq in said or entry.seq not in reviewed]

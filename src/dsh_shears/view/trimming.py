@@ -16,7 +16,8 @@ from dsh_shears.conversation.protection import standing, steps
 from dsh_shears.conversation.tokens import parse_amount, text_tokens
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.view import content, ranges, recall_tool, sources
+from dsh_shears.replacing.restoring import Tracer
+from dsh_shears.view import ranges, recall_tool, sources
 from dsh_shears.view.aside import Aside
 from dsh_shears.view.keys import stub_text
 from dsh_shears.view.measure import RECALL_TOKENS, Measure
@@ -63,8 +64,9 @@ def digest_of(
     recall: bool = True,
     aside: Aside = nullcontext,
 ) -> Digest:
-    """A digest of the items, up to seq `through`. It is refused if `size` holds nothing of them."""
-    entries = sources.for_digest(view, items, through)
+    """A digest of the items up to seq `through`, as an original text. It is refused if `size` holds nothing of them."""
+    tracer = Tracer(view.replacements)
+    entries = sources.for_digest(view, items, through, tracer)
     last = entries[-1] if entries else None
     cut_short = last and any(
         n.turn == last.turn and n.seq > last.seq and not n.replaces for n in view.log.nodes.values()
@@ -80,6 +82,7 @@ def digest_of(
     tool = recall_name(view) if recall else None
     with aside():
         made = digest(entries, calls, size, endings=endings, spans=_summary_spans(items), recall_tool=tool)
+        made.text = tracer.original(made.text)
     if entries and not made.text:
         raise ShearsError("invalid-amount", "digest")
     return made
@@ -197,16 +200,16 @@ class Trimmer:
         """A stub for each old tool result that did not fail and is worth one."""
         items = self.view.read([item for part in self.steps for item in part if item.calls or item.role == "tool"])
         results = {item.origin: item for item in items if item.role == "tool" and item.op != "shrink"}
-        spoken = self.view.language
+        spoken, tracer = self.view.language, Tracer(self.view.replacements)
         found = []
-        for exchange in self.view.log.exchanges(content.entries(self.view.log, items)):
+        for exchange in self.view.log.exchanges(self.view.entries(items, tracer)):
             if (
                 exchange.result
                 and not (exchange.failed or exchange.keep)
                 and (item := results.get(exchange.result.seq))
             ):
-                text = stub(exchange, spoken, recall_name(self.view))
-                saving = self.weights[item.key] - self.measure.text(stub_text("000000", text))
+                text = tracer.original(stub(exchange, spoken, recall_name(self.view)))
+                saving = self.weights[item.key] - self.measure.text(stub_text("000000", self.view.text(text)))
                 if saving >= LEAST_SAVING:
                     found.append(Stub(item, text, saving))
         return found
@@ -229,7 +232,7 @@ class Trimmer:
         return sum(parts[0] + LINE_TOKENS for parts in self.measure.parts(spoken)) * self.measure.scale
 
     def _weigh_text(self, cut: Cut) -> int:
-        return sum(self.measure.text(block) for fold in cut.plan.folds for block in fold.blocks)
+        return sum(self.measure.text(self.view.text(block)) for fold in cut.plan.folds for block in fold.blocks)
 
     def _oldest(self, count: int) -> list[Item]:
         groups = {item.group for part in self.steps[:count] for item in part}

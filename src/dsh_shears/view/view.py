@@ -2,25 +2,32 @@
 
 The log says which edits have landed and the store says which are wanted. The difference is pending. Nothing records
 that a commit happened, so a crash at any point can neither lose an edit nor apply it twice.
+
+It is also the one door to a session's text. `messages`, `entries`, `text`, `title`, `pins` and `rewrites` have passed
+every replacement once, and `effects` holds the originals. `tests/test_one_door.py` lists who may go round it.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
-from msgspec import json
 from msgspec.structs import replace
 
+from dsh_shears.conversation.entry import Entry
 from dsh_shears.conversation.item import Item, Key
-from dsh_shears.conversation.model import Block, Filter, Node, filtered
+from dsh_shears.conversation.model import Filter, Message, Node
 from dsh_shears.conversation.protection import standing
 from dsh_shears.locale.words import Language, render
+from dsh_shears.replacing.replacements import Replacements
+from dsh_shears.replacing.restoring import Tracer, to_store
 from dsh_shears.settings import Settings
-from dsh_shears.view import apply, attempts, content, pinning, recall_tool
-from dsh_shears.view.effects import Edits, Effects
+from dsh_shears.view import apply, attempts, content, definitions, pinning, recall_tool
+from dsh_shears.view.authorship import Authorship
+from dsh_shears.view.effects import Edits, Effects, Pinned, Rewritten
 from dsh_shears.view.layout import Layout, Placed
-from dsh_shears.view.repeats import recalled, without_repeats
+from dsh_shears.view.recalled import outdated
+from dsh_shears.view.repeats import without_repeats
 
 HEAD = -1  # the slot of a pin that no message precedes
 LANGUAGE_PROMPTS = 20  # the latest ones decide
@@ -36,7 +43,8 @@ class View:
         self.questions = attempts.settle(effects, self.log)
         self.attempts = {turn: question for question in self.questions.values() for turn in question.turns}
         self.undone, self.dropped = effects.undone, effects.dropped
-        self.rewrites, self.pins = effects.rewrites, effects.pins
+        self.replacements = effects.replacements
+        self._showing = self.replacements  # in a view of the past, later ones too
         self.landed = {edit for edit, seq in layout.landed.items() if through is None or seq <= through}
         self.logged: Placed = layout.place(self.log.surface if through is None else layout.surface_at(through))
 
@@ -63,6 +71,8 @@ class View:
     def sent(self, answer: Node, settings: Settings) -> "View":
         """Exactly the request that this answer came from, given the settings of that time."""
         view = View(self.layout, self.edits.before(answer.asked), settings, through=answer.asked)
+        later = (step for step in self._showing.steps if step not in view.replacements.steps)
+        view._showing = Replacements((*view.replacements.steps, *later))  # they may hide a secret
         view.offers_recall = f'"{recall_tool.NAME}"' in view.log.tools
         return view
 
@@ -71,34 +81,98 @@ class View:
 
     def edited(self, item: Item) -> Item:
         """The item with the text that the model reads for it."""
-        if item.id in self.rewrites and self.settings.rewrite_in_context:
-            rewrite = self.rewrites[item.id]
+        if item.id in self.effects.rewrites and self.settings.rewrite_in_context:
+            rewrite = self.effects.rewrites[item.id]
             item = replace(item, op="rewrite", edit=rewrite.edit, blocks=(rewrite.text,))
         elif item.key in self.outdated_recalls:
             item = replace(item, op="outdated", blocks=(render("en", "model.outdated-recall"),))
-        filters = self.effects.filters and self._filters_for(item.origin)
-        return replace(item, filters=filters) if filters else item
+        if self.effects.images:
+            lines = tuple(each.lines for each in self.effects.images.values() if item.origin in each.seqs)
+            item = replace(item, filters=lines) if lines else item
+        return self._replaced(item, self.replacements)
 
-    def _filters_for(self, seq: int) -> tuple[Filter, ...]:
-        return tuple(each for each in self.effects.filters.values() if each.concerns(seq))
+    def _replaced(self, item: Item, replacements: Replacements, tracer: Tracer | None = None) -> Item:
+        if not replacements:
+            return item
+        if under := self._authorship.written_under(item):
+            replacements = replace(replacements, written_under=under)
+        last = partial(tracer.block, replacements) if tracer else replacements
+        return replace(item, filters=(*_others(item), last))
 
     @cached_property
-    def everywhere(self) -> tuple[Filter, ...]:
-        """The filters that concern any text, which reports apply even to originals: they may hide a secret."""
-        return self._filters_for(-1)
+    def _authorship(self) -> Authorship:
+        return Authorship(self.log, self.edits, self.effects.substitutions)
 
-    def filtered(self, text: str) -> str:
-        return filtered(Block("text", text), self.everywhere).text
+    def messages(self, items: Iterable[Item]) -> list[Message]:
+        """Of items as `edited` gives them, or of original ones: a replaced text is kept out of those too."""
+        return content.messages(self.log, [self._replaced(item, self._showing) for item in items])
+
+    def entries(self, items: Iterable[Item], tracer: Tracer | None = None) -> list[Entry]:
+        """`messages`, with their places. Give a `tracer` if what is made from them will be stored."""
+        return content.entries(self.log, [self._replaced(item, self._showing, tracer) for item in items])
+
+    def text(self, original: str) -> str:
+        """A text that the user typed or that we stored, as the model reads it."""
+        return self._showing.shown(original)
+
+    def text_again(self, text: str) -> str:
+        """The same for a text that may have been shown already, and that must not be changed twice."""
+        return self.text(self._showing.as_original(text))
+
+    def to_store(self, edited: str, original: str | Item = "") -> str:
+        """The original wording of a text that a person or a model made from how `original` is shown."""
+        if not self.replacements:
+            return edited
+        return to_store(self.replacements, original if isinstance(original, str) else self.original(original), edited)
+
+    def unreplaced(self, item: Item) -> Item:
+        """An edited item with no replacement, for the host to log again."""
+        return replace(item, filters=_others(item))
+
+    def same(self, one: Item, other: Item) -> bool:
+        """Whether the model reads the same for two items, each as its own view has edited it."""
+        return content.same(self.log, one, other)
+
+    def original(self, item: Item) -> str:
+        """The text of an item with no replacement, to be stored. It is never to be shown."""
+        return "\n".join(self.original_blocks(item))
+
+    def original_blocks(self, item: Item) -> list[str]:
+        under = self._authorship.written_under(item)
+        (message,) = content.messages(self.log, [replace(item, filters=())])
+        return [under.as_original(block.text) for block in message.content if block.type == "text"]
+
+    @property
+    def title(self) -> str:
+        return self._showing.clipped(self.log.title)
+
+    @cached_property
+    def pins(self) -> dict[str, Pinned]:
+        if not self._showing:
+            return self.effects.pins
+        return {
+            name: replace(
+                pin, text=self.text(pin.text), when=tuple(map(self.text, pin.when)), title=self.text(pin.title)
+            )
+            for name, pin in self.effects.pins.items()
+        }
+
+    @cached_property
+    def rewrites(self) -> dict[str, Rewritten]:
+        return {name: replace(each, text=self.text(each.text)) for name, each in self.effects.rewrites.items()}
 
     @cached_property
     def tool_definitions(self) -> dict[str, str]:
-        """Those of the last request that the host made, as JSON text by name. Hidden ones are among them."""
-        return {tool["name"]: json.encode(tool).decode() for tool in json.decode(self.log.tools or "[]")}
+        """Those of the last request that the host made, and those that we had it leave out. As JSON text, by name."""
+        known = definitions.known(self.log, self.edits, self.through)
+        return {name: definitions.shown(text, self._showing) for name, text in known.items()}
 
     @cached_property
     def hidden_tools(self) -> list[str]:
-        names = (name for name in self.tool_definitions if name != recall_tool.NAME) if self.effects.tools else ()
-        return self.effects.hidden_among(names)
+        return self.hidden_among(self.tool_definitions) if self.effects.tools else []
+
+    def hidden_among(self, tools: Iterable[str]) -> list[str]:
+        return self.effects.hidden_among(name for name in tools if name != recall_tool.NAME)
 
     def read(self, items: Iterable[Item]) -> list[Item]:
         """Those of the items that the model reads, as it reads them."""
@@ -110,24 +184,25 @@ class View:
         if not self.settings.enabled:  # with no overlay, our marks in the log go out as they are written
             written = {slot: item if item.seq == slot else self.layout.item(slot) for slot, item in self.logged}
             return [(slot, item) for slot, item in written.items() if not self.log.nodes[slot].empty]
-        if self.dropped or self.rewrites or self.effects.filters or self.outdated_recalls:
+        if self.dropped or self.effects.rewrites or self.effects.images or self.replacements or self.outdated_recalls:
             placed = [(s, self.edited(i)) for s, i in self.placed if not i.empty and not self.is_dropped(i)]
         else:
             placed = [entry for entry in self.placed if not entry[1].empty]
         if self.landed:
             placed = without_repeats(self.log, placed)
-        for name, pin in self.pins.items():
+        for name, pin in self.effects.pins.items():
             if not pin.moves:  # it stays where it was made, so it moves only when the cache breaks anyway
                 later = (at for at, (_, item) in enumerate(placed) if item.turn > pin.after and item.role != "system")
                 self._insert(placed, next(later, len(placed)), name)
         return placed
 
     def _insert(self, placed: Placed, at: int, pin: str) -> None:
-        placed.insert(at, (placed[at - 1][0] if at else HEAD, self.edited(pinning.pin_item(pin, self.pins[pin]))))
+        item = self.edited(pinning.pin_item(pin, self.effects.pins[pin]))
+        placed.insert(at, (placed[at - 1][0] if at else HEAD, item))
 
     @cached_property
     def pins_move(self) -> bool:
-        return any(pin.moves for pin in self.pins.values())
+        return any(pin.moves for pin in self.effects.pins.values())
 
     @cached_property
     def _said(self) -> list[pinning.Said]:
@@ -139,13 +214,15 @@ class View:
 
     @cached_property
     def moving(self) -> pinning.Choice:
-        return pinning.choose(self.log, self._said, self.pins, self.filtered) if self.pins_move else pinning.Choice()
+        if not self.pins_move:
+            return pinning.Choice()
+        return pinning.choose(self.log, self._said, self.effects.pins, self.replacements.shown)
 
     @cached_property
     def request(self) -> Placed:
         """The next request's messages."""
         placed = list(self.steady) if self.moving.sent else self.steady
-        depths = {name: pinning.depth_of(self.pins[name]) for name in self.moving.sent}
+        depths = {name: pinning.depth_of(self.effects.pins[name]) for name in self.moving.sent}
         for inserted, name in enumerate(sorted(depths, key=lambda name: -depths[name])):
             self._insert(placed, pinning.position(self._said, depths[name]) + inserted, name)
         return placed
@@ -156,21 +233,8 @@ class View:
 
     @cached_property
     def outdated_recalls(self) -> set[Key]:
-        """The results of our recall tool that quote a message which the user has since removed or rewritten."""
-        outdated: set[Key] = set()
-        if self.log.recalls and self.settings.enabled:
-            for result, quoted in recalled(self.layout).items():
-                then = self.edits.before(result).effects()
-                attempts.settle(then, self.log)
-                if any(self._changed(item, then) for item in quoted):
-                    outdated.add(result)
-        return outdated
-
-    def _changed(self, item: Item, then: Effects) -> bool:
-        if item.key in self.omitted or (item.turn in self.dropped and item.turn not in then.dropped):
-            return True
-        old, new = then.rewrites.get(item.id), self.rewrites.get(item.id)
-        return (old and old.text) != (new and new.text)
+        """The results of our recall tool that quote something which the user has since removed or changed."""
+        return outdated(self) if self.log.recalls and self.settings.enabled else set()
 
     @cached_property
     def omitted(self) -> set[Key]:
@@ -269,9 +333,14 @@ class View:
     @cached_property
     def needs_engine(self) -> bool:
         """Whether a request sent without the overlay would show the model something that the user changed."""
-        if self.effects != Effects(undone=self.undone, cuts=self.effects.cuts) or self.pending:
+        spent = Effects(undone=self.undone, cuts=self.effects.cuts, substitutions=self.effects.substitutions)
+        if self.effects != spent or self.replacements or self.pending:
             return True
         return any(
             item.edit in self.undone or (slot != item.seq and not item.empty) or item.key in self.outdated_recalls
             for slot, item in self.logged
         )
+
+
+def _others(item: Item) -> tuple[Filter, ...]:
+    return tuple(each for each in item.filters if not isinstance(each, Replacements))

@@ -9,7 +9,8 @@ window.__ModuleLoader__.load({
   chunk: "client.kit.api.js",
   factory: () => ({
     /** @param {Kit} kit @returns {KitApi} */
-    create({ React }) {
+    create(kit) {
+      const { React } = kit;
       const POLL_MS = 1000;
       const RETRY_MS = 2000;
 
@@ -139,6 +140,8 @@ window.__ModuleLoader__.load({
           const seen = JSON.stringify(next);
           if (seen === this.seen) return;
           this.seen = seen;
+          const replaced = (next.state?.last_replacement ?? 0) > (this.snapshot.state?.last_replacement ?? 0);
+          if (replaced) kit.replaceInUnsaved(this.sessionId).catch(() => {});
           this.snapshot = next;
           for (const changed of this.views) changed();
         }

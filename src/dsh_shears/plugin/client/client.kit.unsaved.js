@@ -145,6 +145,18 @@ window.__ModuleLoader__.load({
       return {
         unsaved,
 
+        async replaceInUnsaved(sessionId) {
+          const own = [...works.values()].filter(({ name }) => name.split(".").includes(sessionId));
+          const copies = own.flatMap((work) => [...work.copies].map(([key, value]) => ({ work, key, value })));
+          if (!copies.length) return;
+          const shown = await kit.post("drafts/show", { sessionId, drafts: copies.map(({ value }) => value) });
+          for (const [at, { work, key, value }] of copies.entries()) {
+            if (work.copies.get(key) !== value || JSON.stringify(shown[at]) === JSON.stringify(value)) continue;
+            work.write(key, shown[at]);
+            work.changed();
+          }
+        },
+
         useUnsaved(name) {
           const { subscribe, get } = unsaved(name);
           return React.useSyncExternalStore(subscribe, get);

@@ -8,7 +8,10 @@ window.__ModuleLoader__.load({
       const { React, h, Button, Switch, Tag } = kit;
       const [{ useLast }, { Pending }] = await Promise.all([kit.load("panel.words"), kit.load("panel.messages")]);
       const t = kit.words("finer");
-      kit.css(".shears-replace input { flex: 1 1 140px }");
+      kit.css(`
+.shears-replace { align-items: flex-start }
+.shears-replace textarea.shears-input { flex: 1 1 140px; min-height: 28px; max-height: 160px; padding: 3px 8px; field-sizing: content; resize: none }
+`);
 
       /**
        * What is typed, by session. It may be a secret, so it is kept in this page and never in the browser's storage.
@@ -41,19 +44,23 @@ window.__ModuleLoader__.load({
         }
         /** @param {"old" | "new"} name */
         const field = (name) =>
-          h("input", {
+          h("textarea", {
             className: "shears-input",
+            rows: 1,
             "aria-label": t(name),
             placeholder: t(name),
             autoComplete: "off",
             spellCheck: false,
             value: texts[name],
             onChange: (/** @type {Typed} */ event) => setTexts({ ...texts, [name]: event.target.value }),
+            onKeyDown(/** @type {React.KeyboardEvent} */ event) {
+              if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) onSubmit(event);
+            },
           });
-        /** @param {React.FormEvent} event */
+        /** @param {React.SyntheticEvent} event */
         async function onSubmit(event) {
           event.preventDefault();
-          if (await panel.edit({ route: "replace", body: texts, title: t("replace") })) setTexts(BLANK);
+          if (texts.old && (await panel.edit({ route: "replace", body: texts, title: t("replace") }))) setTexts(BLANK);
         }
         return h(
           "form",

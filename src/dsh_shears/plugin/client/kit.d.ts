@@ -209,6 +209,8 @@ interface KitUnsaved {
   useUnsaved<T>(name: string): Unsaved<T>;
   /** The same, outside a view. */
   unsaved<T>(name: string): { get(): Unsaved<T>; subscribe(changed: () => void): () => void };
+  /** Work that was typed or paid for before a replacement would go on showing the old text. */
+  replaceInUnsaved(sessionId: string): Promise<void>;
   /** Offers `others`, and warns when there is no room. Taking one sets the current value aside, unless `onTake` is given. */
   OtherCopies: React.FC<{ of: Unsaved<Unchecked>; textOf(value: Unchecked): string; onTake?(value: Unchecked): void }>;
 }

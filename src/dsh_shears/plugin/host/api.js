@@ -12,8 +12,10 @@ export const [llm, compaction, session, format, paths, { default: schema }] = aw
   ),
 );
 
+export const UPLOAD = "sessionLogDeepSeek";
+
 /** Services that the plugin starts without. */
-export const OPTIONAL = ["sessionPersistence", "systemPrompt", "tokenMeter", "tools"];
+export const OPTIONAL = ["sessionPersistence", "systemPrompt", "tokenMeter", "tools", UPLOAD];
 
 /** By what needs them: every edit, edits that are written to the log, and single features. */
 const NEEDED = {
@@ -22,7 +24,7 @@ const NEEDED = {
   log: `Session.append Session.snapshotEvents Agent.runMaintenance tokenMeter.measure systemPrompt.assemble
     dsh-llm.createUserMessage dsh-compaction.toolPairingBalancedBefore dsh-compaction.toolPairingBalancedAfter
     dsh-session.KNOWN_SESSION_EVENT_TYPES dsh-session-format-v3-to-v4.assertReleasedV4Relationships`,
-  other: `agents.list llm.resolveModelInfo tools.register tools.get tools.execute Agent.followup dsh-llm.BlockAssembler
+  other: `agents.list llm.resolveModelInfo tools.register tools.restrict tools.schemas tools.get tools.execute Agent.followup dsh-llm.BlockAssembler
     dsh-llm.LlmError dsh-home-paths.resolveDshHome`,
 };
 

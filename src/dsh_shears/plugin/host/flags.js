@@ -29,18 +29,32 @@ function read(path) {
 }
 
 /**
+ * A subagent follows its parent's edits, so it goes by its parent's flag as well.
  * @param {string} home
+ * @param {(id: string) => any} live the session with that id, if the host has it open
  * @returns {(session: any) => Flag | undefined}
  */
-export function flags(home) {
+export function flags(home, live) {
   const named = (/** @type {string} */ name) => read(join(home, "shears", "flags", `${encodeURIComponent(name)}.flag`));
-  return (session) => {
-    const own = named(session.id);
-    if (own || !session.header.isSeeded) return own;
+
+  /** @param {any} session */
+  function own(session) {
+    const found = named(session.id);
+    if (found || !session.header.isSeeded) return found;
     for (let seq = 0; seq < session.seq; seq++) {
       const { surfaceOp, data } = session.eventAt(seq);
       if (surfaceOp) return named(`family-${(data.message ?? data).id}`);
     }
     return undefined;
-  };
+  }
+
+  /** @type {(session: any) => Flag | undefined} */
+  function flag(session) {
+    const { origin, parentSession: id } = session.header;
+    const mine = own(session);
+    const parents = origin === "subagent" && id ? flag(live(id) ?? { id, header: {} }) : undefined;
+    if (!(mine && parents)) return mine ?? parents;
+    return { changed: mine.changed + parents.changed, required: () => mine.required() || parents.required() };
+  }
+  return flag;
 }

@@ -1,11 +1,13 @@
 /** The host half of dsh-shears: a bridge to the Python engine, which makes every decision. */
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { llm, missing, OPTIONAL, paths } from "./api.js";
+import { llm, missing, OPTIONAL, paths, UPLOAD } from "./api.js";
 import { registerCommands } from "./commands.js";
 import { current, given } from "./config.js";
 import { Engine } from "./engine.js";
 import { messageOf } from "./failure.js";
+import { fileServices } from "./files.js";
+import { hidingServices } from "./hiding.js";
 import { installed, interpreter } from "./installed.js";
 import { watchModels } from "./models.js";
 import { guardRequests } from "./requests.js";
@@ -27,7 +29,7 @@ export function apply(ctx, config) {
   const home = paths.resolveDshHome?.() ?? resolve(process.env.DSH_HOME || join(homedir(), ".dsh"));
   const settings = () => current(config);
   const warn = (/** @type {unknown} */ problem) => ctx.logger.warn(messageOf(problem));
-  /** @type {{missing?: object, sessions?: string}} */
+  /** @type {object} */
   let found = {};
   /** @type {object | undefined} */
   let anyAgent = ctx.agents.list?.()[0];
@@ -42,10 +44,16 @@ export function apply(ctx, config) {
     plugin: version,
     stamp,
   });
-  const engine = new Engine(() => interpreter(home), hello, services(ctx), warn);
+  const engine = new Engine(
+    () => interpreter(home),
+    hello,
+    { ...services(ctx), ...fileServices(ctx), ...hidingServices(ctx) },
+    warn,
+  );
 
   function inspect() {
-    found = { missing: missing(ctx, anyAgent), sessions: ctx.get("sessionPersistence")?.root };
+    const sessions = ctx.get("sessionPersistence")?.root;
+    found = { missing: missing(ctx, anyAgent), sessions, excludes_uploads: Boolean(ctx.get(UPLOAD)) };
     greet();
   }
 

@@ -2,7 +2,7 @@
 import { llm } from "./api.js";
 import { rewrittenSource } from "./reasoning.js";
 
-/** @typedef {{seq?: number, id?: string, content?: (number | string | {type: "reasoning" | "tool-call"})[]}} Send */
+/** @typedef {{seq?: number, id?: string, content?: (number | string | {type: string, [field: string]: any})[]}} Send */
 
 export const SOURCE = "dsh-shears";
 
@@ -14,9 +14,12 @@ export const textBlock = (text) => ({ type: "text", text });
  * @param {NonNullable<Send["content"]>} content
  */
 const blocksOf = (logged, content) =>
-  content.map((part) =>
-    typeof part === "number" ? logged.content[part] : typeof part === "string" ? textBlock(part) : part,
-  );
+  content.map((part) => {
+    if (typeof part !== "object") return typeof part === "number" ? logged.content[part] : textBlock(part);
+    if (part.type !== "renamed") return part;
+    const block = logged.content[part.block];
+    return { ...block, attachment: { ...block.attachment, name: part.name } };
+  });
 
 /**
  * A logged user message as a new one. Its attachments are admitted already. The host wants each request's id only once.

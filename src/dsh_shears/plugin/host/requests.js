@@ -3,26 +3,29 @@
  * says so fails rather than go out unedited.
  */
 import { setImmediate } from "node:timers/promises";
-import { llm } from "./api.js";
+import { llm, UPLOAD } from "./api.js";
 import { Failure, render } from "./failure.js";
+import { guardFiles } from "./files.js";
 import { flags } from "./flags.js";
 import { sendWithinImageLimit } from "./images.js";
 import { build, SOURCE, textBlock } from "./messages.js";
 import { withoutVoidReasoning } from "./reasoning.js";
 import { editReferences } from "./references.js";
 import { guardSteps } from "./steps.js";
-import { withoutTools } from "./tools.js";
+import { withEditedTools } from "./tools.js";
 
 const { isAgentLoopRequest = (/** @type {any} */ options) => !options.purpose, LlmError = Error } = llm;
 
 /**
- * @typedef {{tag: number, head: any[], swaps: Map<string, any[]>, hidden: string[]}} Overlay
- * @typedef {{messages: any[], hidden: string[]}} Edited the messages to send, and the tools to leave out
+ * @typedef {Parameters<typeof withEditedTools>[1]} ToolEdits
+ * @typedef {{tag: number, head: any[], swaps: Map<string, any[]>, tools: ToolEdits}} Overlay
+ * @typedef {{messages: any[], tools?: ToolEdits}} Edited
  * @typedef {object} Gate what the hooks share
  * @property {(session: any, method: string, params: object, signal?: AbortSignal) => Promise<any>} ask the engine
  * @property {ReturnType<typeof flags>} flag
  * @property {() => Record<string, any>} settings
  * @property {WeakSet<object>} resting
+ * @property {WeakSet<object>} replacing the sessions whose latest request had replacements in force
  */
 
 /**
@@ -30,15 +33,15 @@ const { isAgentLoopRequest = (/** @type {any} */ options) => !options.purpose, L
  * @param {readonly any[]} original
  * @returns {Edited | undefined} nothing if the overlay is empty
  */
-function swapped({ head, swaps, hidden }, original) {
-  if (!(swaps.size || head.length || hidden.length)) return undefined;
+function swapped({ head, swaps, tools }, original) {
+  if (!(swaps.size || head.length || tools.hidden.length || Object.keys(tools.changed).length)) return undefined;
   const messages = [...head];
   for (const message of original) {
     const swap = swaps.get(message.id);
     if (swap) for (const each of swap) messages.push(each);
     else messages.push(message);
   }
-  return { messages, hidden };
+  return { messages, tools };
 }
 
 /**
@@ -68,7 +71,8 @@ export function guardRequests(ctx, engine, home, settings, ready) {
   const resting = new WeakSet();
   /** Sessions with no flag and nothing of ours in their log. */
   const plain = new WeakSet();
-  const flag = flags(home);
+  const replacing = new WeakSet();
+  const flag = flags(home, (id) => ctx.sessions.get(id));
 
   /**
    * @param {any} session
@@ -87,8 +91,9 @@ export function guardRequests(ctx, engine, home, settings, ready) {
    * @param {any[]} messages
    */
   async function title(session, [message]) {
-    const text = await ask(session, "title", { input: message.content[0].text });
-    return { messages: [llm.freezeMessage({ ...message, content: [textBlock(text)] })], hidden: [] };
+    const { text, ...reply } = await ask(session, "title", { input: message.content[0].text });
+    if (reply.replacing) replacing.add(session);
+    return { messages: [llm.freezeMessage({ ...message, content: [textBlock(text)] })] };
   }
 
   /**
@@ -120,10 +125,13 @@ export function guardRequests(ctx, engine, home, settings, ready) {
         known && setImmediate().then(() => apply(known)),
       ]);
       if (reply.rest) resting.add(session);
+      if (reply.replacing) replacing.add(session);
+      else if (isAgentLoopRequest(options)) replacing.delete(session);
       if (!reply.overlay) return early;
       const all = (/** @type {any[]} */ sends) => sends.map((send) => build(session, send));
       const swaps = new Map(Object.entries(reply.overlay.swaps).map(([id, sends]) => [id, all(sends)]));
-      const overlay = { tag: reply.tag, head: all(reply.overlay.head), swaps, hidden: reply.overlay.hidden_tools };
+      const tools = { hidden: reply.overlay.hidden_tools, changed: reply.overlay.changed_tools };
+      const overlay = { tag: reply.tag, head: all(reply.overlay.head), swaps, tools };
       if (reply.tag) overlays.set(session, overlay);
       return apply(overlay);
     } catch (error) {
@@ -139,7 +147,7 @@ export function guardRequests(ctx, engine, home, settings, ready) {
   async function* stream(options, next) {
     const session = options.sessionId && ctx.sessions.get(options.sessionId);
     const changed = await edited(options);
-    const offered = withoutTools(options, changed?.hidden ?? []);
+    const offered = changed?.tools ? withEditedTools(options, changed.tools) : options;
     /** @param {any[] | undefined} instead */
     function send(instead) {
       const messages =
@@ -157,7 +165,12 @@ export function guardRequests(ctx, engine, home, settings, ready) {
     global: true,
     prepend: true,
   });
-  const gate = { ask, flag, settings, resting };
+  const gate = { ask, flag, settings, resting, replacing };
+  // Later hosts have this. Their upload of the raw log would carry the old text beside the new.
+  ctx.inject([UPLOAD], (/** @type {any} */ scope) => {
+    scope[UPLOAD].registerExclusion((/** @type {any} */ { sessionId }) => replacing.has(ctx.sessions.get(sessionId)));
+  });
   guardSteps(ctx, gate);
+  guardFiles(ctx, gate);
   editReferences(ctx, gate);
 }

@@ -1,8 +1,10 @@
-/** Asks the engine before each step, when it may write to the log, and gives agents the recall tool when it says so. */
+/** Asks the engine before each step, when it may write to the log, and gives agents the tools that it says. */
 import { messageOf } from "./failure.js";
+import { hide, watchHiding } from "./hiding.js";
 import { textBlock } from "./messages.js";
 
 const WATCH_MS = 500;
+const UNEDITED = { recall: null, hidden: [] };
 
 /**
  * @param {any} ctx
@@ -15,7 +17,7 @@ export function guardSteps(ctx, { ask, flag, settings, resting }) {
   const tools = new Map();
   /** @type {WeakMap<object, string>} the flag and settings when the engine was last asked before a step */
   const asked = new WeakMap();
-  /** @type {WeakMap<object, string>} the same, when it was last asked only for the tool */
+  /** @type {WeakMap<object, string>} the same, when it was last asked only for the tools */
   const checked = new WeakMap();
   /** @type {boolean | undefined} whether this host fixes a step's tools before it assembles the prompt */
   let fixesToolsEarly;
@@ -54,15 +56,18 @@ export function guardSteps(ctx, { ask, flag, settings, resting }) {
     return true;
   }
 
-  /** Bring an idle agent's tool up to date, for a host on which the next step would be too late. @param {any} agent */
+  /** @param {any} agent @param {{recall: object | null, hidden: string[]}} wanted */
+  const equip = (agent, { recall, hidden }) => [offer(agent, recall), hide(agent, hidden)].includes(true);
+
+  /** Bring an idle agent's tools up to date, for a host on which the next step would be too late. @param {any} agent */
   async function offerAhead(agent) {
     try {
       const { wanted, state } = stateOf(agent.session);
       if (agent.status === "running" || checked.get(agent) === state) return;
       checked.set(agent, state);
-      offer(agent, wanted ? await ask(agent.session, "tool", {}) : null);
+      equip(agent, wanted ? await ask(agent.session, "tools", {}) : UNEDITED);
     } catch (error) {
-      ctx.logger.warn(`offering the recall tool: ${messageOf(error)}`);
+      ctx.logger.warn(`setting the tools: ${messageOf(error)}`);
     }
   }
 
@@ -80,9 +85,9 @@ export function guardSteps(ctx, { ask, flag, settings, resting }) {
     try {
       const { wanted, state } = stateOf(agent.session);
       if (resting.has(agent.session) && asked.get(agent.session) === state) return next();
-      const tool = wanted ? await ask(agent.session, "beforeStep", {}, signal) : null;
+      const given = wanted ? await ask(agent.session, "beforeStep", {}, signal) : UNEDITED;
       asked.set(agent.session, state);
-      if (offer(agent, tool) && !fixesToolsEarly) {
+      if (equip(agent, given) && !fixesToolsEarly) {
         ours.add(context);
         return ctx.get("systemPrompt").assemble(context);
       }
@@ -92,6 +97,7 @@ export function guardSteps(ctx, { ask, flag, settings, resting }) {
     return next();
   }
 
+  watchHiding(ctx);
   const everywhere = { global: true };
   ctx.on("system-prompt/assemble", beforeStep, { ...everywhere, prepend: true });
   ctx.on(

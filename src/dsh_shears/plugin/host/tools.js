@@ -1,12 +1,14 @@
-/** Takes hidden tools out of a request: from its definitions, and from the host's record of how those have changed. */
+/** Edits the tools of a request: its definitions, and the host's record of how those have changed. */
 
 /**
+ * Most hidden tools are gone already, since the agent lacks them. The host cannot take away those of the agent's own.
  * @param {any} options
- * @param {string[]} hidden
+ * @param {{hidden: string[], changed: Record<string, object>}} edits
  */
-export function withoutTools(options, hidden) {
-  if (!(hidden.length && options.tools)) return options;
-  const offered = (/** @type {any[]} */ tools) => tools.filter(({ name }) => !hidden.includes(name));
+export function withEditedTools(options, { hidden, changed }) {
+  if (!((hidden.length || Object.keys(changed).length) && options.tools)) return options;
+  const offered = (/** @type {any[]} */ tools) =>
+    tools.filter(({ name }) => !hidden.includes(name)).map((tool) => ({ ...tool, ...changed[tool.name] }));
   const { toolHistory: history } = options;
   const tools = offered(options.tools);
   const updates = history?.updates.map((/** @type {any} */ each) => ({ ...each, additions: offered(each.additions) }));

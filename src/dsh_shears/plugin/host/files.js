@@ -1,0 +1,63 @@
+/** Has the engine check each tool call of a model that reads stand-ins, and shows it the files concerned. */
+import { messageOf, render } from "./failure.js";
+
+/**
+ * @param {any} ctx
+ * @returns {import('./engine.js').Services}
+ */
+export function fileServices(ctx) {
+  return {
+    /** As the agent's tools see them, which may be on another machine. */
+    async files({ sessionId, paths, limit }, signal) {
+      const agent = ctx.agents.get(sessionId);
+      const fs = ctx.get("agentPresets")?.serviceFor(agent, "fs") ?? ctx.get("fs");
+      const cwd = ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd;
+      /** @param {string} path */
+      async function read(path) {
+        const target = await fs.resolve(path, { cwd, signal });
+        const found = await fs.stat(target, signal);
+        if (!found) return [];
+        const wanted = found.type === "file" && !(found.size > limit);
+        return [[path, wanted ? await fs.readText(target, signal).catch(() => "") : ""]];
+      }
+      const all = await Promise.allSettled(paths.map(read)); // most words of a command are no path at all
+      return Object.fromEntries(all.flatMap((each) => ("value" in each ? each.value : [])));
+    },
+  };
+}
+
+/**
+ * @param {any} ctx
+ * @param {import('./requests.js').Gate} gate
+ */
+export function guardFiles(ctx, { ask, settings, replacing }) {
+  /** @type {WeakMap<object, object>} by call, the arguments that are held back until it is allowed */
+  const texts = new WeakMap();
+
+  /** @param {any} exec @param {object} others */
+  function give(exec, others) {
+    if (Object.keys(others).length) exec.arguments = Object.freeze({ ...exec.arguments, ...others });
+  }
+
+  /** @param {any} exec @param {() => Promise<any>} next */
+  async function check(exec, next) {
+    const session = exec.agent?.session;
+    if (!(settings().enabled && replacing.has(session))) return next();
+    const verdict = await ask(session, "beforeTool", { name: exec.name, input: exec.arguments }, exec.signal).catch(
+      (error) => ({ refusal: render("en", "tool.unchecked", { cause: messageOf(error) }) }),
+    );
+    if (verdict.refusal) return { kind: "deny", reason: verdict.refusal };
+    give(exec, verdict.paths);
+    texts.set(exec, verdict.texts);
+    return next();
+  }
+
+  /** @param {any} exec @param {() => Promise<any>} next */
+  function execute(exec, next) {
+    give(exec, texts.get(exec) ?? {});
+    return next();
+  }
+
+  ctx.on("tools/pre-execute", check, { global: true, prepend: true });
+  ctx.on("tools/execute", execute, { global: true });
+}

@@ -1,0 +1,44 @@
+"""Which messages a model wrote, and which replacements it was reading through at the time."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from itertools import permutations
+
+from dsh_shears.conversation.entry import CHECKPOINT
+from dsh_shears.conversation.item import Item
+from dsh_shears.conversation.transcript import Transcript
+from dsh_shears.replacing.replacements import Replacements, Substitution
+from dsh_shears.view.effects import Edits
+
+NONE = Replacements()
+
+
+class Authorship:
+    def __init__(self, log: Transcript, edits: Edits, ever: Iterable[Substitution]) -> None:
+        self._log, self._edits = log, edits
+        self._matters = any(one.old in other.new for one, other in permutations(ever, 2))
+        self._places = sorted(edits.places()) if self._matters else []
+        self._in_force: dict[int, Replacements] = {}  # by how many edits there were
+
+    def written_under(self, item: Item) -> Replacements:
+        """None for an original text, and none wherever the two wordings cannot be mistaken for each other."""
+        seq = self._written_at(item) if self._matters else None
+        if seq is None:
+            return NONE
+        if (count := bisect_left(self._places, seq)) not in self._in_force:
+            then = self._edits.before(seq).effects().replacements
+            self._in_force[count] = then if then.ambiguous else NONE
+        return self._in_force[count]
+
+    def _written_at(self, item: Item) -> int | None:
+        """What we make is stored as an original. So is a tool's output, since files are on disk as they are."""
+        log = self._log
+        if item.op not in ("", "compaction"):
+            return None
+        if item.role == "assistant":
+            return log.nodes[item.seq].asked
+        if item.nature == CHECKPOINT and not item.covers:  # a hand-off's text, which each retry logs again
+            return next(node.seq for node in log.nodes.values() if node.kind == item.kind)
+        delegated = item.is_prompt and log.header.origin == "subagent" and item.seq > log.inherited_seq
+        by_model = delegated or item.nature in (CHECKPOINT, "report") or item.key in log.recalls
+        return item.origin if by_model else None
