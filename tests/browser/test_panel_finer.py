@@ -3,6 +3,9 @@
 import re
 
 from playwright.sync_api import expect
+from support.secrets import PEM, leaks
+
+from dsh_shears.demo.loopback import Call, Reply
 
 
 def test_a_replacement_is_kept_while_typed_never_stored_and_reaches_the_model(panel, ask):
@@ -14,6 +17,39 @@ def test_a_replacement_is_kept_while_typed_never_stored_and_reaches_the_model(pa
     assert "in 1 place" in panel.confirm("Replace a text everywhere")
     assert "Count the <b>plums</b>" in ask().text
     expect(panel.tab("History")).to_contain_text("“ch…” (8 characters) with “<b>plums</b>”")
+
+
+def test_a_key_of_several_lines_is_pasted_whole(panel, shared_host, session, model, ask):
+    (shared_host.workspace / "id.pem").write_text(PEM)
+    model.queue(Reply(calls=[Call("read", {"file_path": "id.pem"})]))
+    ask()
+    panel.tab("Finer edits").get_by_label("Old text").focus()
+    panel.page.keyboard.insert_text(PEM)
+    panel.tab("Finer edits").get_by_label("New text").fill("[PEM]")
+    panel.press("Enter")
+    said = panel.confirm("Replace a text everywhere")
+    assert "in 1 place" in said and "id.pem" in said
+    assert "1: [PEM]" in ask().text and not leaks(model.last.text, PEM)
+
+
+def test_a_waiting_preview_and_a_saved_draft_show_the_stand_in(panel, shared_host, session, model):
+    dialog = panel.dialog("Hand off to a new session")
+    text = dialog.get_by_label("What the new session reads")
+    panel.button("Hand off").click()
+    expect(text).to_have_value(re.compile("Count the cherries"))
+    text.fill("My notes on the cherries.")
+    panel.press("Escape")
+    panel.tick("Count the cherries")
+    model.queue("The cherries were counted.", kind="summary")
+    panel.generate()
+    panel.rewrite_preview("The cherries were all counted.")
+
+    shared_host.post("/api/shears/replace", {"sessionId": session, "old": "cherries", "new": "plums"})
+    expect(panel.replacement).to_have_value("The plums were all counted.")
+    panel.tab("Turns")
+    panel.button("Hand off").click()
+    expect(text).to_have_value("My notes on the plums.")
+    assert "cherries" not in panel.root.inner_text() + panel.page.evaluate("JSON.stringify(localStorage)")
 
 
 def test_a_tool_is_switched_off_and_a_session_without_images_says_so(panel, ask):

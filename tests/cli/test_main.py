@@ -71,7 +71,7 @@ def test_no_failure_is_a_traceback(cli, monkeypatch, error, code, cause):
     def fail(*_):
         raise error
 
-    monkeypatch.setattr("dsh_shears.dsh.log.find.list_sessions", fail)
+    monkeypatch.setattr("dsh_shears.session.titles.listings", fail)
     assert cause in cli.error("sessions", code=code)
 
 

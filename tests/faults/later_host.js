@@ -25,7 +25,13 @@ export function apply(ctx) {
     return { results };
   }
 
+  // A plugin can keep a request from uploading the raw log.
+  const exclusions = [];
+  const uploads = { registerExclusion: (exclude) => void exclusions.push(exclude) };
+
   const actions = {
+    offerExclusions: () => void ctx.provide("sessionLogDeepSeek", uploads),
+    uploads: ({ sessionId }) => !exclusions.some((exclude) => exclude({ sessionId })),
     fixToolsEarly: () => void ctx.on("system-prompt/assemble", fixTools, { global: true, prepend: true }),
     batchTools: () => void Object.assign(runtime, { execute: executeBatch }),
     hasTool: ({ sessionId, name }) => Boolean(ctx.tools.get(name, ctx.agents.get(sessionId))),

@@ -1,6 +1,7 @@
 """Changes that hosts after 0.2.1-rc.2 make, each imitated on that host."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,18 @@ def test_a_tool_runs_where_the_host_takes_calls_in_batches(later, model):
     probe(later, "addTool", name="acp_status")
     imitate(later, "batchTools")
     assert chat.post("acp/run") == {"text": "It ran."}
+
+
+def test_the_log_is_not_uploaded_while_a_replacement_is_in_force_where_the_host_lets_us_say_so(later, model):
+    imitate(later, "offerExclusions")
+    chat, other = Chat(later, model).turn(steps=0), Chat(later, model).turn(steps=0)
+    assert "does not upload" in chat.post("replace", old="question", new="riddle")["warnings"]["log-upload"]
+    model.script = lambda request: f"uploads: {imitate(later, 'uploads', sessionId=request.session)}"
+    chat.ask(), other.ask()
+    chat.post("undo")
+    chat.ask()
+    assert "uploads: False Go on uploads: True" in " ".join(re.findall(r"uploads: \w+|Go on", chat.ask().text))
+    assert "uploads: True" in other.ask().text
 
 
 def test_sessions_kept_in_sqlite_are_said_to_be_unreadable(host, model, shears):

@@ -11,6 +11,8 @@ from faults.rig import failure_of, full_disk, linux, log_path, status, turns_in
 from support.hosts import launch
 from support.wire import Chat, starts_with
 
+from dsh_shears.demo.loopback import Call, Gate, Reply
+
 pytestmark = linux
 
 
@@ -47,6 +49,22 @@ def test_a_fork_made_while_the_engine_is_down_does_not_go_out_unedited(chat, rig
         assert "has edits" in failure_of(fork) and "has edits" in failure_of(grandchild)
         assert turns_in(plain.fork().ask()) == [1]
     assert turns_in(grandchild.ask()) == turns_in(fork.ask()) == [1, 3, 4]
+
+
+def test_with_no_engine_a_stand_in_is_not_saved_and_no_subagent_goes_out_unedited(chat, rig, model):
+    (path := chat.host.workspace / "app.env").write_text("KEY=secret")
+    chat.post("replace", old="secret", new="hidden")
+    work = Call("subagent", {"description": "Look", "prompt": "Look at it."})
+    write = Call("write", {"file_path": "app.env", "content": "KEY=hidden"})
+    gate = Gate()
+    model.queue(Reply(calls=[Call("read", {"file_path": "app.env"})]), Reply(calls=[write, work], gate=gate))
+    chat.host.send(chat.id, "Go on")
+    gate.wait()
+    with rig.down():
+        gate.release()
+        assert chat.host.wait(chat.id).kind == "error"
+    assert path.read_text() == "KEY=secret" and {request.session for request in model.seen()} == {chat.id}
+    assert chat.ask().text.count("could not be checked against the replaced texts") == 2
 
 
 def test_a_hung_engine_is_replaced_and_holds_up_no_other_session(chat, rig, model):

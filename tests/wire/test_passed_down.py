@@ -1,8 +1,7 @@
 """What is replaced or hidden in a session stays so in the work that it delegates or hands on."""
 
-import time
-
 import pytest
+from faults.rig import until
 from support.secrets import KEY, OTHER_KEY, leaks, read_by_model
 from support.wire import Chat, hand_off
 
@@ -30,10 +29,7 @@ def delegate(chat, steps, tool="subagent"):
         return step(request) if callable(step) else step
 
     def requests():
-        deadline = time.monotonic() + 60
-        while steps or "Background subagent" not in chat.last.text:
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+        until(lambda: not steps and "Background subagent" in chat.last.text)
         chat.host.wait(chat.id)
         return [request for request in chat.model.requests[first:] if request.session != chat.id]
 
@@ -61,6 +57,25 @@ def test_a_subagent_reads_the_stand_in_and_the_pins_keeps_the_file_and_lacks_hid
         assert GREP_RULE not in str(read_by_model(request))
         assert request.text.count("Never touch migrations.") == 1
     assert path.read_text() == ENV.replace("80", "81")
+
+
+def test_a_subagent_of_a_subagent_reads_the_stand_in_too(make_host, model):
+    chat = Chat(make_host(patches=[{"id": "subagent", "config": {"maxDepth": 2}}]), model)
+    (path := chat.host.workspace / f"{chat.id}.env").write_text(ENV)
+    chat.fill(1).post("replace", old=KEY, new="[KEY]")
+    chat.post("tools/switch", hide=["grep"])
+    again = Call("subagent", {"description": "Look", "prompt": "Look deeper."})
+    first = {"Look at it.": Reply(calls=[again]), "Look deeper.": reading(path)}
+
+    def script(request):
+        fresh = request.kind == "agent" and all(message["role"] != "assistant" for message in request.messages)
+        return next((reply for prompt, reply in first.items() if fresh and prompt in request.text), None)
+
+    model.script = script
+    model.queue(Reply(calls=[Call("subagent", {"description": "Look", "prompt": "Look at it."})]))
+    chat.ask()
+    (request,) = until(lambda: [request for request in model.seen() if "PORT=80" in request.text])
+    assert "Look deeper." in request.text and "API_KEY=[KEY]" in request.text and "grep" not in offered(request)
 
 
 def test_an_edit_and_its_undo_reach_a_subagent_that_is_already_running(chat, shears):

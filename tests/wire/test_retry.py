@@ -45,7 +45,7 @@ def test_a_retry_repeats_the_request_with_its_image_and_one_attempt_is_read(chat
     assert not {2, 4} & set(turns_in(model.seen("summary")[-1], "answer"))
 
 
-def test_the_edited_text_is_what_is_sent_and_logged(chat):
+def test_the_edited_text_is_sent_and_is_logged_with_no_replacement(chat):
     chat.turn("Call her Ann.", steps=0)
     chat.post("edits/put", messageId=chat.prompt_id(1), text="Name her Ann.")
     chat.post("replace", old="Ann", new="Bea")
@@ -54,7 +54,7 @@ def test_the_edited_text_is_what_is_sent_and_logged(chat):
     assert "Bea is her name." in request.text and "Name her" not in request.text
     said = [event["data"] for event in chat.host.events(chat.id, "user/message")]
     prompts = [message["content"][0]["text"] for message in said if message["source"]["kind"] == "user"]
-    assert prompts == ["Call her Ann.", "Name her Bea.", "Bea is her name."]
+    assert prompts == ["Call her Ann.", "Name her Ann.", "Ann is her name."]
 
 
 def test_changed_files_are_named_before_anything_is_sent(chat, model):

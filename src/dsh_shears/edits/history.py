@@ -65,7 +65,7 @@ class History:
     def effects(self) -> Effects:
         edits = self.edits.values()
         effects = Effects(undone={edit.target for edit in edits if isinstance(edit, Undo)})
-        effects.earlier_edits = self._earlier_edits
+        effects.earlier_edits = [*self._earlier_edits]
         for edit in edits:
             if edit.id not in effects.undone:
                 edit.affect(effects)

@@ -1,6 +1,6 @@
 """The ways in which edits can change what the model reads. Each edit writes its part, and the view applies them all."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Protocol
 
@@ -84,7 +84,7 @@ class Effects(Struct):
     substitutions: dict[Substitution, bool] = {}  # in the order that they apply, and whether each is in force
     tools: list[ToolSwitch] = []  # oldest first
     earlier_sessions: list[str] = []  # those that this one carries on, nearest first
-    earlier_edits: Sequence[EarlierEdit] = ()
+    earlier_edits: list[EarlierEdit] = []
     choices: list[Choice] = []  # oldest first, undone retries included
 
     @property
