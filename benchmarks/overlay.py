@@ -3,7 +3,7 @@
 A probe stands on both sides of our two hooks, before the step and before the call, and adds up the time between.
 It flushes the log first, as the host does at both places anyway. The host's own listeners fall in that time too.
 So forks of one session are timed with no plugin, with no edits, and with 200 dropped turns, 20 rewrites, 3 pins and
-an undone omit.
+an undone omit, and then with a replacement as well.
 """
 
 import argparse
@@ -85,6 +85,8 @@ def main() -> None:
         for number in range(3):
             chat.post("pins/put", text=f"Rule {number}")
         results["edited"] = timed(chat, args.requests)
+        chat.post("replace", old="Question 9", new="Riddle 9")
+        results["replaced"] = timed(chat, args.requests)
     for name, times in results.items():
         p95 = statistics.quantiles(times, n=20)[-1]
         print(f"{name:9} {len(times)} requests: median {statistics.median(times):.2f} ms, p95 {p95:.2f} ms")
