@@ -6,12 +6,16 @@ import pytest
 from support.offline import edit, fork_at, opened, story, turns_read
 
 from dsh_shears.edits.drop import DropRequest
+from dsh_shears.edits.omit import OmitRequest
 from dsh_shears.edits.pin import PinRequest
 from dsh_shears.edits.trim import TrimRequest
 from dsh_shears.locale.errors import ShearsError
+from dsh_shears.session import transfer
 from dsh_shears.session.cleaning import clean
+from dsh_shears.session.recovery import recover
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
+from dsh_shears.store.store import now
 
 
 def cleaned(home, **options):
@@ -43,12 +47,68 @@ def test_all_of_a_deleted_session_goes_and_others_keep_theirs(home, shears):
     assert listed.startswith("gone a-private-title  deleted") and summary.startswith(
         "Removed the data of 1 deleted session"
     )
-    assert traces() == [] and cleaned(home) == ([], {}) and turns_read(kept) == [2, 3, 4, 5, 6]
+    assert traces() == ["flags"] and cleaned(home) == ([], {}) and turns_read(kept) == [2, 3, 4, 5, 6]
 
 
-def test_the_last_session_takes_its_familys_flag_along(home):
-    shutil.rmtree(dropped(home, "gone").path.parent)
-    assert cleaned(home) == (["gone"], {}) and not list(home.glob("shears/flags/*"))
+def away_while_cleaning(home, *logs):
+    for log in logs:
+        log.path.parent.rename(home / log.id)
+    removed, kept = cleaned(home)
+    assert removed and not kept and cleaned(home) == ([], {})
+    for log in logs:
+        (home / log.id).rename(log.path.parent)
+
+
+def stopped(log):
+    with pytest.raises(ShearsError, match="shears clean") as refusal:
+        opened(log)
+    return refusal.value.details["session"] == log.id
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize("way_on", ["recover", "import"])
+def test_a_session_and_its_unopened_fork_stop_if_they_come_back(home, named, way_on):
+    log = dropped(home, "mine")
+    fork, data = fork_at(log, 3, "fork", parent=named), transfer.export(opened(log)).text.encode()
+    away_while_cleaning(home, log, fork)
+    assert stopped(log) and stopped(fork)
+    workspace = Workspace(home, Settings())
+    if way_on == "import":
+        transfer.import_edits(workspace, data)
+    else:
+        recover(workspace, fork.path), recover(workspace, log.path)
+    assert turns_read(log)[:2] == turns_read(fork)[:2] == ([2, 3] if way_on == "import" else [1, 2])
+
+
+def test_a_fork_that_had_only_what_it_inherited_stops_too(home):
+    log = dropped(home, "mine")
+    fork = fork_at(log, 3, "fork")
+    opened(fork)
+    away_while_cleaning(home, log, fork)
+    assert stopped(fork)
+
+
+def test_a_session_whose_edits_are_all_in_its_log_goes_on_but_not_a_fork_from_before_them(home):
+    log = story(home, id="mine")
+    omit = edit(log, OmitRequest(first=2)).id
+    talk = [seq for seq, node in opened(log).log.nodes.items() if node.turn == 2]
+    log.compact(talk[0], talk[-1], "Left out.", id=f"shears:omit:{omit}.0/1")
+    log.write()
+    opened(log).tidy()
+    fork = fork_at(log, 3, "fork")
+    away_while_cleaning(home, log, fork)
+    opened(log).tidy()
+    assert turns_read(log) == [1, 3, 4, 5, 6] and stopped(fork)
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_later_forks_of_its_relatives_do_not_stop(home, named):
+    root = story(home, id="root")
+    gone = fork_at(root, 3, "gone")
+    edit(gone, DropRequest(first=1))
+    shutil.rmtree(gone.path.parent)
+    assert cleaned(home) == (["gone"], {})
+    assert turns_read(fork_at(root, 3, "new", parent=named, createdAt=now() + 1000)) == [1, 2, 3]
 
 
 @pytest.mark.parametrize("named", [True, False])

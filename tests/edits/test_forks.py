@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support.offline import add_turns, edit, fork_at, opened, story, text, turns_read
+from support.offline import add_turns, edit, fork_at, opened, settle, story, text, turns_read
 
 from dsh_shears.edits.drop import DropRequest
 from dsh_shears.edits.omit import OmitRequest
@@ -103,3 +103,39 @@ def test_if_two_sessions_with_different_edits_could_be_the_parent_it_stops_until
     assert refusal.value.code == "unknown-parent" and "second" in refusal.value.details["parents"]
     recover(Workspace(home, Settings()), third.path, "second")
     assert turns_read(third) == [3]
+
+
+def test_an_empty_flag_stands_in_the_way_of_nothing(home):
+    """Earlier releases left one when the disk was full."""
+    log, plain = story(home), story(home, id="plain")
+    edit(log, DropRequest(first=1))
+    fork = fork_at(log, 3, "fork")
+    for name in (log.id, fork.id, plain.id):
+        (home / "shears" / "flags" / f"{name}.flag").write_bytes(b"")
+    assert turns_read(fork) == [2, 3] and turns_read(log)[0] == 2 and turns_read(plain)[0] == 1
+
+
+def test_a_fork_that_is_recovered_keeps_what_it_inherits_and_the_drops_that_its_log_shows(home):
+    log, store = story(home), home / "shears" / "store.db"
+    edit(log, DropRequest(first=1))
+    edit(log, PinRequest(text="Use tabs."))
+    backup = store.read_bytes()
+    fork = fork_at(log, 4, "fork")
+    edit(fork, DropRequest(first=2))
+    settle(fork, 2)
+    store.write_bytes(backup)
+    recover(Workspace(home, Settings()), fork.path)
+    assert turns_read(fork) == [3, 4] and "Use tabs." in text(fork)
+
+
+def test_a_fork_does_not_inherit_from_an_older_backup_in_silence(home):
+    log, store = story(home), home / "shears" / "store.db"
+    edit(log, DropRequest(first=1))
+    backup = store.read_bytes()
+    edit(log, DropRequest(first=2))
+    fork = fork_at(log, 4, "fork")
+    store.write_bytes(backup)
+    with pytest.raises(ShearsError, match="shears recover fork"):
+        opened(fork)
+    recover(Workspace(home, Settings()), fork.path)
+    assert turns_read(fork) == [2, 3, 4]

@@ -72,6 +72,17 @@ def test_a_full_disk_under_the_store_refuses_the_edit_and_keeps_the_earlier_ones
     assert turns_in(chat.ask()) == [1, 4]
 
 
+def test_a_fork_that_is_first_used_on_a_full_disk_goes_on_with_its_edits_once_there_is_room(chat, rig, home):
+    chat.post("drop", first=2)
+    with rig.down():
+        fork, flags = chat.fork(), home / "shears" / "flags"
+    before = {path: path.read_bytes() for path in flags.iterdir()}
+    with full_disk(rig.pid, 0):
+        assert "free space" in failure_of(fork) and "free space" in chat.refused("drop", first=3)["message"]
+    assert {path: path.read_bytes() for path in flags.iterdir()} == before
+    assert turns_in(fork.ask()) == [1, 3, 4]
+
+
 def test_a_full_disk_under_the_log_is_reported_and_the_edit_is_saved_once_later(chat):
     before, log = chat.last, chat.log_bytes()
     with full_disk(chat.host.process.pid, len(log) + 40):

@@ -77,6 +77,28 @@ def test_an_older_backup_stops_the_session_until_the_user_accepts_it(chat, store
     assert turns_in(chat.ask()) == [1, 3, 4]
 
 
+def test_a_session_that_comes_back_after_cleaning_sends_nothing_until_its_edits_are_imported(
+    chat, rig, shears, tmp_path
+):
+    chat.post("drop", first=2)
+    chat.post("replace", old="answer-1", new="[KEY]")
+    with rig.down():
+        fork = chat.fork()
+        chat.host.stop()
+    shears("export", chat.id, tmp_path / "edits.json")
+    folders = [each.log_path.parent for each in (chat, fork)]
+    for folder in folders:
+        folder.rename(tmp_path / folder.name)
+    assert [each["session"] for each in shears.json("clean")["removed"]] == [chat.id]
+    for folder in folders:
+        (tmp_path / folder.name).rename(folder)
+    chat.host.start()
+    assert "shears clean" in failure_of(chat) and "shears clean" in failure_of(fork)
+    assert chat.command(f"/shears import {tmp_path / 'edits.json'}")["kind"] == "success"
+    for request in (chat.ask(), fork.ask()):
+        assert turns_in(request) == [1, 3, 4] and "answer-1" not in request.text
+
+
 def test_a_store_that_comes_back_without_its_flags_still_applies(chat, store, rig):
     with rig.down():
         shutil.rmtree(store.parent / "flags")

@@ -27,15 +27,22 @@ def add_turns(log, count):
     return made
 
 
-def fork_at(log, turn, id, *, parent=True):
+def fork_at(log, turn, id, *, parent=True, **header):
     """As the host forks: the events through the end of that turn."""
     end = next(e["seq"] for e in log.events if e["type"] == "turn/end" and e["data"]["turn"] == turn)
-    fork = LogBuilder(log.home, id, isSeeded=True, **({"parentSession": log.id} if parent else {}))
+    fork = LogBuilder(log.home, id, isSeeded=True, **({"parentSession": log.id} if parent else {}), **header)
     fork.events, fork.turn_number = log.events[: end + 1], turn
     fork.surface = [event["seq"] for event in fork.events if "surfaceOp" in event]
     fork.event("session/end-seed", {"inherited": True})
     fork.write()
     return fork
+
+
+def settle(log, turn):
+    """As the host writes a dropped turn to its log."""
+    talk = [seq for seq, node in opened(log).log.nodes.items() if node.turn == turn]
+    log.user("[Left out.]", "dsh-shears", {"v": 1, "parts": talk, "muted": [turn]}, replaces=(talk[0], talk[-1]))
+    log.write()
 
 
 def opened(log, **settings):

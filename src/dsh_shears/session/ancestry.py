@@ -46,18 +46,29 @@ def neighbours(log: Log) -> list[str]:
     return []
 
 
-def bequest(home: Home, tree: Tree, parent: str | None = None) -> Bequest:
-    """What a fork inherits. It refuses if that depends on which relative the parent is."""
-    log = tree.log
-    parent = parent or log.header.parent_session
-    if parent and (home.store.revision(parent) or _log(home, parent)):
-        return _from(home, tree, parent, log.inherited_seq)
+def bequest(home: Home, tree: Tree, parent: str | None = None, *, recovering: bool = False) -> Bequest:
+    """What a fork inherits. It refuses if that depends on which relative the parent is.
+
+    It also refuses if some of the parent's edits are missing from the store, unless it is `recovering`.
+    """
+    log, flags = tree.log, home.store.flags
+    lost = ShearsError("edits-lost", session=log.header.id, path=str(home.store.path))
+    # Cleaning gives each fork that is there its own copy, and puts its time in the family's flag.
+    missed_cleaning = flags.revision(family_flag(family(log))) >= log.header.created_at > 0
+    if parent := parent or log.header.parent_session:
+        flagged, stored = flags.revision(parent), home.store.revision(parent)
+        if (flagged > stored or (missed_cleaning and not stored)) and not recovering:
+            raise lost
+        if stored or _log(home, parent, recovering):
+            return _from(home, tree, parent, log.inherited_seq)
 
     relatives = [name for name in home.store.relatives(family(log)) if name != log.header.id]
-    logs = {name: _log(home, name) for name in relatives}
+    logs = {name: _log(home, name, recovering) for name in relatives}
     shared = {name: _last_shared(log, other) for name, other in logs.items() if other}
     last = _last_shared(log, log)
     if last not in shared.values():  # its latest messages are from a session that is gone, or that has no edits
+        if missed_cleaning and not recovering:
+            raise lost
         shared |= {name: last for name in home.store.relatives(family(log), sure=True) if not logs.get(name, True)}
     nearest = max(shared.values(), default=-1)
     names = [name for name, seq in shared.items() if seq == nearest >= 0]
@@ -67,11 +78,11 @@ def bequest(home: Home, tree: Tree, parent: str | None = None) -> Bequest:
     return found[0] if found else Bequest()
 
 
-def _log(home: Home, session_id: str) -> Log | None:
+def _log(home: Home, session_id: str, recovering: bool) -> Log | None:
     try:
         return home.log_of(session_id)
     except ShearsError as error:
-        if error.code != "session-not-found":
+        if error.code != "session-not-found" and not (recovering and error.code == "edits-lost"):
             raise
         return None
 

@@ -1,4 +1,4 @@
-"""Remove what we still hold for deleted sessions: edits, previews, flags and packs."""
+"""Remove what we still hold for deleted sessions: edits, previews and packs."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -11,7 +11,8 @@ from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.session import ancestry, deleted, exports
 from dsh_shears.session.workspace import Workspace
-from dsh_shears.store.store import Holding, Place
+from dsh_shears.store.flags import Flag
+from dsh_shears.store.store import Holding, Place, Store
 from dsh_shears.text.clipping import clip
 
 TITLE_CHARS = 60
@@ -44,8 +45,7 @@ def clean(workspace: Workspace, *, dry: bool = False, only: Collection[str] | No
         workspace.require_editable()
     store, packs = workspace.store, exports.packs(workspace.folder)
     holdings, places = store.holdings(), store.places()
-    flagged = [name for name in store.flags.names() if not name.startswith(ancestry.family_flag(""))]
-    names = {*holdings, *packs, *flagged}
+    names = {*holdings, *packs}
     present = deleted.present(workspace, places.values()) if names else {}
     fates = deleted.fates(workspace, sorted(names - present.keys()), places)
     if unknown := set(only or ()) - fates.keys():
@@ -106,11 +106,20 @@ def _remove(workspace: Workspace, names: list[str], holdings: dict[str, Holding]
         for name in names:
             for pack in packs.get(name, ()):
                 pack.unlink(missing_ok=True)
-            store.flags.remove(name)
     if stored := [name for name in names if name in holdings]:
         with store.transaction():
+            for name in stored:
+                _leave_tombstone(store, name, holdings[name])
             store.forget(stored)
-            for family in {holdings[name].family for name in stored}:
-                if family and not store.relatives(family):
-                    store.flags.remove(ancestry.family_flag(family))
         store.compact()
+
+
+def _leave_tombstone(store: Store, name: str, held: Holding) -> None:
+    """Flags with a revision that the store lacks: the session and its unopened forks stop if they come back."""
+    flag = store.flags.get(name) or Flag(required=bool(held.entries), revision=0)
+    if held.entries:
+        store.flags.set(name, Flag(flag.required, max(flag.revision, store.revision(name))))
+        if held.family:
+            store.flags.set(ancestry.family_flag(held.family), Flag(required=True, revision=store.stamp))
+    elif not flag.required:
+        store.flags.remove(name)

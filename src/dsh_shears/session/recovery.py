@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from dsh_shears.edits.drop import Drop
+from dsh_shears.edits.history import History
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.session import ancestry
 from dsh_shears.session.session import Session
@@ -17,7 +18,8 @@ class Recovered(Struct):
 
 
 def recover(workspace: Workspace, path: Path, parent: str | None = None) -> Recovered:
-    """Carry on with the edits that the store still has, and the drops that the log shows. A fork names its parent."""
+    """Carry on with the edits that the store still has, those that a fork inherits, and the drops that the log shows."""
+    workspace.require_editable()
     try:
         Session(workspace, path)
         raise ShearsError("nothing-to-do", "recover")
@@ -26,14 +28,15 @@ def recover(workspace: Workspace, path: Path, parent: str | None = None) -> Reco
             raise
     session = Session(workspace, path, recovering=True)
     found = ancestry.Bequest(autopilot=session.autopilot)
-    if parent and not session.revision:
-        source = workspace.open(parent)
-        if ancestry.family(source.log) != ancestry.family(session.log):
+    if (parent or session.log.header.is_seeded) and not session.revision:
+        source = workspace.open(parent) if parent else None
+        if source and ancestry.family(source.log) != ancestry.family(session.log):
             raise ShearsError("invalid-session", "unrelated", parent=source.id)
-        found = ancestry.bequest(workspace, session.tree, source.id)
+        found = ancestry.bequest(workspace, session.tree, source.id if source else None, recovering=True)
     with session.editing(dry=False):
-        if not found.edits and (lost := session.view.muted - session.view.dropped.keys()):
-            found.edits = [session.signed(Drop(turns=sorted(lost)))]
+        inherited = History(found.edits, found.plans.__getitem__).effects()
+        if lost := session.view.muted - session.view.dropped.keys() - inherited.dropped.keys():
+            found.edits.append(session.signed(Drop(turns=sorted(lost))))
         session.save(found.edits, found.plans, found.autopilot, required=True)
     session.tidy()
     return Recovered(session.id, len(session.edits))

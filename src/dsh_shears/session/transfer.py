@@ -21,6 +21,7 @@ from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.store import edits_file
 from dsh_shears.store.edits_file import EditsFile, LogMark
+from dsh_shears.store.files import write_whole
 from dsh_shears.store.flags import Flag
 from dsh_shears.store.store import AutopilotChoice, SessionRow
 from dsh_shears.view.view import View
@@ -65,16 +66,11 @@ def save(exported: Exported, path: Path) -> SavedExport:
     """`path` may be a folder. The only file that is ever replaced is an export that holds nothing more."""
     data = exported.text.encode()
     path = path / exported.name if path.is_dir() else path
-    draft = path.parent / f".{path.name}.{os.getpid()}"
     try:
         if os.path.lexists(path) and not (path.is_file() and _supersedes(data, path.read_bytes())):
             raise ShearsError("export-failed", "exists", path=str(path))
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
-        draft.replace(path)
+        write_whole(path, data)
     except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
         raise ShearsError("export-failed", path=str(path), cause=error.strerror) from error
     return SavedExport(exported.session, exported.entries, str(path))
 

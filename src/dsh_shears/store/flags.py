@@ -3,16 +3,16 @@
 The bridge reads them, so it knows without the engine which requests must not go out unedited. A file holds `1` if
 requests need the engine and `0` if it is only worth asking, then the session's revision. Its time tells the bridge
 that the edits have changed, and its revision tells us when the store is older than it should be.
+So a flag outlives the edits that `clean` removes, and stops the session if it comes back.
 """
 
-import os
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from msgspec import Struct
 
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.store.files import private_file
+from dsh_shears.store.files import private_folder, write_whole
 
 SOME_REVISION = 1  # there have been edits, and it is not known how many
 
@@ -27,10 +27,7 @@ class Flags:
         self._folder = anchor / "flags"
 
     def any(self) -> bool:
-        return any(self._folder.glob("*"))
-
-    def names(self) -> list[str]:
-        return [unquote(path.stem) for path in self._folder.glob("*.flag")]
+        return any(self._folder.glob("*.flag"))
 
     def remove(self, name: str) -> None:
         try:
@@ -39,21 +36,24 @@ class Flags:
             raise self._failure(error) from error
 
     def get(self, name: str) -> Flag | None:
-        """Anything but `0` means required, so a write that was cut short errs on the safe side."""
+        """Anything but `0` means required, to be on the safe side. An empty file is no sign of stored edits."""
         try:
             required, _, revision = self._path(name).read_bytes().partition(b" ")
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise self._failure(error) from error
-        return Flag(required != b"0", int(revision) if revision.isdigit() else SOME_REVISION)
+        unknown = SOME_REVISION if required else 0
+        return Flag(required != b"0", int(revision) if revision.isdigit() else unknown)
+
+    def revision(self, name: str) -> int:
+        flag = self.get(name)
+        return flag.revision if flag else 0
 
     def set(self, name: str, flag: Flag) -> None:
         try:
-            with private_file(self._path(name)).open("wb") as file:
-                file.write(b"%d %d" % (flag.required, flag.revision))
-                file.flush()
-                os.fsync(file.fileno())
+            private_folder(self._folder)
+            write_whole(self._path(name), b"%d %d" % (flag.required, flag.revision))
         except OSError as error:
             raise self._failure(error) from error
 

@@ -20,7 +20,7 @@ import msgspec
 from dsh_shears.edits.edit import Edit
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
-from dsh_shears.store.files import private_file
+from dsh_shears.store.files import private_file, private_folder, write_whole
 from dsh_shears.store.flags import Flags
 from dsh_shears.store.migrations import MIGRATIONS
 from dsh_shears.view.plan import Plan
@@ -151,9 +151,8 @@ class Store:
             tables = old._dump()
         db = self._take_over(tables) if tables else self.open(create=create)
         if db:
-            draft = private_file(location.with_suffix(f".{os.getpid()}"))
-            draft.write_bytes(self._portable(self.folder))
-            draft.replace(location)
+            private_folder(self.anchor)
+            write_whole(location, self._portable(self.folder))
         return db
 
     def _portable(self, path: Path) -> bytes:
