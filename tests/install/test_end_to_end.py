@@ -29,7 +29,7 @@ def test_install_edit_and_uninstall_on_a_home_that_no_host_has_used(shears, make
     assert {found["check"] for found in shears.json("doctor") if found["status"] != "ok"} == {"log-upload"}
 
     report = shears("uninstall").stdout
-    assert "Lapse: drops (1), rewrites (0)" in report
+    assert "Lapse: drops (1)." in report
     assert "Stay:  checkpoints (1)" in report
     host.restart()
     host.prompt(session, "fig")

@@ -5,18 +5,27 @@ import itertools
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from support.cli import COMMAND
+from support.logs import LogBuilder, image
+from support.offline import edit
 
 from dsh_shears import __version__
 from dsh_shears.dsh import bundle
+from dsh_shears.edits.cut import LogEdit
+from dsh_shears.edits.registry import kinds
+from dsh_shears.edits.retry import RetryRequest
+from dsh_shears.edits.shrink import ShrinkRequest
 from dsh_shears.install import launcher
 from dsh_shears.install.install import install, installed_in, uninstall
 from dsh_shears.locale.errors import ShearsError
+from dsh_shears.reports.in_force import COUNTED_AS
 from dsh_shears.store.store import FILE
 
 
@@ -144,6 +153,29 @@ def test_a_terminal_is_asked_which_profile(home, make_profile):
         done = subprocess.run([COMMAND, "install"], stdin=stdin, capture_output=True, check=True, timeout=60)
     assert b"Which profile?" in done.stderr
     assert installed_in(home) == ["sdk"]
+
+
+def test_uninstall_names_each_kind_of_edit_that_lapses(shears, home, make_profile):
+    make_profile()
+    (home / "shears").mkdir()
+    with closing(sqlite3.connect(home / "shears" / FILE)) as db:
+        db.executescript((Path(__file__).parents[1] / "faults/stored/store-2.sql").read_text(encoding="utf-8"))
+    log = LogBuilder(home)
+    log.turn([image()]), log.turn("Again"), log.write()
+    edit(log, ShrinkRequest(images=True)), edit(log, RetryRequest())
+    install(home, "web")
+    assert {name for name, count in shears.json("uninstall")["edits"].items() if count} == {
+        *("drops", "rewrites", "pins", "replacements", "hidden_tools", "shrunk_images", "retries", "handoffs")
+    }
+    install(home, "web")
+    report = shears("uninstall").stdout
+    for words in "replacements (1)", "hidden tools (1)", "shrunk images (1)", "recall of earlier sessions (1)":
+        assert words in report
+
+
+def test_every_kind_that_can_lapse_has_a_name_to_be_counted_under():
+    lapsing = {kind.__struct_config__.tag for kind in kinds() if not issubclass(kind, LogEdit)}
+    assert lapsing - {"undo", "undrop", "restore", "unpin"} == COUNTED_AS.keys()
 
 
 def test_a_damaged_store_does_not_block_uninstall_and_is_kept(shears, home, make_profile):

@@ -12,7 +12,6 @@ from dsh_shears.cli.terminal import padded, print_json, tr
 from dsh_shears.dsh.profiles import dsh_home, profiles
 from dsh_shears.locale.errors import ShearsError
 
-LAPSING = ("drops", "rewrites", "pins", "pending")
 COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 
 profile_option = click.option(
@@ -55,6 +54,7 @@ def install(profile: str | None, as_json: bool) -> None:
 @json_option
 def uninstall(profile: str | None, as_json: bool) -> None:
     from dsh_shears.install import install as setup
+    from dsh_shears.reports.in_force import LAPSING
 
     home = dsh_home()
     if profile is None and (names := setup.installed_in(home)):
@@ -77,7 +77,8 @@ def uninstall(profile: str | None, as_json: bool) -> None:
     def counted(kind: str) -> str:
         return tr(f"cli.uninstall.kind.{kind}") + (f" ({counts[kind]})" if counts else "")
 
-    lapse, stay = list(map(counted, LAPSING)), counted("checkpoints")
+    lapse = [counted(kind) for kind in LAPSING if counts.get(kind) != 0] or tr("cli.uninstall.no-edits")
+    stay = counted("checkpoints")
     click.echo(tr("cli.uninstall.done", profile=profile, home=home, lapse=lapse, stay=stay))
     click.echo(tr("cli.uninstall.store-in", path=data) if data else tr("cli.uninstall.store"))
 

@@ -9,6 +9,21 @@ from dsh_shears.edits.history import History
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.session.workspace import Workspace
 
+# For each kind of edit that lives in the store alone, its key in the census.
+COUNTED_AS = {
+    "drop": "drops",
+    "rewrite": "rewrites",
+    "pin": "pins",
+    "lorebook": "pins",
+    "replace": "replacements",
+    "tools": "hidden_tools",
+    "images": "shrunk_images",
+    "retry": "retries",
+    "choose": "retries",
+    "handoff": "handoffs",
+}
+LAPSING = [*dict.fromkeys(COUNTED_AS.values()), "pending"]
+
 
 class RuleRow(Struct):
     """An overlay edit in force."""
@@ -43,10 +58,9 @@ def _stored(workspace: Workspace, session: str | None = None) -> list[RuleRow]:
 
 
 def census(workspace: Workspace) -> dict[str, int]:
-    """What would lapse without the plugin (drops, rewrites, pins, pending), and what would stay (checkpoints)."""
-    counts = Counter(dict.fromkeys(("drops", "rewrites", "pins", "pending", "checkpoints"), 0))
-    counted_as = {"lorebook": "pin", "retry": "drop", "choose": "drop"}
-    counts.update(f"{counted_as.get(row.kind, row.kind)}s" for row in _stored(workspace))
+    """What would lapse without the plugin, and the checkpoints, which would stay."""
+    counts = Counter(dict.fromkeys([*LAPSING, "checkpoints"], 0))
+    counts.update(COUNTED_AS[row.kind] for row in _stored(workspace))
     for name in workspace.store.sessions():
         effects = _history(workspace, name).effects()
         if effects.cuts or effects.undone:

@@ -53,6 +53,7 @@ class Engine:
             old.settings = judged.settings
         else:
             self.workspace = new
+            new.store.allow_upgrade()
             if old:
                 old.close()
             with suppress(ShearsError):  # each call that needs the store reports its trouble

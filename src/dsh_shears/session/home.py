@@ -48,7 +48,9 @@ class Home(ABC):
         self.audit.close()
 
     def require_editable(self) -> None:
+        """Call it before any change to the store."""
         if self.refusal:
             raise self.refusal
         if not self.settings.enabled:
             raise ShearsError("disabled")
+        self.store.allow_upgrade()

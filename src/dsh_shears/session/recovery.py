@@ -18,7 +18,7 @@ class Recovered(Struct):
 
 
 def recover(workspace: Workspace, path: Path, parent: str | None = None) -> Recovered:
-    """Carry on with the edits that the store still has, those that a fork inherits, and the drops that the log shows."""
+    """Carry on with the edits that are still stored, those that a fork inherits, and the drops that the log shows."""
     workspace.require_editable()
     try:
         Session(workspace, path)

@@ -25,6 +25,7 @@ class Flag(Struct, frozen=True):
 class Flags:
     def __init__(self, anchor: Path) -> None:
         self._folder = anchor / "flags"
+        self.read_only = False  # writes go nowhere
 
     def any(self) -> bool:
         return any(self._folder.glob("*.flag"))
@@ -51,6 +52,8 @@ class Flags:
         return flag.revision if flag else 0
 
     def set(self, name: str, flag: Flag) -> None:
+        if self.read_only:
+            return
         try:
             private_folder(self._folder)
             write_whole(self._path(name), b"%d %d" % (flag.required, flag.revision))

@@ -5,6 +5,9 @@ It keeps no write-ahead log, so the one file is the whole store, to copy or rest
 Two things stay in the anchor, a fixed folder of the host's home, wherever `dataDir` puts the store:
 - the flags of `store.flags`. They also prove that a missing or empty store is a loss, not a start.
 - `location` names the folder that was used last. A store in any other folder first takes over that one's edits.
+
+A plugin of an earlier release may be using the file, and would stop if its format changed. So until `allow_upgrade` is
+called, whatever would create, migrate or take over a store happens to a copy in memory, and no flag is written.
 """
 
 import os
@@ -95,8 +98,8 @@ def now() -> int:
 def check(folder: Path) -> None:
     """Raise if the store cannot be used. Changes nothing."""
     with closing(Store(folder, folder)) as store, store.guard():
-        db = store.open()
-        if db:
+        if store.open():
+            db = store._connect()  # the file itself, and not a copy
             verdict = db.execute("PRAGMA quick_check").fetchone()[0]
             if verdict != "ok":
                 raise sqlite3.DatabaseError(" ".join(verdict.split()))
@@ -114,11 +117,18 @@ class Store:
         self.stamp = 0  # of the open transaction: later than any in the store
         self._db: sqlite3.Connection | None = None
         self._inode: int | None = None
+        self._may_upgrade = self._in_memory = False
+
+    def allow_upgrade(self) -> None:
+        self._may_upgrade = True
+        if self._in_memory:
+            self.close()
 
     def close(self) -> None:
         if self._db:
             self._db.close()
         self._db = None
+        self._in_memory = self.flags.read_only = False
 
     @contextmanager
     def guard(self) -> Iterator[None]:
@@ -141,7 +151,7 @@ class Store:
 
     def connection(self, *, create: bool = False) -> sqlite3.Connection | None:
         """None while nothing was ever stored."""
-        if self.writing:
+        if self.writing or self._in_memory:
             return self._db
         location = self._location
         last = self.anchor.parent / os.fsdecode(location.read_bytes()) if location.is_file() else self.anchor
@@ -150,7 +160,7 @@ class Store:
         with closing(Store(last, self.anchor)) as old:
             tables = old._dump()
         db = self._take_over(tables) if tables else self.open(create=create)
-        if db:
+        if db and not self._in_memory:
             private_folder(self.anchor)
             write_whole(location, self._portable(self.folder))
         return db
@@ -172,16 +182,28 @@ class Store:
                 raise _MissingError
             if not create:
                 return None
-        db = self._db or self._connect()
-        return db if self._version(db) == len(MIGRATIONS) else self._take_over({})
+        return self._db if self._db and self._version(self._db) == len(MIGRATIONS) else self._take_over({})
 
     def _connect(self) -> sqlite3.Connection:
+        self.close()
         self._db = sqlite3.connect(
             private_file(self.path), timeout=LOCK_WAIT, isolation_level=None, check_same_thread=False
         )
         self._inode = self.path.stat().st_ino
         self.epoch += 1
         return self._db
+
+    def _copy_to_memory(self) -> sqlite3.Connection:
+        copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        if self._filled():
+            file = self._connect()
+            file.execute("BEGIN")
+            self._version(file)  # takes the read lock, for which a backup would wait without end
+            file.backup(copy)
+        self.close()
+        self._db, self.epoch = copy, self.epoch + 1
+        self._in_memory = self.flags.read_only = True
+        return copy
 
     def _dump(self) -> Tables:
         with self.guard():
@@ -192,8 +214,7 @@ class Store:
 
     def _take_over(self, tables: Tables) -> sqlite3.Connection:
         """Bring the file to the present format and merge these rows into it, all or nothing."""
-        self.close()
-        db = self._connect()
+        db = self._connect() if self._may_upgrade else self._copy_to_memory()
         db.execute("BEGIN IMMEDIATE")
         for number in range(self._version(db), len(MIGRATIONS)):
             MIGRATIONS[number](db)
