@@ -345,6 +345,7 @@ interface ImportParams {
   sessionId?: string | null;
   file: string;
   dry?: boolean;
+  anyway?: boolean;
 }
 
 interface InLanguage {
@@ -787,7 +788,7 @@ interface SelectionParams {
 }
 
 interface SentFailure {
-  code: "invalid-amount" | "invalid-body" | "invalid-note" | "invalid-query" | "invalid-range" | "invalid-session" | "invalid-target" | "invalid-text" | "edit-not-found" | "session-not-found" | "target-not-found" | "body-too-large" | "instruction-too-large" | "note-too-large" | "pins-too-large" | "text-too-large" | "acp-absent" | "acp-failed" | "acp-restricted" | "acp-timeout" | "ambiguous-session" | "bad-profile" | "busy" | "cancelled" | "changed" | "covered" | "disabled" | "export-failed" | "files-changed" | "host-failed" | "host-refused" | "no-host" | "no-key" | "no-profile" | "no-route" | "not-smaller" | "notes-exceed-range" | "nothing-to-do" | "over-window" | "preview-ended" | "profile-not-writable" | "protected" | "several-profiles" | "stale-install" | "summary-cut-off" | "summary-empty" | "summary-failed" | "summary-larger" | "too-many-notes" | "unknown-import-version" | "unreadable-import" | "unsupported-host" | "version-conflict" | "window-too-small" | "wrong-log" | "bad-log" | "bad-settings" | "edits-lost" | "engine-unavailable" | "log-too-large" | "not-saved" | "sessions-unreadable" | "store-unavailable" | "unknown-parent" | "unsupported-format" | "internal" | "method-not-allowed";
+  code: "invalid-amount" | "invalid-body" | "invalid-note" | "invalid-query" | "invalid-range" | "invalid-session" | "invalid-target" | "invalid-text" | "edit-not-found" | "session-not-found" | "target-not-found" | "body-too-large" | "instruction-too-large" | "note-too-large" | "pins-too-large" | "text-too-large" | "acp-absent" | "acp-failed" | "acp-restricted" | "acp-timeout" | "ambiguous-session" | "bad-profile" | "busy" | "cancelled" | "changed" | "covered" | "disabled" | "edits-clash" | "export-failed" | "files-changed" | "host-failed" | "host-refused" | "no-host" | "no-key" | "no-profile" | "no-route" | "not-smaller" | "notes-exceed-range" | "nothing-to-do" | "over-window" | "preview-ended" | "profile-not-writable" | "protected" | "several-profiles" | "stale-install" | "summary-cut-off" | "summary-empty" | "summary-failed" | "summary-larger" | "too-many-notes" | "unknown-import-version" | "unreadable-import" | "unsupported-host" | "version-conflict" | "window-too-small" | "wrong-log" | "bad-log" | "bad-settings" | "edits-lost" | "engine-unavailable" | "log-too-large" | "not-saved" | "sessions-unreadable" | "store-unavailable" | "unknown-parent" | "unsupported-format" | "internal" | "method-not-allowed";
   key: string;
   message: string;
   details: Record<string, unknown>;

@@ -44,6 +44,23 @@ def test_a_pin_gets_words_and_a_depth_and_a_book_is_imported(panel, ask, tmp_pat
     expect(pins.get_by_role("list", name="Pinned", exact=True).get_by_role("listitem")).to_have_count(1)
 
 
+def test_the_import_dialog_names_what_cannot_be_kept_and_goes_ahead(
+    panel, shears, shared_host, session, home, tmp_path
+):
+    there, file = {"DSH_HOME": str(tmp_path / "there")}, tmp_path / "edits.json"
+    shutil.copytree(home / "sessions", tmp_path / "there" / "sessions")
+    lost = shears.json("drop", session, "--from", 2, env=there)["id"]
+    shears("export", session, file, env=there)
+    assert shared_host.command(session, "/compact")["kind"] == "success"
+    panel.tab("History")
+    choose(panel, "Import edits…", file)
+    dialog = panel.dialog("Import edits")
+    expect(dialog).to_contain_text(f"drop {lost} (turn 2) clashes with compaction")
+    dialog.get_by_role("button", name="Import anyway").click()
+    expect(dialog).to_contain_text("Imported 1 history entry")
+    dialog.get_by_role("button", name="Done").click()
+
+
 def test_edits_are_exported_and_imported_and_a_deleted_session_is_cleaned_up(panel, shears, session, home, tmp_path):
     gone, store = story(home, id="gone"), home / "shears" / "store.db"
     edit(gone, DropRequest(first=1))

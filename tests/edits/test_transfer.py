@@ -1,21 +1,33 @@
 """Edits go to another home in a file."""
 
 import json
-import shutil
+import re
 import sys
-from copy import copy
 
 import pytest
-from support.offline import add_turns, edit, fork_at, opened, story, text, turns_read
+from support.offline import (
+    add_turns,
+    copied,
+    edit,
+    exported,
+    fork_at,
+    imported,
+    land,
+    opened,
+    refusal,
+    settle,
+    story,
+    text,
+    turns_read,
+)
 
-from dsh_shears.edits.drop import DropRequest
+from dsh_shears.edits.drop import DropRequest, UndropRequest
 from dsh_shears.edits.omit import OmitRequest
 from dsh_shears.edits.pin import PinRequest
 from dsh_shears.edits.replace import ReplaceRequest
 from dsh_shears.edits.shrink import ShrinkRequest
 from dsh_shears.edits.trim import TrimRequest
 from dsh_shears.edits.undo import RedoRequest, UndoRequest
-from dsh_shears.locale.errors import ShearsError
 from dsh_shears.reports.history import history
 from dsh_shears.session import transfer
 from dsh_shears.session.recovery import recover
@@ -23,29 +35,6 @@ from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
 from dsh_shears.store import edits_file
 from dsh_shears.store.store import AutopilotChoice
-
-
-def copied(log, home):
-    """The same log in another home."""
-    twin = copy(log)
-    twin.home, twin.path = home, home / log.path.relative_to(log.home)
-    twin.events, twin.surface = list(log.events), list(log.surface)
-    shutil.copytree(log.path.parent, twin.path.parent, dirs_exist_ok=True)
-    return twin
-
-
-def exported(log):
-    return transfer.export(opened(log)).text.encode()
-
-
-def imported(log, data, **options):
-    return transfer.import_edits(Workspace(log.home, Settings()), data, **options)
-
-
-def refusal(action, *args, **options):
-    with pytest.raises(ShearsError) as caught:
-        action(*args, **options)
-    return caught.value.key.removeprefix("error.")
 
 
 def test_the_whole_history_comes_over_and_works_there(home, tmp_path):
@@ -176,3 +165,113 @@ def test_an_export_is_private_and_replaces_only_an_earlier_one(home, tmp_path, s
     there = copied(log, tmp_path / "there")
     assert "Imported 2 history entries" in shears("import", file, env={"DSH_HOME": str(there.home)}).stdout
     assert turns_read(there) == [3, 4, 5, 6]
+
+
+def test_a_session_that_was_opened_before_its_import_is_cured_by_it(home, tmp_path):
+    log = story(home)
+    edit(log, DropRequest(first=2))
+    settle(log, 2)
+    there = copied(log, tmp_path)
+    assert refusal(opened, there) == refusal(opened, there) == "edits-lost"
+    imported(there, exported(log))
+    assert turns_read(there) == [1, 3, 4, 5, 6]
+
+
+def test_a_fork_that_gets_an_import_before_it_is_opened_still_inherits(home, tmp_path):
+    log = story(home)
+    edit(log, DropRequest(first=1))
+    fork = fork_at(log, 4, "fork")
+    there = copied(fork, tmp_path)
+    edit(there, DropRequest(first=2))
+    imported(fork, exported(there))
+    assert turns_read(fork) == [3, 4]
+
+
+ON, OFF = AutopilotChoice(enabled=True, threshold="90k"), AutopilotChoice(enabled=False)
+
+
+@pytest.mark.parametrize(
+    ("profile", "own", "theirs", "result", "said"),
+    [
+        (False, ON, None, ON, None),
+        (False, ON, ON, ON, None),
+        (False, ON, OFF, ON, "another choice: off"),
+        (False, OFF, ON, OFF, "another choice: on, 90k"),
+        (True, None, OFF, None, "another choice: off"),
+        (False, None, ON, ON, "takes the file's autopilot choice: on, 90k"),
+    ],
+)
+def test_the_files_autopilot_choice_only_fills_in_a_missing_one(home, tmp_path, profile, own, theirs, result, said):
+    log = story(home)
+    there = copied(log, tmp_path)
+    opened(log).set_autopilot(own)
+    edit(there, DropRequest(first=1))
+    opened(there).set_autopilot(theirs)
+    for dry in (True, False):
+        warning = imported(log, exported(there), Settings(autopilot=profile), dry=dry).warnings.get("autopilot")
+        assert said in warning if said else warning is None
+    assert opened(log).autopilot == result
+    opened(log).set_autopilot(None)
+    assert imported(log, exported(there)).state == "unchanged" and opened(log).autopilot is None
+
+
+CUTS = {"trim": TrimRequest(first=2, last=4), "omit": OmitRequest(first=2, last=4), "shrink": ShrinkRequest()}
+
+
+@pytest.mark.parametrize("kind", CUTS)
+@pytest.mark.parametrize("landed", [False, True])
+@pytest.mark.parametrize("order", ["export undo copy", "undo copy export", "copy undo export", "copy export undo copy"])
+def test_an_undone_cut_can_be_redone_whatever_the_order_of_export_undo_and_copy(home, tmp_path, kind, landed, order):
+    log = story(home)
+    untouched, name = text(log), edit(log, CUTS[kind]).id
+    cut = re.sub(r"\[shears \w+]", "", text(log))
+    early = exported(log)
+    land(log)
+    for step in order.split():
+        if step == "export":
+            data = exported(log) if landed or "undo" in order.partition("export")[0] else early
+        elif step == "copy":
+            there = copied(log, tmp_path)
+        else:
+            edit(log, UndoRequest())
+            if order != "copy undo export":  # an undo that has landed would make that copy too short
+                land(log)
+    said = imported(there, data, dry=True).warnings.get("undone-in-log", "")
+    assert (name in said) == ("export undo" in order)
+    imported(there, data)
+    assert text(there) == untouched and history(opened(there)).redo == name
+    edit(there, RedoRequest())
+    assert (
+        re.sub(r"\[shears \w+]", "", text(there)) == cut and refusal(edit, there, RedoRequest()) == "nothing-to-do.redo"
+    )
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_cuts_that_only_the_log_shows_as_undone_are_redone_in_order_unless_their_turns_changed(home, tmp_path, stored):
+    log = story(home, 8)
+    edit(log, OmitRequest(first=2))
+    edit(log, TrimRequest(first=1, last=4))
+    land(log)
+    data, cut = exported(log), text(log)
+    edit(log, UndoRequest()), edit(log, UndoRequest())
+    land(log)
+    there = copied(log, tmp_path)
+    if stored:
+        imported(there, data)
+    assert edit(there, RedoRequest()).detail.startswith("omit")
+    edit(there, DropRequest(first=3))
+    assert refusal(edit, there, RedoRequest()) == "changed.redo"
+    edit(there, UndropRequest(first=3))
+    edit(there, RedoRequest())
+    assert text(there) == cut
+
+
+def test_an_edit_that_both_homes_undid_can_be_redone(home, tmp_path):
+    log = story(home)
+    edit(log, TrimRequest(first=2, last=4))
+    there, cut = copied(log, tmp_path), text(log)
+    imported(there, exported(log))
+    edit(log, UndoRequest()), edit(there, UndoRequest())
+    imported(there, exported(log))
+    edit(there, RedoRequest())
+    assert text(there) == cut

@@ -1,9 +1,16 @@
 """Sessions with no host, for direct tests of planning: a written log, our store, and what the view then holds."""
 
 import re
+import shutil
+from copy import copy
 
+import pytest
 from support.logs import LogBuilder
+from support.logs import text as text_block
 
+from dsh_shears.dsh.commit import Checkpoint, Slot, next_swaps
+from dsh_shears.locale.errors import ShearsError
+from dsh_shears.session import transfer
 from dsh_shears.session.editing import perform
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -61,3 +68,42 @@ def text(log):
 def turns_read(log):
     """By their whole prompts, which a digest's lines are not."""
     return [int(number) for number in re.findall(r"(?m)^q(\d+)\.$", text(log))]
+
+
+def land(log):
+    """Write what is pending to the log, as the host does."""
+    while swaps := next_swaps(opened(log).view, in_turn=True):
+        for swap in swaps:
+            ends = swap.shadowed[0], swap.shadowed[-1]
+            if isinstance(swap, Checkpoint):
+                log.compact(*ends, list(map(text_block, swap.blocks)), id=swap.compaction_id)
+            elif isinstance(swap, Slot):
+                log.user(list(map(text_block, swap.blocks)), swap.source["kind"], swap.source, replaces=ends)
+            else:
+                sent, old = swap.message, log.events[swap.message.seq]["data"]["message"]
+                said = sent.content[0] if sent.content else old["content"]
+                log.result(old["toolCallId"], said, replaces=ends, cites=[] if sent.content else [sent.seq])
+        log.write()
+
+
+def copied(log, home):
+    """The same log in another home."""
+    twin = copy(log)
+    twin.home, twin.path = home, home / log.path.relative_to(log.home)
+    twin.events, twin.surface = list(log.events), list(log.surface)
+    shutil.copytree(log.path.parent, twin.path.parent, dirs_exist_ok=True)
+    return twin
+
+
+def exported(log):
+    return transfer.export(opened(log)).text.encode()
+
+
+def imported(log, data, settings=None, **options):
+    return transfer.import_edits(Workspace(log.home, settings or Settings()), data, **options)
+
+
+def refusal(action, *args, **options):
+    with pytest.raises(ShearsError) as caught:
+        action(*args, **options)
+    return caught.value.key.removeprefix("error.")

@@ -6,22 +6,24 @@ import click
 
 from dsh_shears.cli.language import language
 from dsh_shears.cli.outcome import quoted, report
-from dsh_shears.cli.params import command, dry_option, json_option, open_workspace
+from dsh_shears.cli.params import command, dry_option, json_option, needs, open_workspace
 from dsh_shears.cli.terminal import one_line, padded, print_json, say, tr
 
 
 @command("import")
 @click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--anyway", is_flag=True)
 @dry_option
 @json_option
-def import_(file: Path | None, dry: bool, as_json: bool) -> None:
+def import_(file: Path | None, anyway: bool, dry: bool, as_json: bool) -> None:
+    needs("--anyway", anyway, "FILE", file)
     if file is None:
         _from_other_plugins(dry, as_json)
         return
 
     from dsh_shears.session import transfer, uploads
 
-    report(None, transfer.import_edits(open_workspace(), uploads.read(file), dry=dry), as_json)
+    report(None, transfer.import_edits(open_workspace(), uploads.read(file), dry=dry, anyway=anyway), as_json)
 
 
 def _from_other_plugins(dry: bool, as_json: bool) -> None:

@@ -22,6 +22,8 @@ from dsh_shears.view.plan import Plan, PlannedRange
 from dsh_shears.view.refit import items_between, stubs_for
 from dsh_shears.view.view import View
 
+Said = tuple[int, tuple[str, ...] | None]  # a message's seq, and its text if that was rewritten
+
 
 class LogEdit(Edit, frozen=True, kw_only=True):
     turns: TurnRange = (0, 0)
@@ -81,7 +83,7 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         folds: dict[int, PlannedRange] = {}
         taken: list[Item] = []
         for index, fold in enumerate(plan.folds):
-            first, last = fold.seqs or self._seqs_from_keys(fold, fork)
+            first, last = fold.seqs or self.seqs_from_keys(fold, fork)
             if first <= fork.seq and (last <= fork.seq or fold.op == "omit"):
                 if items := items_between(view, first, last if last <= fork.seq else end, fold.skips):
                     folds[index] = ranges.fold(view, items, fold.op, fold.blocks)
@@ -98,7 +100,7 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         changed = {"turns": extent(taken), "covered": len(plan.keys()), "notes": notes, "withheld": shared}
         return replace(self, served=False, **changed), plan
 
-    def _seqs_from_keys(self, fold: PlannedRange, fork: Fork) -> tuple[int, int]:
+    def seqs_from_keys(self, fold: PlannedRange, fork: Fork) -> tuple[int, int]:
         """For a plan of store format 1. An end that the fork does not have is taken from the edit's turns."""
         nodes = [node for node in fork.view.log.nodes.values() if node.seq <= fork.seq and not node.replaces]
         own = [node.seq for node in nodes if self.turns[0] <= node.turn <= self.turns[1]] or [fork.seq + 1]
@@ -120,7 +122,7 @@ class LogEdit(Edit, frozen=True, kw_only=True):
             first, last = seq_range(pieces)
             items = items_between(view, first, last, set(range(first, last)) - inside)
             covers = [item for piece in pieces for item in piece.covers]
-            if not items or (pieces[0].op != "omit" and _talk(view, items) != _talk(then, covers)):
+            if not items or (pieces[0].op != "omit" and talk(view, items) != talk(then, covers)):
                 raise ShearsError("changed", "redo", id=self.id)
             blocks = [block.text for message in content.messages(view.log, pieces) for block in message.content]
             folds.append(ranges.fold(view, items, pieces[0].op.replace("compaction", "summarize"), blocks))
@@ -170,6 +172,7 @@ def _group_order(item: Item) -> int:
     return int(str(item.group).rpartition(".")[2]) if item.is_checkpoint else 0
 
 
-def _talk(view: View, items: Sequence[Item]) -> list[tuple[int, tuple[str, ...] | None]]:
+def talk(view: View, items: Sequence[Item]) -> list[Said]:
+    """What a digest or a summary of the items is made from."""
     said = (item for item, _ in view.originals(items, omitted=False) if item.role != "tool" and not standing(item))
     return [(item.origin, item.blocks) for item in view.read(said)]

@@ -1,5 +1,6 @@
 """Undo and redo, of our edits and of every compaction and pruning in the log, whoever made it."""
 
+from collections.abc import Iterable
 from typing import Annotated, ClassVar, Self
 
 from msgspec import Meta
@@ -146,22 +147,39 @@ class UndoRequest(EntryRequest, frozen=True, kw_only=True):
 
 
 def redoable(now: Snapshot) -> list[Undo]:
-    """The undos that no redo has answered, newest first."""
-    redone = {edit.redoes for edit in now.edits.values()}
-    undos = (edit for edit in reversed(list(now.edits.values())) if isinstance(edit, Undo))
-    return [undo for undo in undos if undo.target not in redone and not undo.inherited]
+    """The undos that no redo has answered, newest first. Last come those that only the log shows, with no id."""
+    view, redone = now.view, {edit.redoes for edit in now.edits.values()}
+    undos = [edit for edit in now.edits.values() if isinstance(edit, Undo)]
+    earliest = {undo.target: undo for undo in reversed(undos)}  # two homes may have undone the same edit
+    unrecorded = view.landed - view.on_top - view.buried.keys() - earliest.keys()
+    found = [undo for undo in reversed(undos) if undo is earliest[undo.target]]
+    found += [_undo_in_log(now, name) for name in sorted(unrecorded, key=view.layout.landed.__getitem__)]
+    return [undo for undo in found if undo.target not in redone and not undo.inherited]
+
+
+def _undo_in_log(now: Snapshot, name: str) -> Undo:
+    """For a log that is newer than the store. It is placed just after the edit, since we know of nothing in between."""
+    layout = now.view.layout
+    at = max(seq for seq, items in layout.replacements.items() if any(item.edit == name for item in items))
+    earlier = [now.edits[name]] if name in now.edits else [e for e in now.edits.values() if e.at < layout.landed[name]]
+    stamp = max((edit.stamp for edit in earlier), default=0) + 1
+    inherited = name not in now.edits and at <= layout.log.inherited_seq
+    return Undo(target=name, at=at, stamp=stamp, inherited=inherited)
+
+
+def view_before(undo: Undo, edits: Iterable[Edit], view: View) -> View:
+    earlier = History((edit for edit in edits if edit.stamp < undo.stamp), view.edits.plan)
+    return View(view.layout, earlier, view.settings, through=undo.at)
 
 
 class RedoRequest(EntryRequest, frozen=True, kw_only=True):
     COMMAND: ClassVar[str] = "redo"
 
     def plan(self, now: Snapshot) -> Change:
-        view = now.view
         for undo in redoable(now):
             if self.id in (None, undo.target):
                 entry = find(now, undo.target)
-                earlier = History((edit for edit in now.edits.values() if edit.stamp < undo.stamp), view.edits.plan)
-                change = entry.again(now, View(view.layout, earlier, view.settings, through=undo.at))
+                change = entry.again(now, view_before(undo, now.edits.values(), now.view))
                 if change.edit:
                     change.edit = replace(change.edit, redoes=entry.id)
                     change.kind, change.subject, change.must_shrink = "redo", named(entry), False

@@ -28,6 +28,7 @@ Conflict = Literal[
     "changed",
     "covered",
     "disabled",
+    "edits-clash",
     "export-failed",
     "files-changed",
     "host-failed",

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from dsh_shears.edits.edit import Params
+from dsh_shears.edits.retry import ANYWAY
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.server.operations import Context
@@ -36,7 +37,8 @@ def export(context: Context, params: Params, line: str) -> list[Phrase | str]:
 
 
 def import_(context: Context, params: Params, line: str) -> list[Phrase | str]:
-    outcome = context.import_edits(named_file(line), into=None, dry=False)
+    path = line.removeprefix(ANYWAY).removesuffix(f" {ANYWAY}")
+    outcome = context.import_edits(named_file(path.strip()), into=None, dry=False, anyway=path != line)
     if outcome.state == "unchanged":
         return [phrase("unchanged.import"), *outcome.cautions.values()]
     done = phrase("done.import", subject=outcome.subject)

@@ -72,12 +72,17 @@ class Context(Struct):
             return resend.retry(session, self.call, self.by, request)
         return bridge.committed(session, self.call, self.by, lambda: perform(session, request))
 
-    def import_edits(self, file: bytes, *, into: str | None, dry: bool) -> Outcome:
+    def import_edits(self, file: bytes, *, into: str | None, dry: bool, anyway: bool) -> Outcome:
         """It opens the session by itself, since that may be stopped for want of these edits."""
         if into is not None:
             self.workspace.locate(into)
         return transfer.import_edits(
-            self.workspace, file, into=into, dry=dry, flush=lambda name: self.call.ask("flush", str, sessionId=name)
+            self.workspace,
+            file,
+            into=into,
+            dry=dry,
+            anyway=anyway,
+            flush=lambda name: self.call.ask("flush", str, sessionId=name),
         )
 
 
@@ -166,6 +171,7 @@ class AutopilotParams(Params, frozen=True, kw_only=True):
 class ImportParams(Params, frozen=True, kw_only=True):
     file: bytes
     dry: bool = False
+    anyway: bool = False  # though some edits cannot be kept
 
 
 class CleanParams(Params, frozen=True, kw_only=True):
@@ -303,7 +309,10 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     ),
     "export": reading(Params, transfer.Exported, lambda s, _: transfer.export(s)),
     "import": Operation(
-        "POST", ImportParams, Outcome, lambda c, p: c.import_edits(p.file, into=p.session_id, dry=p.dry)
+        "POST",
+        ImportParams,
+        Outcome,
+        lambda c, p: c.import_edits(p.file, into=p.session_id, dry=p.dry, anyway=p.anyway),
     ),
     "clean": Operation("POST", CleanParams, cleaning.Cleaning, _clean),
     "acp/run": acting(Params, dict[str, str], lambda c, s, _: {"text": acp.run(c.call, s.id)}),

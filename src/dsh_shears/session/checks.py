@@ -115,9 +115,8 @@ def _one_attempt(trial: Trial) -> None:
         if len(swapped) > 1:
             if session.answering in swapped:
                 raise ShearsError("busy", "answering", turn=session.answering)
-            if trial.change.kind == "import":  # it brings the choices that any other checkpoint was made with
-                swapped &= {turn for turn, over in after.covering.items() if over.edit in session.edits}
-            ranges.require_uncovered(after, sorted(swapped))
+            if trial.change.kind != "import":  # its merge has brought the choices and the checkpoints into line
+                ranges.require_uncovered(after, sorted(swapped))
 
 
 def _answers_without_prompts(trial: Trial) -> None:

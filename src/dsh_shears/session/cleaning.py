@@ -12,7 +12,7 @@ from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.session import ancestry, deleted, exports
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.store.flags import Flag
-from dsh_shears.store.store import Holding, Place, Store
+from dsh_shears.store.store import Holding, Place, Store, now
 from dsh_shears.text.clipping import clip
 
 TITLE_CHARS = 60
@@ -120,6 +120,6 @@ def _leave_tombstone(store: Store, name: str, held: Holding) -> None:
     if held.entries:
         store.flags.set(name, Flag(flag.required, max(flag.revision, store.revision(name))))
         if held.family:
-            store.flags.set(ancestry.family_flag(held.family), Flag(required=True, revision=store.stamp))
+            store.flags.set(ancestry.family_flag(held.family), Flag(required=True, revision=now()))
     elif not flag.required:
         store.flags.remove(name)

@@ -73,8 +73,9 @@ class Session:
         if not self._recovering:
             if not (revision or (flag and flag.revision)):
                 revision = self._inherit()
-            if not revision and any(self.tree.muted.get(slot) for slot in self.log.surface):
-                flags.set(self.id, flag := Flag(required=True, revision=SOME_REVISION))  # the log shows a lost drop
+            if not revision and self._shows_drops() and not (flag and flag.required and flag.revision):
+                with self.store.transaction():  # a flag with no store beside it would mean a damaged store
+                    flags.set(self.id, flag := Flag(required=True, revision=SOME_REVISION))
             if flag and flag.required and flag.revision > revision:
                 raise ShearsError("edits-lost", session=self.id, path=str(self.store.path))
         if self._store_epoch != self.store.epoch or revision < self.revision:
@@ -96,7 +97,10 @@ class Session:
     def _flagged(self) -> bool:
         """Whether it may have edits. If not, it has no need of a store that cannot be read."""
         names = [self.id, self._family_flag] if self.log.header.is_seeded else [self.id]
-        return any(map(self.store.flags.get, names))
+        return any(map(self.store.flags.get, names)) or self._shows_drops()
+
+    def _shows_drops(self) -> bool:
+        return any(self.tree.muted.get(slot) for slot in self.log.surface)
 
     @property
     def _family_flag(self) -> str:

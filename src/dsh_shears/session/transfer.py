@@ -7,15 +7,14 @@ from pathlib import Path
 from urllib.parse import quote
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from dsh_shears.edits.cut import LogEdit
-from dsh_shears.edits.edit import Change, Edit
-from dsh_shears.edits.history import History
+from dsh_shears.edits.edit import Change
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.session import ancestry
 from dsh_shears.session.editing import weigh
+from dsh_shears.session.merging import Merge
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
@@ -87,10 +86,11 @@ def import_edits(
     data: bytes,
     *,
     dry: bool = False,
+    anyway: bool = False,
     into: str | None = None,
     flush: Callable[[str], object] = str,
 ) -> Outcome:
-    """Add the entries that the file's session lacks, and keep its own.
+    """Add the entries that the file's session lacks, and keep its own. If an edit would be lost, only `anyway` does.
 
     `into` is the session that it must be. `flush` has a running host write out that session's log.
     """
@@ -104,15 +104,25 @@ def import_edits(
             raise
         raise ShearsError("session-not-found", "import", session=file.session, root=error.details["root"]) from None
     flush(session.id)
+    if session.log.header.is_seeded and not any(edit.inherited for edit in file.edits):
+        with suppress(ShearsError):  # a fork that is opened inherits, unless it is stopped
+            workspace.by_id(session.id)
     with session.editing(dry):
         _check_log(session, file)
-        edits, autopilot = _news(session, file), _autopilot(session, file)
-        after = _view_with(session, file, edits)
+        merge = Merge(session, file)
+        if merge.lost and not (dry or anyway):
+            raise ShearsError("edits-clash", edits=merge.lost)
+        edits, after = merge.news, merge.view
         owed = _owed(session)
         behind = owed > max(session.revision, file.revision) or _misses_drops(session, file, after)
-        added = sum(edit.id not in session.edits for edit in edits)
+        added = sum(edit.id not in session.edits for edit in file.edits)
         subject = phrase("subject.import", n=added, session=after.filtered(session.log.title) or session.id)
         outcome = weigh(session, Change("import", subject, None), after)
+        if merge.lost:
+            outcome.warn("not-kept", phrase("caution.not-kept", edits=merge.lost))
+        for code, words in merge.cautions.items():
+            outcome.warn(code, words)
+        autopilot = _autopilot(session, file, outcome)
         if behind:
             outcome.warn("still-lost", phrase("caution.still-lost"))
         if not (edits or autopilot != session.autopilot or session.revision < owed <= file.revision):
@@ -121,7 +131,7 @@ def import_edits(
             outcome.warn("merged", phrase("caution.merged", n=len(own)))
         outcome.state = "dry" if dry else "active"
         if not dry:
-            _record(session, file, edits, autopilot, behind=behind)
+            _record(merge, autopilot, behind=behind)
     if not (dry or behind):
         session.tidy()
     return outcome
@@ -134,34 +144,17 @@ def _check_log(session: Session, file: EditsFile) -> None:
         raise ShearsError("wrong-log", "shorter" if log.last_node < file.log.last_seq else "other", session=session.id)
 
 
-def _news(session: Session, file: EditsFile) -> list[Edit]:
-    """The entries to add, and the known ones that have since been marked."""
-    news: list[Edit] = []
-    for edit in file.edits:
-        known = session.edits.get(edit.id)
-        if known is None:
-            news.append(replace(edit, at=min(edit.at, session.log.last_seq)))  # a copy may lack events with no message
-        elif (known.kind, known.time) != (edit.kind, edit.time):
-            raise ShearsError("version-conflict", "same-id", id=edit.id)
-        elif isinstance(known, LogEdit):
-            marked = replace(known, stale=known.stale or edit.stale, served=known.served or edit.served)
-            news += [marked] * (marked != known)
-    return news
-
-
-def _autopilot(session: Session, file: EditsFile) -> AutopilotChoice | None:
-    """The choice of the home that changed the session last. A file that brings entries also fills in a missing one."""
-    if file.revision > session.revision:
-        return file.autopilot
-    brings = any(edit.id not in session.edits for edit in file.edits)
-    return session.autopilot or (file.autopilot if brings else None)
-
-
-def _view_with(session: Session, file: EditsFile, edits: list[Edit]) -> View:
-    merged = session.edits | {edit.id: edit for edit in edits}
-    stored = session.view.edits.plan
-    history = History(merged.values(), lambda edit: stored(edit) if edit in session.edits else file.plans[edit])
-    return View(session.tree, history, session.workspace.settings)
+def _autopilot(session: Session, file: EditsFile, outcome: Outcome) -> AutopilotChoice | None:
+    """The file's choice only fills in a missing one, the first time, and never switches autopilot off."""
+    own, theirs = session.autopilot, file.autopilot
+    if theirs is None or theirs == own:
+        return own
+    new = file.revision > session.revision or any(edit.id not in session.edits for edit in file.edits)
+    taken = new and own is None and (theirs.enabled or not session.workspace.settings.autopilot)
+    state = phrase("import.autopilot.on" if theirs.enabled else "import.autopilot.off")
+    choice = [state, *filter(None, [theirs.threshold, theirs.target])]
+    outcome.warn("autopilot", phrase("caution.autopilot-taken" if taken else "caution.autopilot-kept", choice=choice))
+    return theirs if taken else own
 
 
 def _owed(session: Session) -> int:
@@ -177,12 +170,10 @@ def _misses_drops(session: Session, file: EditsFile, after: View) -> bool:
     return not session.revision and bool(muted - after.dropped.keys())
 
 
-def _record(
-    session: Session, file: EditsFile, edits: list[Edit], autopilot: AutopilotChoice | None, *, behind: bool
-) -> None:
+def _record(merge: Merge, autopilot: AutopilotChoice | None, *, behind: bool) -> None:
     """It takes the file's revision and not today's, so that the same file can make good a later loss of the store."""
+    session, revision = merge.session, merge.revision
     store, log = session.store, session.log
-    revision = max(file.revision, session.revision + 1)
     family = ancestry.family(log)
     store.flags.restore([ancestry.family_flag(family)])
     owed = max(_owed(session), revision + 1 if behind else session.revision)
@@ -191,5 +182,5 @@ def _record(
     row = SessionRow(
         id=session.id, autopilot=autopilot, family=family, log=log.path, title=log.title, revision=revision
     )
-    store.save(row, edits, file.plans, ancestry.neighbours(log))
-    store.note_seen(file.seen)
+    store.save(row, merge.news, merge.plans, ancestry.neighbours(log))
+    store.note_seen(merge.file.seen)

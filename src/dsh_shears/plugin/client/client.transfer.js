@@ -74,10 +74,11 @@ window.__ModuleLoader__.load({
         const steps = useTwoSteps("import", { sessionId, file });
         /** @type {Outcome | null} */
         const outcome = steps.result;
-        const apply = () => steps.send({});
+        const anyway = Boolean(outcome?.cautions["not-kept"]);
+        const apply = () => steps.send({ anyway });
         const action =
           outcome?.state === "dry" &&
-          h(Button, { look: "primary", disabled: steps.running, onClick: apply }, t("apply"));
+          h(Button, { look: "primary", disabled: steps.running, onClick: apply }, t(anyway ? "applyAnyway" : "apply"));
         const stage = outcome?.state === "dry" ? "would" : outcome?.state === "unchanged" ? "unchanged" : "done";
         return h(
           Steps,

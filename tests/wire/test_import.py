@@ -1,0 +1,93 @@
+"""Edits that were made in another home, on a copy of the log, and then imported into the running host's."""
+
+import shutil
+from base64 import b64encode
+
+import pytest
+from support.cli import Shears
+from support.wire import Chat, turns_in
+
+NOTE = {"key": "t5", "kind": "decision", "text": "Use SQLite."}
+
+
+@pytest.fixture
+def chat(shared_host, model):
+    return Chat(shared_host, model).fill(9, lines=40)
+
+
+@pytest.fixture
+def there(chat, tmp_path):
+    """The command of another home, which has the same log."""
+    chat.get("state")  # has the host write out its log
+    shutil.copytree(chat.log_path.parent, tmp_path / "there" / chat.log_path.parent.relative_to(chat.host.home))
+    return Shears(tmp_path / "there")
+
+
+def export(shears, chat, tmp_path):
+    shears("export", chat.id, tmp_path / "edits.json")
+    return tmp_path / "edits.json"
+
+
+def test_their_omit_drop_and_rewrite_all_hold_beneath_our_digest(chat, there, shears, tmp_path):
+    there("omit", chat.id, "--from", 2, "--to", 4)
+    there("drop", chat.id, "--from", 7)
+    there("rewrite", chat.id, "--turn", 6, "--text", "My own words.")
+    preview = chat.preview({f"t{turn}": "digest" for turn in range(3, 8)}, notes=[NOTE])["preview"]
+    chat.post("preview/apply", previewId=preview["id"])
+    assert turns_in(chat.ask(), "answer") == list(range(1, 10))
+
+    file = export(there, chat, tmp_path)
+    assert "planned again" in shears("import", file).stdout
+    for _ in range(2):
+        request = chat.ask()
+        assert turns_in(request) == [1, 5, 6, 8, 9] and turns_in(request, "answer") == [1, 5, 8, 9]
+        assert not any(f"file-{turn}" in request.text for turn in (2, 3, 4, 7)) and "file-5 line 9" not in request.text
+        assert request.text.count("My own words.") == request.text.count(NOTE["text"]) == 1
+        assert "pending" not in dict(chat.history()).values() and shears.json("import", file)["state"] == "unchanged"
+        chat.host.restart()
+
+
+def test_their_digest_is_made_again_over_our_omit_drop_and_stubs(chat, there, tmp_path):
+    there("trim", chat.id, "--from", 3, "--to", 7)
+    chat.post("shrink")
+    chat.ask()
+    chat.post("omit", first=2, last=4)
+    chat.post("drop", first=7)
+    assert chat.command(f"/shears import {export(there, chat, tmp_path)}")["kind"] == "success"
+    request = chat.ask()
+    assert turns_in(request) == [1, 5, 6, 8, 9] and "thought-5" not in request.text and "thought-8" in request.text
+
+
+def test_edits_beneath_a_paid_summary_are_named_and_need_anyway(chat, there, shears, model, tmp_path):
+    lost = there.json("drop", chat.id, "--from", 3)["id"]
+    there("drop", chat.id, "--from", 7)
+    model.queue("They talked.", kind="summary")
+    preview = chat.preview({"t2": "summarize", "t3": "summarize"})["preview"]
+    summary = chat.post("preview/apply", previewId=preview["id"])["id"]
+    file, clash = export(there, chat, tmp_path), f"drop {lost} (turn 3) clashes with summarize {summary}"
+
+    assert clash in " ".join(shears("import", file, "--dry").stdout.split())
+    assert (
+        clash in shears("import", file, check=False).stderr and clash in chat.command(f"/shears import {file}")["text"]
+    )
+    assert chat.refused("import", file=b64encode(file.read_bytes()).decode())["code"] == "edits-clash"
+    assert turns_in(chat.ask()) == [1, 4, 5, 6, 7, 8, 9]
+    assert clash in chat.command(f"/shears import --anyway {file}")["text"]
+    request = chat.ask()
+    assert turns_in(request) == [1, 4, 5, 6, 8, 9] and "They talked." in request.text
+
+
+def test_a_trim_that_the_log_shows_as_undone_is_redone_after_its_import(chat, home, shears, tmp_path):
+    store = home / "shears" / "store.db"
+    chat.post("pins/put", text="Use tabs.")
+    backup = store.read_bytes()
+    name = chat.post("trim/run", first=2, last=5)["id"]
+    file = export(shears, chat, tmp_path)
+    chat.post("undo")
+    store.write_bytes(backup)
+    chat.command("/shears recover")
+    assert name in shears.json("import", file, "--anyway")["warnings"]["undone-in-log"]
+    assert "thought-3" in chat.ask().text
+    chat.post("redo")
+    request = chat.ask()
+    assert "thought-3" not in request.text and "question-3" in request.text
