@@ -1,5 +1,7 @@
 """What is replaced or hidden in a session stays so in the work that it delegates or hands on."""
 
+import shutil
+
 import pytest
 from faults.rig import until
 from support.secrets import KEY, OTHER_KEY, leaks, read_by_model
@@ -146,3 +148,16 @@ def test_a_later_edit_withdraws_what_the_new_session_recalled_and_names_that_ses
     if edit == "rewrite":
         assert "Mine." in new.recall(turn=2, session=chat.id)["text"]
     assert "handed-off" not in chat.fill(1).post("drop", first=4)["warnings"]
+
+
+def test_cleaning_up_after_the_old_session_brings_nothing_back_in_the_new_one(chat, shears):
+    chat.fill(2).turn(f"My key is {KEY}", steps=0)
+    new = hand_off(chat, text=f"The key is {KEY}")
+    assert "answer-2." in new.recall(turn=2, session=chat.id)["text"]
+    shears("drop", chat.id, "--from", 2)
+    shears("replace", chat.id, KEY, "[KEY]")
+    chat.host.stop()
+    shutil.rmtree(chat.log_path.parent)
+    shears("clean", chat.id)
+    chat.host.start()
+    assert "The key is [KEY]" in new.ask().text and "answer-2." not in new.last.text

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_shears.conversation.transcript import Transcript
+from dsh_shears.conversation.turns import ALL_TURNS
 from dsh_shears.edits.edit import Edit
 from dsh_shears.edits.handoff import Handoff
 from dsh_shears.edits.history import Undo
@@ -62,13 +63,16 @@ def copies(home: Home, followed: Iterable[Source], own: Mapping[str, Edit], at: 
 
 
 def earlier_edits(home: Home, followed: Iterable[Source], log: Transcript) -> list[EarlierEdit]:
-    return [
-        EarlierEdit(source.session, edit.stamp, turns, last_before(log, edit.time))
-        for source in followed
-        if source.handed_off
-        for edit in _edits(home, source)
-        if (turns := edit.recalled_turns())
-    ]
+    found: list[EarlierEdit] = []
+    for source in followed:
+        if not source.handed_off:
+            continue
+        for edit in _edits(home, source):
+            if turns := edit.recalled_turns():
+                found.append(EarlierEdit(source.session, edit.stamp, turns, last_before(log, edit.time)))
+        if (lost := home.store.flags.revision(source.session)) > source.revision:  # cleaned: any turn may have changed
+            found.append(EarlierEdit(source.session, lost, ALL_TURNS, last_before(log, lost)))
+    return found
 
 
 def last_before(log: Transcript, time: int) -> int:

@@ -19,8 +19,8 @@ def shown(home: Home, session: str, title: str) -> str:
 
 def listings(home: Home, limit: int | None = None) -> list[Listing]:
     """A fork or a subagent that was never opened has its parent's title, and no edits of its own yet."""
-    found, flagged = list_sessions(home.home, limit), set(home.store.flags.names())
+    found = list_sessions(home.home, limit)
     for each in found:
-        if source := next((name for name in (each.id, each.parent) if name in flagged), None):
+        if source := next((name for name in (each.id, each.parent) if name and home.store.flags.get(name)), None):
             each.title = shown(home, source, each.title)
     return found
