@@ -1,18 +1,43 @@
 """A hand-off, and the choice of the model that writes a summary."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from support.wire import Chat, remove_plugin
 
 from dsh_shears.demo.host import model_row
+from dsh_shears.demo.loopback import Call, Gate, Reply
+from dsh_shears.dsh.log import find
+from dsh_shears.session.workspace import Workspace
+from dsh_shears.settings import Settings
 
 OTHER = "deepseek-official/deepseek-other"
+# The host's projections that tell of a session's history. All others are settings, which a hand-off must carry.
+HISTORY = {
+    *("title", "tokenUsage", "contextPressure", "contextBreakdown", "sessionStats", "turnOutline"),
+    *("sessionListMetadata", "subagentTiming"),
+}
+# Another plugin, which can turn a session away or widen what it may do.
+STRICT = """
+export const inject = ["commands"];
+export function apply(ctx) {
+  let mode = "";
+  const handler = ({ rawInput }) => ((mode = rawInput.trim()), { kind: "success", text: "" });
+  ctx.commands.register({ name: "strict", description: "For tests", input: { hint: "mode" }, handler });
+  ctx.on("agent/created", () => { if (mode === "closed") throw new Error("no more sessions"); }, { global: true });
+  ctx.on("agent/created", ({ agent }) => {
+    if (mode === "wide") agent.session.append("sandbox/mode", { mode: "danger-full-access" });
+  }, { global: true });
+}
+"""
 
 
 @pytest.fixture(scope="module")
 def shared_options():
     row = model_row()
     row["config"]["models"].append(row["config"]["models"][0] | {"id": "deepseek-other", "name": "Another"})
-    return {"patches": [row]}
+    return {"patches": [row], "probes": {"strict": STRICT}}
 
 
 @pytest.fixture
@@ -24,6 +49,154 @@ def hand_off(chat, **fields):
     session = chat.post("handoff/start", **fields)["session"]
     assert chat.host.wait(session).kind == "completed"
     return Chat(chat.host, chat.model, session)
+
+
+def select(chat, model, **more):
+    request = {"sessionId": chat.id, "provider": "deepseek-official", "model": model, **more}
+    chat.host.call("session/selectModel", request=request)
+
+
+def settings_of(chat):
+    values = chat.host.call("session/projections", request={"sessionId": chat.id})["values"]
+    return {key: value for key, value in values.items() if key not in HISTORY}
+
+
+def setup_of(request):
+    """All of a request but its conversation."""
+    fields = {key: value for key, value in request.body.items() if key not in ("messages", "dsh_session_log")}
+    updates = [message["content"][0]["text"] for message in request.messages if message["role"] == "system"]
+    tools = [tool for tool in fields["tools"] if tool["name"] != "shears_recall"]
+    return fields | {"system": [fields["system"], *updates][-1], "tools": tools}
+
+
+def traces(host):
+    """Of every session: in the host's list, on its disk, in our store and among our flags."""
+    listed = {item["sessionId"] for item in host.call("session/list", _request={})["items"]}
+    with closing(Workspace(host.home, Settings())) as workspace:
+        ours = {*workspace.store.holdings(), *workspace.store.places()}, set(workspace.store.flags.names())
+    return listed, {path.name for path in host.home.glob("sessions/*/*")}, *ours
+
+
+def test_the_new_session_has_the_settings_of_a_fork_from_its_first_request(shared_host, model):
+    host, folder = shared_host, shared_host.workspace / "part"
+    folder.mkdir()
+    chat, bystander = Chat(host, model), Chat(host, model)
+    chat.command("/permission read-only")
+    select(chat, "deepseek-other", reasoningEffort="low")
+    model.queue(Reply(calls=[Call("working_directory", {"cd": "part"})]))
+    chat.ask()
+    chat.command("/plan")
+    chat.ask()
+    select(bystander, "deepseek-flash")  # which is the default again
+
+    fork = chat.fork()
+    expected = fork.ask()
+    model.queue(Reply(calls=[Call("write", {"file_path": "forbidden.txt", "content": "x"})]))
+    new = hand_off(chat, text="Notes.", goal="Write it.")
+    first = model.seen(session=new.id)[0]
+    assert not list(host.workspace.rglob("forbidden.txt")) and new.last.results[0]["is_error"]
+    assert setup_of(first) == setup_of(expected) and first.body["model"] == "deepseek-other"
+    assert settings_of(new) == settings_of(fork) and str(folder) in first.text
+    assert Chat(host, model).ask().body["model"] == "deepseek-flash"
+
+
+def test_a_wish_for_plan_mode_and_a_model_that_is_only_picked_go_along(shared_host, model):
+    chat, held = Chat(shared_host, model, shared_host.create_session(preset="ptc")), Reply("Hm.", gate=Gate())
+    model.queue(held)
+    chat.host.send(chat.id, "Think.")
+    held.gate.wait()
+    chat.host.call("commands/execute", agentId=chat.id, line="/plan", submittedAttachments=[])
+    select(chat, "deepseek-other")
+    new = hand_off(chat, text="Notes.")
+    held.gate.release()
+    chat.host.wait(chat.id)
+    select(Chat(shared_host, model), "deepseek-flash")
+    assert setup_of(new.last) == setup_of(chat.ask()) and settings_of(new)["plan"]["active"]
+
+
+@pytest.mark.parametrize("phase", ["paused", "active"])
+def test_a_goal_goes_along_with_the_rounds_that_it_has_left_and_waits(shared_host, model, phase):
+    chat, held = Chat(shared_host, model), Reply("Hm.", gate=Gate())
+    model.queue(held)
+    chat.host.call("commands/execute", agentId=chat.id, line="/goal Count the figs", submittedAttachments=[])
+    held.gate.wait()
+    if phase == "paused":
+        chat.command("/goal pause")
+    else:
+        chat.host.cancel(chat.id)
+        chat.host.wait(chat.id)
+        model.queue(Reply("No.", status=400))
+        chat.command("/goal resume")
+    old = settings_of(chat)["goal"]
+    new = hand_off(chat, text="Notes.")
+    goal = settings_of(new)["goal"]["goal"]
+    assert (goal["objective"], goal["phase"]) == ("Count the figs", phase) and old["roundsStarted"]
+    assert goal["maxGoalRounds"] == old["goal"]["maxGoalRounds"] - old["roundsStarted"]
+    assert new.ask() and len(model.seen(session=new.id)) == 2
+
+
+def test_the_new_history_is_in_order_and_begins_before_the_first_message(chat):
+    chat.post("replace", old="one", new="two")
+    for number in range(5):
+        chat.post("pins/put", text=f"Pin {number}.")
+    new = hand_off(chat, text="Notes.")
+    with closing(Workspace(chat.host.home, Settings())) as workspace:
+        before, after = (list(workspace.by_id(each.id).now.edits.values()) for each in (chat, new))
+        first_message = min(workspace.by_id(new.id).log.nodes)
+    assert [edit.kind for edit in after] == ["handoff", "replace", *["pin"] * 5]
+    assert [edit.text for edit in after[2:]] == [edit.text for edit in before[1:]]
+    assert before[-1].stamp < after[0].stamp and all(0 <= edit.at < first_message for edit in after)
+
+
+def test_a_hand_off_that_cannot_start_leaves_nothing_behind(chat, model):
+    host, folder = chat.host, chat.host.workspace / "gone"
+    folder.mkdir()
+    chat.post("pins/put", text="Use tabs.")
+    model.queue(Reply(calls=[Call("working_directory", {"cd": "gone"})]))
+    chat.ask()
+    before = traces(host)
+    with closing(sqlite3.connect(host.home / "shears" / "store.db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert chat.refused("handoff/start", text="Notes.")["code"] == "store-unavailable"
+    assert traces(host) == before
+    folder.rmdir()
+    assert str(folder) in chat.refused("handoff/start", text="Notes.")["message"]
+    assert traces(host) == before
+
+
+@pytest.mark.parametrize(("mode", "words"), [("closed", "no more sessions"), ("wide", "permissions")])
+def test_a_session_that_is_refused_or_would_start_wider_is_put_away_unused(chat, model, mode, words):
+    """The host cannot delete a session."""
+    host = chat.host
+    chat.post("pins/put", text="Use tabs.")
+    before, sent = traces(host), len(model.requests)
+    chat.command(f"/strict {mode}")
+    refusal = chat.try_post("handoff/start", text="Notes.").json
+    chat.command("/strict")
+    assert words in refusal["error"]["message"] and len(model.requests) == sent
+    after = traces(host)
+    assert after[2:] == before[2:] and after[0] - before[0] <= set(find.archived(host.home))
+
+
+def test_settings_that_the_host_has_changed_since_do_not_widen_it_and_it_reloads(make_host, model, shared_options):
+    def choice(*names):
+        allowed = [{"provider": "deepseek-official", "model": name} for name in names]
+        return {"id": "subagent-model-selection-settings", "config": {"enabled": bool(names), "allowedModels": allowed}}
+
+    host = make_host(patches=[*shared_options["patches"], choice("deepseek-flash")])
+    limited, lost = Chat(host, model).turn(steps=0), Chat(host, model).turn(steps=0)
+    limited.command("/permission read-only")
+    select(lost, "deepseek-other")
+    host.patches[-2:] = [choice("deepseek-flash", "deepseek-other")]
+    host.restart()
+    before = traces(host)
+    assert OTHER in lost.refused("handoff/start", text="Notes.")["message"] and traces(host) == before
+
+    new = hand_off(limited, text="Notes.")
+    policies = [host.events(each.id, "subagent/model-selection-policy") for each in (new, limited)]
+    assert [event["data"] for event in policies[0]] == [policies[1][0]["data"]]
+    remove_plugin(host)
+    assert setup_of(new.ask()) == setup_of(limited.ask()) and settings_of(new) == settings_of(limited)
 
 
 def test_the_new_session_reads_the_reviewed_text_and_the_pins_and_recalls_the_edited_history(chat):

@@ -1,10 +1,14 @@
 """Start a new session from a reviewed digest or summary of this one, with its pins and a way back to its history."""
 
+from contextlib import suppress
 from typing import Literal
+from uuid import uuid4
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dsh_shears.condense import summary
+from dsh_shears.dsh.session_state import EVENTS, PROJECTIONS, SessionState
 from dsh_shears.edits.edit import Params
 from dsh_shears.edits.handoff import Handoff
 from dsh_shears.locale.errors import ShearsError
@@ -14,8 +18,11 @@ from dsh_shears.reports import trims
 from dsh_shears.server import models
 from dsh_shears.server.rpc import Caller
 from dsh_shears.server.summarizer import Tick, summarize
+from dsh_shears.session import ancestry
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
+from dsh_shears.store.flags import Flag
+from dsh_shears.store.store import SessionRow, Store
 from dsh_shears.view import sources
 from dsh_shears.view.trimming import note_blocks, recall_name
 
@@ -74,24 +81,78 @@ def draft(session: Session, call: Caller, params: HandoffDraftParams) -> Handoff
 
 
 def start(workspace: Workspace, old: Session, call: Caller, params: HandoffParams) -> HandedOff:
-    """The text goes into the new session's log, so it stays without the plugin. The old session is not changed."""
+    """The text goes into the new session's log, so it stays without the plugin. The old session is not changed.
+
+    The host cannot delete a session, so all that can be checked or stored comes before it makes one.
+    """
     workspace.require_editable()
+    if workspace.log_refusal:
+        raise workspace.log_refusal
+    state = _state_to_carry(call, old.id)
+    old.refresh()
     view, language, window = old.view, old.view.language, old.log.window
     if not params.text.strip():
         raise ShearsError("invalid-text", "handoff")
     if window and (tokens := old.measure.text(params.text + params.goal)) > MOST_OF_WINDOW * window:
         raise ShearsError("text-too-large", "handoff", tokens=tokens, window=window)
-    along = [copy for edit in old.now.live() if (copy := edit.handed_on(view.effects))]
     blocks = [render(language, "model.handoff"), params.text]
     if tool := recall_name(view):
         blocks.append(render(language, "model.handoff.recall", tool=tool, session=old.id))
-
-    new = workspace.by_id(call.ask("createSession", str, like=old.id))
-    new.by, new.autopilot = "handoff", old.autopilot
-    for edit in [Handoff(source=old.id), *along]:
-        with new.editing(dry=False):
-            new.record([new.signed(edit)], {})
     title = render(language, "handoff.title", title=view.filtered(old.log.title)).strip()
     prompt = params.goal.strip() or render(language, "model.handoff.no-goal")
-    call.ask("openWith", bool, sessionId=new.id, title=title, background=blocks, prompt=prompt)
-    return HandedOff(new.id)
+
+    new, preset = f"session-{uuid4()}", state.projections.get("agentPreset")
+    try:
+        _hand_on_edits(old, new, title)
+        call.ask("createSession", bool, sessionId=new, like=old.id, agentPreset=preset, events=state.events())
+        if differences := state.differences(_state(call, new)):
+            raise ShearsError("host-refused", "handoff", settings=differences)
+        call.ask("openWith", bool, sessionId=new, title=title, background=blocks, prompt=prompt)
+    except ShearsError:
+        _abandon(workspace.store, call, new)
+        raise
+    return HandedOff(new)
+
+
+def _state(call: Caller, session_id: str) -> SessionState:
+    return call.ask("sessionState", SessionState, sessionId=session_id, events=EVENTS, projections=PROJECTIONS)
+
+
+def _state_to_carry(call: Caller, session_id: str) -> SessionState:
+    """Another folder or another model is the user's to choose."""
+    state = _state(call, session_id)
+    if state.lost_folders:
+        raise ShearsError("target-not-found", "folder", folder=state.lost_folders[0])
+    if state.model and (model := f"{state.model['provider']}/{state.model['model']}") not in models.listed(call):
+        raise ShearsError("no-route", "handoff", model=model)
+    return state
+
+
+def _hand_on_edits(old: Session, new: str, title: str) -> None:
+    """The history of a session that has no log yet. Each entry has a stamp of its own, which keeps them in order."""
+    store = old.store
+    with store.transaction():
+        old.refresh()
+        link = replace(old.signed(Handoff(source=old.id)), by="handoff")
+        along = [copy for edit in old.now.live() if (copy := edit.handed_on(old.view.effects))]
+        edits = [
+            replace(edit, by=link.by, time=link.time, stamp=stamp, at=0, inherited=False)
+            for stamp, edit in enumerate([link, *along], link.stamp)
+        ]
+        log = old.log.path.parent.with_name(new) / old.log.path.name
+        row = SessionRow(id=new, autopilot=old.autopilot, family=new, log=log, title=title, revision=edits[-1].stamp)
+        store.flags.set(new, Flag(required=True, revision=0))
+        store.save(row, edits, {}, ancestry.neighbours(old.log))
+
+
+def _abandon(store: Store, call: Caller, new: str) -> None:
+    """Each part is tried whatever became of the others. `shears clean` lists anything that stays."""
+    with suppress(ShearsError):
+        call.ask("archiveSession", bool, sessionId=new)
+    with suppress(ShearsError):
+        if store.revision(new):
+            with store.transaction():
+                store.forget([new])
+    for flag in new, ancestry.family_flag(new):
+        with suppress(ShearsError):
+            store.flags.remove(flag)

@@ -35,8 +35,12 @@ def _own(session: Session) -> str | None:
     return f"{route.provider}/{route.model}" if route else None
 
 
+def listed(call: Caller) -> dict[str, HostModel]:
+    return {each.id: each for each in call.ask("models", list[HostModel])}
+
+
 def choices(session: Session, call: Caller) -> ModelChoices:
-    models = {each.id: each.name for each in call.ask("models", list[HostModel])}
+    models = {name: each.name for name, each in listed(call).items()}
     return ModelChoices(models, session.workspace.settings.summary_model or _own(session))
 
 
@@ -45,8 +49,7 @@ def writer(session: Session, call: Caller, picked: str | None) -> Writer:
     wanted = picked or session.workspace.settings.summary_model
     if wanted in ("", _own(session)):
         return Writer(session.log.route, session.log.window)
-    models = call.ask("models", list[HostModel])
-    for each in models:
-        if each.id == wanted:
-            return Writer(Route(each.provider, each.model, each.max_tokens), each.window)
-    raise ShearsError("no-route", "unknown-model", model=wanted, models=[each.id for each in models])
+    models = listed(call)
+    if found := models.get(wanted):
+        return Writer(Route(found.provider, found.model, found.max_tokens), found.window)
+    raise ShearsError("no-route", "unknown-model", model=wanted, models=list(models))

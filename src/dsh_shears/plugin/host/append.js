@@ -50,6 +50,17 @@ function drafts(session, swap, shadowedTokenCount, turn, seq) {
 }
 
 /**
+ * @param {any} session
+ * @param {Draft[]} batch the events that would follow its own
+ */
+export function assertReloads(session, batch) {
+  const numbered = batch.map((draft, index) => ({ ...draft, seq: session.seq + index, time: Date.now() }));
+  const { header, inheritedEventCount } = session;
+  const events = [...session.snapshotEvents(), ...numbered];
+  format.assertReleasedV4Relationships({ header, inheritedEventCount, events }, sessions.KNOWN_SESSION_EVENT_TYPES);
+}
+
+/**
  * @param {any} ctx
  * @param {any} session
  * @param {{swaps: Swap[], lastNode: number, turn: number | null}} batch
@@ -72,10 +83,7 @@ export async function append(ctx, session, { swaps, lastNode, turn }) {
       const price = swap.shadowed.reduce((sum, seq) => sum + (prices.get(seq) ?? 0), 0);
       batch.push(...drafts(session, swap, price, turn, session.seq + batch.length));
     }
-    const numbered = batch.map((draft, index) => ({ ...draft, seq: session.seq + index, time: Date.now() }));
-    const { header, inheritedEventCount } = session;
-    const events = [...session.snapshotEvents(), ...numbered];
-    format.assertReleasedV4Relationships({ header, inheritedEventCount, events }, sessions.KNOWN_SESSION_EVENT_TYPES);
+    assertReloads(session, batch);
   } catch (error) {
     throw new Failure("host-refused", "reload", { cause: messageOf(error) });
   }

@@ -1,8 +1,8 @@
 /** Services that start a session, for a hand-off. */
 import { randomUUID } from "node:crypto";
 import { llm } from "./api.js";
-import { save } from "./append.js";
-import { Failure } from "./failure.js";
+import { assertReloads } from "./append.js";
+import { Failure, messageOf } from "./failure.js";
 import { textBlock } from "./messages.js";
 
 /**
@@ -10,35 +10,71 @@ import { textBlock } from "./messages.js";
  * @returns {import('./engine.js').Services}
  */
 export function sessionServices(ctx) {
-  function controller() {
-    const found = ctx.get("sessionController");
+  /** @param {string} name */
+  function service(name) {
+    const found = ctx.get(name);
     if (!found) throw new Failure("unsupported-host", "handoff");
     return found;
   }
 
+  /** @param {string} sessionId */
+  async function sessionOf(sessionId) {
+    const { agent, error } = await service("sessionController").resolveAgent(sessionId);
+    if (!agent) throw error;
+    return agent.session;
+  }
+
   return {
-    /** In the same workspace as another session, and with its preset. */
-    async createSession({ like }) {
-      const { agent, error } = await controller().resolveAgent(like);
-      if (!agent) throw error;
-      const { header } = agent.session;
-      const workspaces = ctx.get("workspaceRegistry")?.list() ?? [];
-      const workspace = workspaces.find((/** @type {any} */ each) => each.sessionIds.includes(like));
-      const agentPreset = ctx.get("sessionProjections")?.stateOf?.(agent.session, "agentPreset") ?? undefined;
-      const place = workspace ? { workspaceId: workspace.id } : { cwd: header.cwd };
-      const { sessionId } = await controller().create({ ...place, agentPreset });
-      await save(ctx, ctx.agents.get(sessionId).session);
-      return sessionId;
+    async sessionState({ sessionId, events, projections }) {
+      const session = await sessionOf(sessionId);
+      const wanted = session.snapshotEvents().filter((/** @type {any} */ event) => events.includes(event.type));
+      const latest = Object.fromEntries(wanted.map((/** @type {any} */ { type, data }) => [type, data]));
+      const { values } = service("sessionProjections").snapshot(session, projections);
+      const fs = service("fs");
+      const lostFolders = [];
+      for (const folder of new Set([session.header.cwd, values.workingDirectory ?? session.header.cwd])) {
+        if ((await fs.stat(await fs.resolve(folder)))?.type !== "directory") lostFolders.push(folder);
+      }
+      return { latest, projections: values, lostFolders };
     },
 
-    async openWith({ sessionId, title, background, prompt }, signal) {
+    /**
+     * In the same workspace as another session. The host reads some settings only as it opens a session, and picking a
+     * model afterwards would change the user's default. So it stores the events first, and then opens what it stored.
+     */
+    async createSession({ sessionId, like, agentPreset: preset, events }) {
+      const { cwd } = (await sessionOf(like)).header;
+      const agentPreset = preset ?? undefined;
+      const { broken } = (await ctx.get("agentPresets")?.resolve(agentPreset)) ?? {};
+      if (broken) throw new Error(broken);
+      const time = Date.now();
+      const seed = events.map((/** @type {any} */ [type, data], /** @type {number} */ seq) => ({ type, seq, time, data }));
+      const draft = ctx.sessions.prepare(sessionId, { seed, meta: { cwd, agentPreset } });
+      assertReloads(draft, []);
+      const log = await service("sessionPersistence").create(draft.header);
+      await log.append(draft.snapshotEvents()).finally(() => log.close());
+
+      await sessionOf(sessionId);
+      const workspaces = service("workspaceRegistry").list();
+      await workspaces.find((/** @type {any} */ each) => each.sessionIds.includes(like))?.attachSession(sessionId);
+      return true;
+    },
+
+    /** Once the session exists, neither a refused title nor a caller that has gone away is worth losing it for. */
+    async openWith({ sessionId, title, background, prompt }) {
+      const controller = service("sessionController");
       const source = { kind: "dsh-shears-handoff" };
-      await controller().rename({ sessionId, title });
+      await controller.rename({ sessionId, title }).catch((/** @type {unknown} */ e) => ctx.logger.warn(messageOf(e)));
       ctx.agents.get(sessionId).inject(llm.createUserMessage({ content: background.map(textBlock), source }));
-      await controller().prompt(
-        { requestId: randomUUID(), sessionId, mode: "queue", content: [textBlock(prompt)] },
-        signal,
-      );
+      const request = { requestId: randomUUID(), sessionId, mode: "queue", content: [textBlock(prompt)] };
+      await controller.prompt(request, new AbortController().signal);
+      return true;
+    },
+
+    /** The host has no way to delete one. It throws if the session was never stored. */
+    async archiveSession({ sessionId }) {
+      ctx.agents.get(sessionId)?.inbox.clear();
+      await service("workspaceRegistry").archiveSession(sessionId, { stopActivity: true });
       return true;
     },
   };
