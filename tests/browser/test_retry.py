@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 from support.chat_page import button, next_request, press_action, story, tail
 
-from dsh_shears.demo.loopback import Call, Reply
+from dsh_shears.demo.loopback import Call, Gate, Reply
 
 
 def shown(page, turn):
@@ -63,3 +63,26 @@ def test_changed_files_are_named_first_and_a_failed_attempt_can_be_retried(share
     button(dialog, "Ask again").click()
     expect(page.get_by_role("group", name="Attempts")).to_contain_text("3/3")
     expect(shown(page, 2)).to_be_hidden()
+
+
+def test_running_work_is_named_first_and_stop_brings_the_earlier_answer_back(shared_host, model, open_page):
+    child, thinking = Reply("Auditing.", gate=Gate()), Reply(reasoning="Let me think.", gate=Gate())
+    calls = [
+        Call("subagent", {"description": "Audit the totals", "prompt": "Audit."}),
+        Call("schedule_create", {"title": "Backups", "prompt": "Check.", "after_seconds": 9999}),
+    ]
+    session, own = shared_host.create_session("A test"), [Reply(calls=calls), "Started.", thinking]
+    model.script = lambda request: own.pop(0) if request.session == session else child
+    shared_host.prompt(session, "Check the books")
+    child.gate.wait()
+    page = open_page(shared_host, session)
+    dialog = page.get_by_role("dialog", name="Retry")
+    button(tail(page, 1), "Retry").click()
+    expect(dialog).to_contain_text("stops the work that is still running: subagent “Audit the totals”")
+    expect(dialog).to_contain_text("schedule “Backups”")
+    button(dialog, "Ask again").click()
+    expect(page.get_by_text("Let me think.").first).to_be_attached()
+    shared_host.cancel(session)
+    expect(tail(page, 2)).to_contain_text("No answer came")
+    expect(page.get_by_role("group", name="Attempts")).to_contain_text("1/2")
+    expect(page.get_by_text("Started.", exact=True)).to_be_visible()

@@ -8,6 +8,7 @@ import pytest
 from support.offline import add_turns, edit, fork_at, opened, story, text
 
 from dsh_shears.edits.drop import DropRequest, UndropRequest
+from dsh_shears.edits.omit import OmitRequest
 from dsh_shears.edits.retry import ChooseRequest, RetryRequest, message_to_send
 from dsh_shears.edits.trim import TrimRequest
 from dsh_shears.edits.undo import RedoRequest, UndoRequest, status
@@ -80,6 +81,50 @@ def test_a_retry_that_was_never_sent_lapses_at_the_next_prompt(home):
     assert read(log) == []
     add_turns(log, 1)
     assert read(log) == [2] and "a3." in text(log) and not opened(log).view.attempts
+
+
+def begin_retry(log):
+    """The new attempt is under way."""
+    name = edit(log, RetryRequest()).id
+    log.start_turn()
+    log.user("Again?", id=opened(log).edits[name].prompt)
+    log.assistant(calls=[("look", "read", {"file_path": "x.py"})])
+    log.result("look", "text")
+    log.write()
+
+
+@pytest.mark.parametrize(("last", "after"), [(4, "undone"), (3, "pending")])
+def test_a_waiting_digest_is_void_only_if_it_covers_the_attempt_that_comes_back(home, last, after):
+    log = asked(home, 3)
+    begin_retry(log)
+    name = edit(log, TrimRequest(first=1, last=last)).id
+    log.end_turn("aborted")
+    log.write()
+    session = opened(log)
+    assert read(log) == [4] and status(session.now, session.edits[name]).state == after
+
+
+def test_an_attempt_that_the_user_omitted_meanwhile_does_not_come_back(home):
+    log = asked(home, 3)
+    begin_retry(log)
+    edit(log, OmitRequest(first=3, last=4))
+    log.end_turn("aborted")
+    log.write()
+    assert read(log) == [] and "a3." not in text(log)
+
+
+@pytest.mark.parametrize("then", ["stop", "another prompt"])
+def test_a_compaction_ahead_of_a_prompt_that_never_came_is_void(home, then):
+    log = asked(home, 3)
+    edit(log, RetryRequest())
+    log.start_turn()
+    log.compact(log.surface[1], log.surface[-1])
+    if then != "stop":
+        log.user("Something else")
+        log.assistant("Sure.")
+    log.end_turn("aborted" if then == "stop" else "completed")
+    log.write()
+    assert read(log) == [4] and "Summary" not in text(log)
 
 
 def test_an_instruction_stays_until_another_takes_its_place(home):

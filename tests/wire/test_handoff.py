@@ -100,8 +100,13 @@ def test_the_new_session_has_the_settings_of_a_fork_from_its_first_request(share
     assert Chat(host, model).ask().body["model"] == "deepseek-flash"
 
 
+def test_the_agent_preset_goes_along(shared_host, model):
+    chat = Chat(shared_host, model, shared_host.create_session(preset="ptc")).turn(steps=0)
+    assert setup_of(hand_off(chat, text="Notes.").last)["tools"] == setup_of(chat.last)["tools"]
+
+
 def test_a_wish_for_plan_mode_and_a_model_that_is_only_picked_go_along(shared_host, model):
-    chat, held = Chat(shared_host, model, shared_host.create_session(preset="ptc")), Reply("Hm.", gate=Gate())
+    chat, held = Chat(shared_host, model), Reply("Hm.", gate=Gate())
     model.queue(held)
     chat.host.send(chat.id, "Think.")
     held.gate.wait()

@@ -13,7 +13,7 @@ class Transcript(Protocol):
     nodes: dict[int, Node]  # every message that was ever logged, by seq and in that order
     surface: list[int]  # those that the host would send, in order
     turns: dict[int, Turn]
-    unanswered: set[int]  # the turns that ended before the model had said anything
+    unanswered: dict[int, int]  # the turns that only thought or looked at things, each with the event that ended it
     compactions: list[Compaction]
     recalls: dict[int, str]  # for each result of our recall tool, the arguments of its call
     inherited_seq: int  # in a fork, the event that ends what came from its parent; else -1
@@ -28,7 +28,7 @@ class Transcript(Protocol):
     def window(self) -> int | None: ...
 
     def at(self, seq: int) -> "Transcript":
-        """With the tools, the window and the images as they were at that event."""
+        """With the tools, the window, the images and the unanswered turns as they were at that event."""
 
     def messages(self, seqs: Iterable[int]) -> list[Message]: ...
 

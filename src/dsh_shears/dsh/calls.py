@@ -8,6 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from dsh_shears.conversation.exchange import Exchange, Kind, Todo
+from dsh_shears.conversation.model import Message
+from dsh_shears.view import recall_tool
 
 # These hand back text as the host stored it, without our edits.
 COPYING = frozenset(
@@ -28,6 +30,13 @@ _TOOLS: dict[Kind, str] = {
     "delegation": "subagent subagent_fork spawn_teammate workflow ralph",
 }
 _KINDS = {tool: kind for kind, tools in _TOOLS.items() for tool in tools.split()}
+# A program's own calls are judged one by one, and the to-dos end with their turn.
+_HARMLESS = {
+    *(tool for tool, kind in _KINDS.items() if kind in ("read", "search", "poll", "skill", "todos", "program")),
+    *COPYING,
+    *(recall_tool.NAME, "web_fetch", "job_output", "terminal_read", "terminal_list", "list_subagent_models"),
+    *("team_task_list", "team_task_get"),
+}
 _ASKS = re.compile(r"ask_?(?:user|human|follow)|(?:user|human)_?(?:input|question)|interactive_feedback", re.IGNORECASE)
 _PATHS = ("file_path", "path")
 _TARGETS: dict[Kind, tuple[str, ...]] = {
@@ -59,9 +68,23 @@ def objects(value: object) -> list[dict[str, Any]]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def called(tool: str, arguments: dict[str, Any], *, seq: int, turn: int) -> Exchange:
+def kind_of(tool: str) -> Kind:
     """A tool that we do not know is ordinary work, unless its name says that it asks the user."""
-    kind = _KINDS.get(tool) or ("report" if _ASKS.search(tool) else "other")
+    return _KINDS.get(tool) or ("report" if _ASKS.search(tool) else "other")
+
+
+def may_have_changed(tool: str, arguments: str, result: Message) -> bool:
+    """Whether a call did more than look. A failed write did nothing, but a command or a workflow can fail halfway."""
+    if tool in _HARMLESS:
+        return False
+    kind = called(tool, json_object(arguments), seq=0, turn=0).kind
+    if result.is_error:
+        return kind in ("command", "delegation", "other") and not result.text.endswith("aborted before dispatch")
+    return kind != "read"
+
+
+def called(tool: str, arguments: dict[str, Any], *, seq: int, turn: int) -> Exchange:
+    kind = kind_of(tool)
     if tool == "str_replace_editor" and arguments.get("command") == "view":
         kind = "read"
     target = _first(arguments, _TARGETS.get(kind, _ANY_TARGET))

@@ -45,7 +45,7 @@ class SessionState(Struct, rename="camel"):
         return events + [(GOAL, change) for change in self._goal_changes()]
 
     def _goal_changes(self) -> list[Json]:
-        """The host takes only a goal that begins active with no round used, so its limit is the rounds that are left."""
+        """The host takes only a goal that begins active with no round used, so its limit is the rounds left."""
         if not (now := self.projections.get("goal")):
             return []
         goal = now["goal"] | {"maxGoalRounds": max(1, now["goal"]["maxGoalRounds"] - now["roundsStarted"])}

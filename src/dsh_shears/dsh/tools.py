@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from msgspec import field
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
@@ -45,19 +44,7 @@ _JSON_STRING = r'("(?:[^"\\]|\\.)*+")'
 _OBJECTIVE = re.compile(f"^Objective: {_JSON_STRING}", re.MULTILINE)
 _REMINDER = re.compile(f'reminder_prompt(?:_json: |":){_JSON_STRING}')
 _TAIL = 600  # characters at the end of a result that hold the host's markers
-
-
-class _Dispatch(events.Data):
-    """A call that a program made. It is in the log, though the model reads only what the program printed."""
-
-    root_call_id: str
-    name: str
-    arguments: Any = None
-    content: list[Block] = field(default_factory=list)
-    is_error: bool = False
-
-
-_DISPATCH = Decoder(events.Event[_Dispatch])
+_DISPATCH = Decoder(events.Event[events.Dispatch])
 
 
 def exchanges(entries: Sequence[Entry], lines: Lines = lambda seqs: ()) -> list[Exchange]:

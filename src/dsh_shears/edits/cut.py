@@ -53,7 +53,12 @@ class LogEdit(Edit, frozen=True, kw_only=True):
     def affect(self, effects: Effects) -> None:
         if not self.stale:
             effects.cuts[self.id] = WantedCut(
-                turn=self.turns[0], notes=self.notes, withheld=self.withheld, route=self.route, served=self.served
+                at=self.at,
+                turn=self.turns[0],
+                notes=self.notes,
+                withheld=self.withheld,
+                route=self.route,
+                served=self.served,
             )
 
     def status(self, now: Snapshot) -> Status:
@@ -69,7 +74,7 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         """If the fork point lies before this edit's own events, the fork gets it as pending.
 
         An omit is cut at the fork point. A digest or a summary that reaches past it would tell the fork its future,
-        so it is left behind.
+        so it is left behind. So is one that covers an attempt which the fork reads and the parent had set aside.
         """
         view, plan = fork.view, fork.view.edits.plan(self.id)
         shared = [key for key in self.withheld if isinstance(key, int) and key <= fork.seq]
@@ -82,7 +87,8 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         taken: list[Item] = []
         for index, fold in enumerate(plan.folds):
             first, last = fold.seqs or self._seqs_from_keys(fold, fork)
-            if first <= fork.seq and (last <= fork.seq or fold.op == "omit"):
+            true_of_fork = last <= fork.seq and all(view.log.nodes[last].turn < turn for turn in fork.set_aside)
+            if first <= fork.seq and (true_of_fork or fold.op == "omit"):
                 if items := items_between(view, first, last if last <= fork.seq else end, fold.skips):
                     folds[index] = ranges.fold(view, items, fold.op, fold.blocks)
                     taken += items

@@ -52,6 +52,7 @@ class Fork(Struct):
     seq: int  # the last event
     turn: int  # the last turn
     messages: set[str]  # by id
+    set_aside: set[int]  # by first turn, the questions at which the parent was reading an attempt that the fork lacks
     view: View
 
 

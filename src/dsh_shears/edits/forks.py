@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from dsh_shears.edits.edit import Edit, Fork
 from dsh_shears.edits.history import History, Undo
+from dsh_shears.edits.retry import AttemptEdit
 from dsh_shears.settings import Settings
 from dsh_shears.view.layout import Layout
 from dsh_shears.view.plan import Plan
@@ -19,6 +20,7 @@ def inherit(layout: Layout, seq: int, parent: History) -> tuple[list[Edit], dict
     undos = [undo for undo in undos if undo.target in parent.edits or layout.landed.get(undo.target, seq + 1) <= seq]
     kept: dict[str, Edit] = {}
     plans: dict[str, Plan] = {}
+    set_aside: set[int] = set()
 
     def plan_of(edit: str) -> Plan:
         return plans.get(edit) or parent.plan(edit)
@@ -28,7 +30,9 @@ def inherit(layout: Layout, seq: int, parent: History) -> tuple[list[Edit], dict
         if isinstance(edit, Undo):
             continue
         view = view or View(layout, History([*kept.values(), *undos], plan_of), Settings())
-        got = edit.inherit(Fork(seq=seq, turn=turn, messages=messages, view=view))
+        got = edit.inherit(Fork(seq=seq, turn=turn, messages=messages, set_aside=set_aside, view=view))
+        if isinstance(edit, AttemptEdit):
+            set_aside = set_aside - {edit.first} if got else set_aside | {edit.first}
         if isinstance(got, tuple):
             got, plans[edit.id] = got
         if got:

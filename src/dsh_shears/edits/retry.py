@@ -127,7 +127,7 @@ class RetryRequest(Request, frozen=True, kw_only=True):
     turn: int | None = None  # an attempt at the latest question; by default the one that the user last wanted
     text: str | None = None
     instruction: str = ""
-    anyway: bool = False  # though the turn changed files
+    anyway: bool = False  # though the turn changed files, or began work that goes on
 
     def plan(self, now: Snapshot) -> Change:
         view = now.view
@@ -155,8 +155,6 @@ class RetryRequest(Request, frozen=True, kw_only=True):
             instruction=self.instruction.strip(),
         )
         change = Change("retry", edit.subject(), edit, removed=_read_of(view, question), calls_model=True)
-        if any(each.kind == "command" for each in view.log.exchanges(content.entries(view.log, change.removed))):
-            change.cautions["ran-commands"] = phrase("caution.ran-commands")
         if any(item.nature == "report" for item in change.removed):
             change.cautions["news-lost"] = phrase("caution.news-lost")
         if prompts[1:]:

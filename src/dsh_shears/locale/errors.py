@@ -55,6 +55,7 @@ Conflict = Literal[
     "unsupported-host",
     "version-conflict",
     "window-too-small",
+    "work-remains",
     "wrong-log",
 ]
 Unavailable = Literal[

@@ -10,6 +10,8 @@ from dsh_shears.reports.comparing import answers
 from dsh_shears.session.session import Session
 from dsh_shears.view.view import View
 
+AttemptState = Literal["read", "aside", "dropped", "omitted", "trimmed", "summarized"]
+
 
 class Attempts(Struct):
     """The turns that answered one question."""
@@ -23,7 +25,7 @@ class AttemptRow(Struct):
     turn: int
     number: int  # its place among the attempts at its question, from 1
     of: int
-    state: Literal["read", "aside", "dropped"]
+    state: AttemptState
     excerpt: str  # of its answer; empty if it has none
 
 
@@ -36,14 +38,24 @@ def questions(view: View) -> list[Attempts]:
 
 
 def attempts(session: Session) -> list[AttemptRow]:
-    view, excerpts = session.view, {row.turn: row.excerpt for row in answers(session).answers}
+    view, rows = session.view, {row.turn: row for row in answers(session).answers}
+
+    def state(turn: int) -> AttemptState:
+        """Of a chosen attempt. A checkpoint may stand in the place of its answer."""
+        if turn in view.dropped:
+            return "dropped"
+        match rows[turn].state if turn in rows else None:
+            case "omitted" | "trimmed" | "summarized" as covered:
+                return covered
+        return "read"
+
     return [
         AttemptRow(
             turn=turn,
             number=number,
             of=len(question.turns),
-            state="aside" if turn != question.chosen else "dropped" if turn in view.dropped else "read",
-            excerpt=excerpts.get(turn, ""),
+            state=state(turn) if turn == question.chosen else "aside",
+            excerpt=rows[turn].excerpt if turn in rows else "",
         )
         for question in questions(view)
         for number, turn in enumerate(question.turns, 1)

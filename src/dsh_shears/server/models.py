@@ -1,4 +1,4 @@
-"""Which model writes a summary: the one picked for it, else the one in the settings, else the session's own."""
+"""The host's models, and which writes a summary: the one picked, else the one in the settings, else the session's."""
 
 from msgspec import Struct
 
@@ -14,6 +14,11 @@ class HostModel(Struct, rename="camel"):
     name: str
     window: int | None = None
     max_tokens: int | None = None
+    takes: list[str] | None = None  # the kinds of input, if the host knows them
+
+    @property
+    def takes_images(self) -> bool:
+        return self.takes is None or "image" in self.takes
 
     @property
     def id(self) -> str:
@@ -33,6 +38,10 @@ class Writer(Struct):
 def _own(session: Session) -> str | None:
     route = session.log.route
     return f"{route.provider}/{route.model}" if route else None
+
+
+def described(call: Caller, route: Route) -> HostModel:
+    return call.ask("describeModel", HostModel, provider=route.provider, model=route.model)
 
 
 def listed(call: Caller) -> dict[str, HostModel]:

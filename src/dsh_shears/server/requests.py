@@ -18,7 +18,7 @@ from dsh_shears.dsh import marks, pressure
 from dsh_shears.dsh.commit import settle_swaps
 from dsh_shears.dsh.log.reader import Log
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.server import bridge
+from dsh_shears.server import bridge, resend
 from dsh_shears.server.rpc import Caller
 from dsh_shears.session import autopilot
 from dsh_shears.session.session import Session
@@ -45,6 +45,7 @@ class Planned(msgspec.Struct):
     quiet: bool  # nothing is waiting to be written
     watchful: bool  # the host's next compaction concerns us
     awaiting: bool  # a retry's prompt, so any new message may change what is dropped
+    attempts: set[int]  # if such a turn fails, history comes back with no new edit to tell the bridge
 
 
 class Reading(msgspec.Struct):
@@ -92,8 +93,9 @@ class Requests:
             filters=list(view.effects.filters.values()),
             pins_move=view.pins_move,
             tool=recall_tool.DEFINITION if view.offers_recall else None,
-            quiet=quiet and view.muted <= view.dropped.keys(),
+            quiet=quiet and view.muted <= view.dropped.keys() and not resend.put_back(view),
             awaiting=any(question.awaited for question in view.questions.values()),
+            attempts=set(view.attempts),
             watchful=any(map(view.is_dropped, view.items)) or any(slot != item.seq for slot, item in view.logged),
         )
         return planned
@@ -128,7 +130,7 @@ class Requests:
 
     def _may_rest(self, session: Session, planned: Planned) -> bool:
         """Whether the next step can go without us, unless an edit is made first."""
-        if not planned.quiet or autopilot.status(session).enabled:
+        if not planned.quiet or session.log.open_turn in planned.attempts or autopilot.status(session).enabled:
             return False
         reading = self._last_reading(session)
         if not (planned.watchful and reading):
@@ -149,6 +151,7 @@ class Requests:
         refused = session.workspace.refusal or session.workspace.log_refusal
         if turn is not None and session.log.open_step is None and not refused:
             if not self._plan(session).quiet:
+                resend.make_room(session)
                 bridge.commit(session, call, turn)
             piloted = autopilot.status(session).enabled
             if piloted or self._plan(session).watchful:

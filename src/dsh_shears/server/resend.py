@@ -1,36 +1,87 @@
 """Carry out a retry: record it, so that the old attempt is gone before the new one begins, and have the host send."""
 
 from contextlib import suppress
+from functools import reduce
 
 from msgspec.structs import replace
 
 from dsh_shears.edits.retry import Retry, RetryRequest, background_to_send, message_to_send
 from dsh_shears.edits.undo import UndoRequest
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.server import bridge
+from dsh_shears.locale.phrase import phrase
+from dsh_shears.server import bridge, models
 from dsh_shears.server.rpc import Caller
+from dsh_shears.session import autopilot
 from dsh_shears.session.editing import perform
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
+from dsh_shears.view.view import View
+
+NEED_CONSENT = ("hides-changes", "stops-work", "stays")  # cautions
+FULL = 0.9  # of what a request may hold; the rest allows for our estimate and the host's instructions for a summary
 
 
 def retry(session: Session, call: Caller, by: str, request: RetryRequest) -> Outcome:
     """If we die between the two steps, the retry lapses at the next prompt and the old attempt is read again."""
+    if not request.dry:
+        if session.running is None:
+            raise ShearsError("busy", "closed")
+        session.require_idle()
+    preview = perform(session, replace(request, dry=True))
+    _require_fit_model(session, call, request)
     if request.dry:
-        return perform(session, request)
-    if session.running is None:
-        raise ShearsError("busy", "closed")
-    session.require_idle()
-    if not request.anyway and (changes := perform(session, replace(request, dry=True)).cautions.get("hides-changes")):
-        raise ShearsError("files-changed", changes=changes)
+        return preview
+    if not request.anyway and (
+        reasons := [preview.cautions[code] for code in NEED_CONSENT if code in preview.cautions]
+    ):
+        changes = reduce(lambda one, other: phrase("caution.both", one=one, other=other), reasons)
+        raise ShearsError("files-changed" if "hides-changes" in preview.cautions else "work-remains", changes=changes)
     outcome = bridge.committed(session, call, by, lambda: perform(session, request))
     edit = session.edits[outcome.id or ""]
     assert isinstance(edit, Retry)
     try:
         background, message = background_to_send(session.view, edit), message_to_send(session.now, edit)
-        call.ask("prompt", bool, sessionId=session.id, turn=edit.turn, background=background, message=message)
+        stop = _to_stop(session, edit)
+        call.ask("prompt", bool, sessionId=session.id, turn=edit.turn, background=background, message=message, **stop)
     except ShearsError:
         with suppress(ShearsError):  # another prompt came first, so it lapses by itself
             perform(session, UndoRequest(id=edit.id))
         raise
     return outcome
+
+
+def _require_fit_model(session: Session, call: Caller, request: RetryRequest) -> None:
+    """The host checks this for a prompt that a person sends, and not for ours."""
+    edit, route = request.plan(session.now).edit, session.log.route
+    assert isinstance(edit, Retry)
+    send = message_to_send(session.now, edit)
+    assert send.seq is not None
+    logged = enumerate(session.log.messages([send.seq])[0].content)
+    image = any(block.type == "image" and (send.content is None or at in send.content) for at, block in logged)
+    if image and route and not (model := models.described(call, route)).takes_images:
+        raise ShearsError("no-route", "images", model=model.id)
+
+
+def _to_stop(session: Session, retry: Retry) -> dict[str, list[str]]:
+    """Those that have ended are listed too, since their last words may still be waiting to be read."""
+    turns = [turn for turn in session.view.questions[retry.first].turns if turn > session.log.inherited_turn]
+    tasks = [task for task in session.log.tasks.all if task.turn in turns]
+    return {f"{kind}s": [task.id for task in tasks if task.kind == kind] for kind in ("subagent", "job")}
+
+
+def put_back(view: View) -> bool:
+    """Whether a failed retry has undone a checkpoint, and what that covered has not been compacted again."""
+    restored = any(slot != item.seq and not item.covers for slot, item in view.placed if not view.is_dropped(item))
+    return restored and view.undone != view.edits.effects().undone
+
+
+def make_room(session: Session) -> None:
+    """The history that a failed retry puts back is one node, and the host summarizes a node whole or not at all.
+
+    If it is too large for that call, only a digest lets the session go on.
+    """
+    window, route = session.log.window, session.log.route
+    if window and route and put_back(session.view):
+        room = window - (route.max_tokens or 0)
+        if session.measure.total(session.view) > FULL * room:
+            autopilot.cut_if_due(session, room, host_due=True)

@@ -56,7 +56,7 @@ def _images(trial: Trial) -> None:
 
 
 def _hidden(trial: Trial) -> None:
-    for code, words in hidden.cautions(trial.before, trial.after):
+    for code, words in hidden.cautions(trial.session, trial.change, trial.before, trial.after):
         trial.outcome.warn(code, words)
 
 

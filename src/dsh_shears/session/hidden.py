@@ -1,24 +1,42 @@
-"""Warnings about what an edit takes away: files whose history the model loses, and copies that we cannot reach."""
+"""Warnings about what an edit takes away: files whose history the model loses, work that goes on, and copies of it."""
 
 from collections.abc import Iterable, Iterator
 
 from dsh_shears.conversation.exchange import Exchange, unfolded
 from dsh_shears.conversation.item import Item
 from dsh_shears.dsh.calls import tools_with_copies
+from dsh_shears.dsh.log.tasks import Task
+from dsh_shears.edits.edit import Change
+from dsh_shears.edits.retry import Retry
 from dsh_shears.locale.phrase import Phrase, phrase
+from dsh_shears.session.delegated import delegated
+from dsh_shears.session.session import Session
+from dsh_shears.text.clipping import clip
 from dsh_shears.view import content
 from dsh_shears.view.view import View
 
 NAMED_FILES = 5
+LABEL_CHARS = 60
 
 
-def cautions(before: View, after: View) -> Iterator[tuple[str, Phrase]]:
+def cautions(session: Session, change: Change, before: View, after: View) -> Iterator[tuple[str, Phrase]]:
     """Each with its code. A digest, a summary or a stub takes nothing away, since recall still reads the original."""
     gone = _gone(before, after)
-    work = done(before, gone)
+    tried, turns = _tried(before, gone), {item.turn for item in gone}
+    work, by_others = [each for each in tried if not each.failed], delegated(session, turns)
     changed = _files(each for each in work if each.kind == "change")
-    if changed:
-        yield "hides-changes", phrase("caution.hides-changes", files=_listed(changed))
+    changed_by_others = map(after.filtered, _files(each for each in by_others.work if each.kind == "change"))
+    if files := list(dict.fromkeys([*changed, *changed_by_others])):
+        yield "hides-changes", phrase("caution.hides-changes", files=_listed(files))
+    tasks, code = by_others.tasks, "still-running"
+    if isinstance(change.edit, Retry):  # it stops the work of every attempt, not only of the one that was read
+        tasks, code = delegated(session, after.questions[change.edit.first].turns).tasks, "stops-work"
+        if any(each.kind == "command" for each in (*tried, *by_others.work)):
+            yield "ran-commands", phrase("caution.ran-commands")
+    if running := [_named(after, task) for task in tasks if not task.stays]:
+        yield code, phrase(f"caution.{code}", tasks=running)
+    if staying := [_named(after, task) for task in tasks if task.stays]:
+        yield "stays", phrase("caution.stays", tasks=staying)
     if read := _files(each for each in work if each.kind == "read" and each.target not in changed):
         whole = (item for item in after.shown if item.op != "shrink")
         known = {each.target for each in done(after, whole) if each.kind == "read" and each.result}
@@ -30,8 +48,16 @@ def cautions(before: View, after: View) -> Iterator[tuple[str, Phrase]]:
 
 def done(view: View, items: Iterable[Item]) -> list[Exchange]:
     """The work among the items that did not fail."""
+    return [each for each in _tried(view, items) if not each.failed]
+
+
+def _tried(view: View, items: Iterable[Item]) -> list[Exchange]:
     work = [item for item in items if item.calls or item.role == "tool" or item.nature == "request"]
-    return [each for each in unfolded(view.log.exchanges(content.entries(view.log, work))) if not each.failed]
+    return list(unfolded(view.log.exchanges(content.entries(view.log, work))))
+
+
+def _named(view: View, task: Task) -> Phrase:
+    return phrase(f"task.{task.kind}", label=clip(" ".join(view.filtered(task.label or task.id).split()), LABEL_CHARS))
 
 
 def _gone(before: View, after: View) -> list[Item]:

@@ -10,10 +10,18 @@ from msgspec import Struct
 
 from dsh_shears.conversation.entry import PROMPT
 from dsh_shears.conversation.transcript import Transcript
-from dsh_shears.view.effects import Choice, Effects
+from dsh_shears.view.effects import Choice, Edits, Effects
+from dsh_shears.view.layout import Layout
 
-# awaited: the host has yet to log its prompt. lost: it never will. failed: its turn ended with no answer.
+# awaited: the host has yet to log its prompt. lost: it never will. failed: its turn only thought or looked at things.
 Fate = Literal["made", "awaited", "lost", "failed"]
+
+
+class Setback(Struct):
+    """An attempt was set aside for a retry that came to nothing, and is read again."""
+
+    turn: int
+    during: range  # the events for which it was aside
 
 
 class Question(Struct):
@@ -27,14 +35,19 @@ class Question(Struct):
         return self.choices[-1].turn if self.choices else self.turns[0]
 
 
-def settle(effects: Effects, log: Transcript) -> dict[int, Question]:
-    """Drop all attempts but the chosen ones. Returns the questions, each by its first turn."""
+def settle(effects: Effects, log: Transcript) -> tuple[dict[int, Question], list[Setback]]:
+    """Drop all attempts but the chosen ones. Each question is known by its first turn."""
     questions: dict[int, Question] = {}
     latest: dict[int, str] = {}
+    setbacks: list[Setback] = []
     for choice in effects.choices:
-        if (fate := _fate(choice, log)) == "lost":
+        fate, end = _fate(choice, log)
+        question = questions.get(choice.first) or Question([choice.first], asked=choice.first)
+        if end and choice.edit not in effects.undone:
+            setbacks.append(Setback(question.chosen, range(choice.at, end)))
+        if fate == "lost":
             continue
-        question = questions.setdefault(choice.first, Question([choice.first], asked=choice.first))
+        questions[choice.first] = question
         latest[choice.first] = choice.edit
         if choice.prompt and fate != "awaited":
             question.turns.append(choice.turn)
@@ -47,16 +60,37 @@ def settle(effects: Effects, log: Transcript) -> dict[int, Question]:
         for turn in question.turns:
             if turn != question.chosen:
                 effects.dropped.setdefault(turn, question.choices[-1].edit if question.choices else latest[first])
-    return questions
+    return questions, setbacks
 
 
-def _fate(choice: Choice, log: Transcript) -> Fate:
+def undo_checkpoints(setback: Setback, effects: Effects, edits: Edits, layout: Layout) -> None:
+    """Count as undone the digests and summaries that cover the attempt which came back, landed or not.
+
+    They were made while it was set aside, so they say nothing of it. What the user took away on purpose stays away.
+    """
+    nodes, spans = layout.log.nodes, {}
+    for edit, cut in effects.cuts.items():
+        if cut.at in setback.during:
+            seqs = (fold.seqs for fold in edits.plan(edit).folds if fold.seqs and fold.op != "omit")
+            spans[edit] = [(nodes[first].turn, nodes[last].turn) for first, last in seqs]
+    for edit, seq in layout.landed.items():
+        if seq in setback.during and edit not in layout.sealed:
+            spans[edit] = [(i.turn, i.last_turn) for i in layout.made[edit] if i.is_checkpoint and i.op != "omit"]
+    for edit, turns in spans.items():
+        if any(first <= setback.turn <= last for first, last in turns):
+            effects.undone.add(edit)
+            effects.cuts.pop(edit, None)
+
+
+def _fate(choice: Choice, log: Transcript) -> tuple[Fate, int | None]:
+    """If it is lost or has failed, with the event that shows so."""
     if not choice.prompt:
-        return "made"
+        return "made", None
+    end = log.unanswered.get(choice.turn)
     for seq in range(choice.at + 1, next(reversed(log.nodes), -1) + 1):
         node = log.nodes.get(seq)
         if node and node.id == choice.prompt and node.turn == choice.turn:
-            return "failed" if choice.turn in log.unanswered else "made"
+            return "failed" if end else "made", end
         if node and not node.replaces and node.turn >= choice.turn and node.nature in (PROMPT, "answer"):
-            return "lost"
-    return "lost" if choice.turn in log.unanswered else "awaited"
+            return "lost", min(seq, end or seq)
+    return "lost" if end else "awaited", end

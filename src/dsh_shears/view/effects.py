@@ -35,6 +35,7 @@ class Pinned(Struct, frozen=True, kw_only=True):
 class WantedCut(Struct, frozen=True):
     """An edit that belongs in the log, whether or not it has got there."""
 
+    at: int  # the log's last event when it was made
     turn: int  # the first that it covers
     notes: dict[int, list[Note]]  # by range
     withheld: list[Key]  # tool output that the user left out of a summary

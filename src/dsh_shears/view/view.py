@@ -33,8 +33,10 @@ class View:
         self.layout, self.edits, self.settings, self.through = layout, edits, settings, through
         self.log = layout.log if through is None else layout.log.at(through)
         self.effects = effects = edits.effects() if settings.enabled else Effects()
-        self.questions = attempts.settle(effects, self.log)
+        self.questions, setbacks = attempts.settle(effects, self.log)
         self.attempts = {turn: question for question in self.questions.values() for turn in question.turns}
+        for setback in setbacks:
+            attempts.undo_checkpoints(setback, effects, edits, layout)
         self.undone, self.dropped = effects.undone, effects.dropped
         self.rewrites, self.pins = effects.rewrites, effects.pins
         self.landed = {edit for edit, seq in layout.landed.items() if through is None or seq <= through}
@@ -56,7 +58,8 @@ class View:
     def at(self, seq: int) -> "View":
         """The view that the answer at `seq` came from, with that answer. If nothing has changed since, it goes on."""
         edits = self.edits.before(self.log.nodes[seq].asked)
-        if edits is self.edits and next(reversed(self.layout.replacements), -1) <= seq and not self.pins_move:
+        changed = max(next(reversed(each), -1) for each in (self.layout.replacements, self.log.unanswered.values()))
+        if edits is self.edits and changed <= seq and not self.pins_move:
             return self
         return View(self.layout, edits, self.settings, through=seq)
 

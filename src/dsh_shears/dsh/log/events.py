@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 from msgspec.json import Decoder
 
-from dsh_shears.conversation.model import Header, Message, Usage
+from dsh_shears.conversation.model import Block, Header, Message, Usage
 from dsh_shears.dsh.log.frames import damaged
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
@@ -33,6 +33,7 @@ class Source(Data):
     form: object = ""  # each kind of source decides what these hold
     provider: object = ""
     model: object = ""
+    sender_session_id: object = ""
 
 
 class Sourced(Message):
@@ -136,6 +137,45 @@ class Child(Data):
 
     def named(self) -> dict[str, str]:
         return {str(self.child_id): str(self.label or "")}
+
+
+class Dispatch(Data):
+    """A call that a program made. It is in the log, though the model reads only what the program printed."""
+
+    root_call_id: str
+    name: str
+    arguments: Any = None
+    content: list[Block] = []
+    is_error: bool = False
+
+
+class Inbox(Data):
+    inserted: list[Sourced]
+
+
+class Job(Data):
+    job_id: str
+    kind: str = ""
+    label: str = ""
+    status: str = ""  # once it has ended
+
+
+class Member(Data):
+    id: str
+    name: str
+
+
+class Teammate(Data):
+    member: Member
+
+
+class Goal(Data):
+    objective: str
+    phase: str
+
+
+class GoalChange(Data):
+    goal: Goal | None = None  # None when it is cleared
 
 
 class Target(Data):

@@ -6,15 +6,17 @@ The surface is the list of messages that the model reads. Only the host's `appen
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from sys import intern
 from typing import Any
 
-from msgspec.json import Decoder
+from msgspec.json import Decoder, encode
 from msgspec.structs import replace
 
-from dsh_shears.conversation.model import Compaction, Header, Message, Node, Route, Setup, Turn
+from dsh_shears.conversation.model import Block, Compaction, Header, Message, Node, Route, Setup, Turn
+from dsh_shears.dsh.calls import json_object, may_have_changed
 from dsh_shears.dsh.kinds import TYPED, nature
-from dsh_shears.dsh.log import events
+from dsh_shears.dsh.log import events, tasks
 from dsh_shears.dsh.log.events import Event, MessageEvent, decode
 from dsh_shears.dsh.log.frames import damaged
 from dsh_shears.locale.errors import ShearsError
@@ -35,7 +37,8 @@ class LogState:
         self.replacements: list[int] = []
         self.generation = 0  # counts the events that changed a message already on the surface
         self.turns: dict[int, Turn] = {}
-        self.unanswered: set[int] = set()
+        self.unanswered: dict[int, int] = {}
+        self.tasks = tasks.Tasks()
         self.compactions: list[Compaction] = []
         self.title = ""
         self.last_window: int | None = None  # of the model that the last request went to
@@ -54,9 +57,10 @@ class LogState:
         self.inherited_seq = -1  # in a fork, the event that ends what came from its parent
         self.recalls: dict[int, str] = {}  # for each result of our recall tool, the arguments of its call
         self.tool_calls: Counter[str] = Counter()  # by the name of the tool
-        self._recalling: dict[str, str] = {}
+        self._calls: dict[str, Block] = {}  # of the latest answer, until each has its result
         self._turn = 0
-        self._answered = 0  # the last turn in which the model said anything
+        self._answered = 0  # the last turn with an answer, or with work that may have changed something
+        self._spoke = 0  # the last turn with any text of the model's, if only on its way to a tool
         self._ready = (-1, 0)  # the seq and time of the latest event that the host logs on its way to a request
         self._cited = 0
         self._has_user = False
@@ -86,6 +90,9 @@ class LogState:
             self._message(seq, events.message_event(kind, line), line)
         elif known := _HANDLERS.get(kind):
             known[1](self, seq, decode(known[0], line))
+        elif work := _WORK.get(kind):
+            with suppress(ShearsError):  # no edit needs it, so another shape must not keep a session from opening
+                work[1](self, decode(work[0], line).data)
         self.last_seq = seq
 
     def _message(self, seq: int, event: MessageEvent[events.Carried | events.Sourced], line: bytes) -> None:
@@ -110,15 +117,18 @@ class LogState:
             node.model = intern(source.model) if isinstance(source.model, str) else ""
             node.provider = intern(source.provider) if isinstance(source.provider, str) else ""
             node.usage = usage
-            self._answered = self._answered if node.empty else self._turn
+            if any(block.type == "text" and block.text.strip() for block in content):
+                self._spoke = self._turn
+                self._answered = self._answered if node.calls else self._turn
             node.asked, node.asked_time = self._ready
             if node.calls:
-                for block in content:
-                    if block.name:
-                        self.tool_calls[block.name] += 1
-                self._recalling = {block.id: block.arguments for block in content if block.name == recall_tool.NAME}
-        elif found.tool_call_id in self._recalling:
-            self.recalls[seq] = self._recalling.pop(found.tool_call_id)
+                self._calls = {block.id: block for block in content if block.name}
+                for block in self._calls.values():
+                    self.tool_calls[block.name] += 1
+        elif call := self._calls.pop(found.tool_call_id, None):
+            if call.name == recall_tool.NAME:
+                self.recalls[seq] = call.arguments
+            self._called(call.name, call.arguments, found)
         if isinstance(event.surface_op, str):
             self.surface.append(seq)
         else:
@@ -128,6 +138,15 @@ class LogState:
         self._ready = seq, event.time
         self._has_user |= source.kind in TYPED and self.header.origin != "subagent"
         self._added(node, Message(role, content, found.id, found.tool_call_id, found.is_error))
+
+    def _called(self, tool: str, arguments: str, result: Message) -> None:
+        if self._answered != self._turn and may_have_changed(tool, arguments, result):
+            self._answered = self._turn
+        if tool in tasks.TOOLS and not result.is_error:
+            self.tasks.called(tool, json_object(arguments), result)
+
+    def _dispatch(self, call: events.Dispatch) -> None:
+        self._called(call.name, encode(call.arguments).decode(), Message("tool", call.content, is_error=call.is_error))
 
     def _place(self, seq: int) -> int:
         """A number that grows along the surface: a replacement takes over that of the first node it replaced."""
@@ -163,15 +182,15 @@ class LogState:
 
     def _turn_start(self, seq: int, event: Event[events.Boundary]) -> None:
         self._turn = self.open_turn = event.data.turn
-        self.turns[self._turn] = Turn(self._turn, event.time)
+        self.turns[self._turn] = self.tasks.turn = Turn(self._turn, event.time)
 
     def _turn_end(self, seq: int, event: Event[events.Boundary]) -> None:
         self.open_turn = self.open_step = None
         if turn := self.turns.get(event.data.turn):
             turn.ended = event.time
-            if self._answered != turn.number:
-                self.unanswered.add(turn.number)
             turn.reason = event.data.reason.kind if event.data.reason else ""
+            if self._answered != turn.number and (self._spoke, turn.reason) != (turn.number, "completed"):
+                self.unanswered[turn.number] = seq
 
     def _step_start(self, seq: int, event: Event[events.Boundary]) -> None:
         self.open_step = event.data.step
@@ -203,7 +222,9 @@ class LogState:
             self.setups.append(replace(setup, seq=seq))
 
     def _subagent(self, seq: int, event: Event[events.Child]) -> None:
-        self.subagents |= event.data.named()
+        for name, label in event.data.named().items():
+            self.subagents[name] = label
+            self.tasks.subagent(name, label, (call.name for call in self._calls.values()))
 
     def _model_selection(self, seq: int, event: Event[events.Config]) -> None:
         self.model_choice = seq
@@ -220,6 +241,7 @@ class LogState:
         if event.data.inherited:
             self.inherited_turn, self.inherited_seq = self._turn, seq
             self.subagents.clear()
+        self.tasks.resume(event.time, forked=event.data.inherited)
         while self._compacting:
             self._compacting.popitem()[1].open = False
 
@@ -272,4 +294,13 @@ _HANDLERS: dict[bytes, tuple[Decoder[Any], Callable[[LogState, int, Any], None]]
     b"compaction/summary": (_COMPACTING, LogState._compaction_summary),
     b"compaction/end": (_COMPACTING, LogState._compaction_end),
     b"image/offload": (Decoder(Event[events.Offload]), LogState._offload),
+}
+_JOB = Decoder(Event[events.Job])
+_WORK: dict[bytes, tuple[Decoder[Any], Callable[[LogState, Any], None]]] = {
+    b"tool/ptc-dispatch": (Decoder(Event[events.Dispatch]), LogState._dispatch),
+    b"agent/inbox/spliced": (Decoder(Event[events.Inbox]), lambda log, data: log.tasks.inbox(data)),
+    b"job/registered": (_JOB, lambda log, data: log.tasks.job(data)),
+    b"job/settled": (_JOB, lambda log, data: log.tasks.job(data)),
+    b"team/member": (Decoder(Event[events.Teammate]), lambda log, data: log.tasks.teammate(data)),
+    b"goal/change": (Decoder(Event[events.GoalChange]), lambda log, data: log.tasks.goal(data)),
 }

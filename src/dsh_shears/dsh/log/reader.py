@@ -79,9 +79,10 @@ class Log(LogState):
         return LOG_BYTES + self._held_bytes + NODE_BYTES * len(self.nodes)
 
     def at(self, seq: int) -> "Log":
-        """With the tools, the model and the images as they were at that event. It still holds the later messages."""
+        """With the tools, model, images and unanswered turns as they were then. It still holds the later messages."""
         past, setup = copy(self), self.setup_at(seq)
         past.tools, past.last_route, past.last_window, past.picked = setup.tools, setup.route, setup.window, None
+        past.unanswered = {turn: end for turn, end in self.unanswered.items() if end <= seq}
         if later := {target.seq for at, target in self.offloads if at > seq}:
             past._measures = {key: size for key, size in self._measures.items() if key not in later}
             past._offloaded = {}

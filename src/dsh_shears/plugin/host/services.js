@@ -4,7 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { llm } from "./api.js";
 import { append, save } from "./append.js";
 import { Failure, messageOf } from "./failure.js";
-import { resent, textBlock } from "./messages.js";
+import { textBlock } from "./messages.js";
+import { resend, serviceOf } from "./resend.js";
 import { sessionServices } from "./sessions.js";
 
 const TICK_MS = 150;
@@ -28,31 +29,32 @@ export function services(ctx) {
     return agent;
   }
 
-  /** @param {any} agent */
-  const compactionOf = (agent) => ctx.get("agentPresets")?.serviceFor(agent, "compaction") ?? ctx.get("compaction");
+  /** @param {{provider: string, model: string, name?: string}} route */
+  async function describeModel({ provider, model, name }) {
+    const {
+      context,
+      defaultMaxTokens: maxTokens,
+      inputModalities: takes,
+    } = await ctx.llm.resolveModelInfo(provider, model);
+    return { provider, model, name: name ?? model, window: context?.contextWindow, maxTokens, takes };
+  }
 
   return {
     ...sessionServices(ctx),
+    describeModel,
 
     /** A provider or a model that cannot be described is left out. */
     async models() {
       /** @param {Promise<any>[]} all */
       const working = async (all) =>
         (await Promise.allSettled(all)).flatMap((each) => ("value" in each ? each.value : []));
-      /** @param {string} provider @param {any} listed */
-      async function describe(provider, { id: model, name }) {
-        const info = await ctx.llm.resolveModelInfo(provider, model);
-        return {
-          provider,
-          model,
-          name: name ?? model,
-          window: info.context?.contextWindow,
-          maxTokens: info.defaultMaxTokens,
-        };
-      }
       /** @param {{id: string}} provider */
       const listed = async ({ id }) =>
-        working((await ctx.llm.listModels(id)).map((/** @type {any} */ m) => describe(id, m)));
+        working(
+          (await ctx.llm.listModels(id)).map((/** @type {any} */ m) =>
+            describeModel({ provider: id, model: m.id, name: m.name }),
+          ),
+        );
       return working(ctx.llm.listProviders().map(listed));
     },
 
@@ -81,28 +83,22 @@ export function services(ctx) {
       return true;
     },
 
-    /** The prompt must open that turn, so nothing may be running or queued. */
-    prompt({ sessionId, turn, background, message }) {
-      const agent = agentOf(sessionId);
-      const last = agent.session.snapshotEvents().findLast((/** @type {any} */ event) => event.type === "turn/start");
-      if (agent.status !== "idle" || last.data.turn + 1 !== turn) throw new Failure("busy", "writing");
-      if (agent.inbox.nextTurn.length) throw new Failure("busy", "queued");
-      for (const each of background) agent.inject(resent(agent.session, each));
-      agent.followup(resent(agent.session, message));
+    async prompt({ sessionId, ...retry }) {
+      await resend(ctx, agentOf(sessionId), retry);
       return true;
     },
 
     pressure({ sessionId }) {
       const agent = agentOf(sessionId);
       const { totalTokens, nodes } = ctx.get("tokenMeter").measure(agent.session);
-      const { config } = compactionOf(agent) ?? {};
+      const { config } = serviceOf(ctx, agent, "compaction") ?? {};
       const policy = config?.thresholdRatio === undefined ? null : config;
       return { total: totalTokens, nodes: nodes.map((/** @type {any} */ node) => [node.seq, node.tokens]), policy };
     },
 
     async compact({ sessionId, start, end }, signal) {
       const agent = agentOf(sessionId);
-      await compactionOf(agent).compactRegion(start, end, agent, signal);
+      await serviceOf(ctx, agent, "compaction").compactRegion(start, end, agent, signal);
       await save(ctx, agent.session);
       return true;
     },

@@ -48,7 +48,12 @@ export function sessionServices(ctx) {
       const { broken } = (await ctx.get("agentPresets")?.resolve(agentPreset)) ?? {};
       if (broken) throw new Error(broken);
       const time = Date.now();
-      const seed = events.map((/** @type {any} */ [type, data], /** @type {number} */ seq) => ({ type, seq, time, data }));
+      const seed = events.map((/** @type {any} */ [type, data], /** @type {number} */ seq) => ({
+        type,
+        seq,
+        time,
+        data,
+      }));
       const draft = ctx.sessions.prepare(sessionId, { seed, meta: { cwd, agentPreset } });
       assertReloads(draft, []);
       const log = await service("sessionPersistence").create(draft.header);

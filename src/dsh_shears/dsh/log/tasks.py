@@ -1,0 +1,100 @@
+"""Work that a turn begins and that can outlive it, as far as the session's own log tells."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from dsh_shears.conversation.model import Message, Turn
+from dsh_shears.dsh.calls import json_object, kind_of
+from dsh_shears.dsh.log import events
+
+TaskKind = Literal["subagent", "job", "schedule", "goal"]
+TOOLS = frozenset(("send_message", "schedule_create", "schedule_update", "schedule_delete"))  # that `called` reads
+_LAST_REMINDER = re.compile(r'^schedule_id_json: "(.*)"$', re.MULTILINE)  # one that recurs is worded otherwise
+
+
+class Task(Struct, gc=False):
+    """A subagent is a new task each time that it is set going."""
+
+    kind: TaskKind
+    id: str
+    label: str
+    turn: int
+    since: int  # when that turn began
+    until: float = float("inf")  # when a later turn took it over
+    over: bool = False
+
+    @property
+    def stays(self) -> bool:
+        """Whether the host keeps it through a restart."""
+        return self.kind in ("schedule", "goal")
+
+
+class Tasks:
+    def __init__(self) -> None:
+        self.all: list[Task] = []
+        self.resumed = 0  # when the host last opened the session anew, or forked it
+        self.turn = Turn(0, 0)  # the latest
+        self._latest: dict[str, Task] = {}
+        self._teammates: dict[str, str] = {}  # ids by name
+        self._workflows: dict[str, Turn] = {}  # those that run in the background, by job
+
+    def _begin(self, kind: TaskKind, name: str, label: str, turn: Turn | None = None) -> None:
+        turn = turn or self.turn
+        if earlier := self._latest.get(name):
+            earlier.over, earlier.until = True, turn.started
+        self._latest[name] = Task(kind, name, label, turn.number, turn.started)
+        self.all.append(self._latest[name])
+
+    def _end(self, name: str) -> None:
+        self._workflows.pop(name, None)
+        if task := self._latest.get(name):
+            task.over = True
+
+    def resume(self, time: int, *, forked: bool) -> None:
+        """A fork has its parent's goal, and not its schedules."""
+        self.resumed = time
+        for task in self._latest.values():
+            if not task.stays or (forked and task.kind == "schedule"):
+                self._end(task.id)
+
+    def subagent(self, name: str, label: str, running_tools: Iterable[str]) -> None:
+        """One that no call is waiting for belongs to a workflow, which an earlier turn may have begun."""
+        called = any(kind_of(tool) in ("delegation", "program") for tool in running_tools)
+        self._begin("subagent", name, label, None if called else next(reversed(self._workflows.values()), None))
+
+    def teammate(self, data: events.Teammate) -> None:
+        self._teammates[data.member.name] = data.member.id
+
+    def job(self, data: events.Job) -> None:
+        if data.status:
+            return self._end(data.job_id)
+        if data.kind == "workflow":
+            self._workflows[data.job_id] = self.turn
+        return self._begin("job", data.job_id, data.label)
+
+    def goal(self, data: events.GoalChange) -> None:
+        if data.goal is None or data.goal.phase == "complete":
+            self._end("goal")
+        elif data.goal.phase == "active" and self.turn.ended is None:
+            self._begin("goal", "goal", data.goal.objective)
+
+    def inbox(self, data: events.Inbox) -> None:
+        """News is put here as it happens, and may wait long for a turn to read it."""
+        for message in data.inserted:
+            if message.source.kind == "subagent-settled":
+                self._end(str(message.source.sender_session_id))
+            elif message.source.kind == "schedule" and (fired := _LAST_REMINDER.search(message.text)):
+                self._end(fired[1])
+
+    def called(self, tool: str, arguments: dict[str, Any], result: Message) -> None:
+        if tool == "send_message":
+            name = self._teammates.get(str(arguments.get("target"))) or str(arguments.get("agent_id"))
+            if (child := self._latest.get(name)) and child.over:
+                self._begin("subagent", name, child.label)
+        elif tool == "schedule_delete":
+            self._end(str(arguments.get("id")))
+        elif "title" in (schedule := json_object(result.text)):
+            self._begin("schedule", str(schedule.get("id")), str(schedule["title"]))
