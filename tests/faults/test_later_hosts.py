@@ -90,6 +90,7 @@ def assert_only_log_edits_are_off(chat, shears, cause):
     """Turn 1 was dropped earlier."""
     for error in (status(chat.host).json["problem"], chat.refused("omit", first=3), chat.refused("trim/run", keep="0")):
         assert error["code"] == "unsupported-host" and cause in error["message"]
+    assert cause in chat.refused("handoff/start", text="Notes.")["message"]
     assert cause in shears("omit", chat.id, "--from", 3, check=False).stderr
     chat.post("drop", first=2)
     chat.rewrite(3, "my version")

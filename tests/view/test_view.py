@@ -34,7 +34,7 @@ def transcript(*texts):
     }
     turns = {node.turn: Turn(node.turn, 0, 0, "completed") for node in nodes.values()}
     log = SimpleNamespace(
-        nodes=nodes, surface=list(nodes), turns=turns, compactions=[], recalls={}, tools="", window=None
+        unanswered={}, nodes=nodes, surface=list(nodes), turns=turns, compactions=[], recalls={}, tools="", window=None
     )
     log.messages, log.exchanges = lambda seqs: [said[seq] for seq in seqs], lambda entries: []
     log.measures = lambda seqs: [message_parts(said[seq]) for seq in seqs]

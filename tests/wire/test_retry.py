@@ -272,7 +272,7 @@ def test_a_full_session_goes_on_with_the_answer_that_came_back(make_host, model,
     chat.post("retry")
     assert "A summary of" in ended(chat).text
     if edited:  # which writes the undo to the log at once
-        chat.post("tools/set", hide=["glob"])
+        chat.post("tools/switch", hide=["glob"])
     assert f"answer-{good}." in chat.ask().text
     chat.fill(12, lines=150)
     assert model.refused == []
@@ -378,6 +378,18 @@ def test_jobs_and_workflows_are_stopped_and_schedules_and_goals_are_named_as_sta
         os.kill(job, 0)
     assert "background job" not in chat.ask().text and chat.turns == 3
     assert warnings(chat, "choose", turn=1).keys() <= {"went-on"}
+
+
+def test_a_goal_that_waited_for_the_subagent_takes_its_round_after_the_new_attempt(chat, model):
+    child = held()
+    goal = call("create_goal", objective="Count the figs", max_goal_rounds=1)
+    script(chat, [delegate("Audit"), goal, "answer-1.", "answer-2."], {"Audit": [child]})
+    chat.ask("question-1.")
+    child.gate.wait()
+    chat.post("retry", anyway=True)
+    until(lambda: "<goal_round>" in chat.last.text)
+    request = ended(chat)
+    assert turns_in(request, "answer") == [2] and request.text.index("answer-2.") < request.text.index("<goal_round>")
 
 
 def test_a_reminder_holds_a_retry_back_until_it_has_come(chat, model):
