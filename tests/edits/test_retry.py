@@ -13,6 +13,7 @@ from dsh_shears.edits.retry import ChooseRequest, RetryRequest, message_to_send
 from dsh_shears.edits.trim import TrimRequest
 from dsh_shears.edits.undo import RedoRequest, UndoRequest, status
 from dsh_shears.locale.errors import ShearsError
+from dsh_shears.view.cache import Cache
 
 
 def retry(log, answer="", **options):
@@ -102,6 +103,17 @@ def test_a_waiting_digest_is_void_only_if_it_covers_the_attempt_that_comes_back(
     log.write()
     session = opened(log)
     assert read(log) == [4] and status(session.now, session.edits[name]).state == after
+
+
+def test_the_cache_is_judged_by_what_the_failed_attempt_sent(home):
+    log = asked(home)
+    begin_retry(log)
+    log.end_turn("aborted")
+    log.write()
+    session = opened(log)
+    assert Cache(session.view, session.measure, 0).uncached(session.view) == session.measure.tokens(
+        session.view.shown[-2:]
+    )
 
 
 def test_an_attempt_that_the_user_omitted_meanwhile_does_not_come_back(home):

@@ -326,7 +326,7 @@ def test_subagents_are_named_with_their_files_and_stopped_before_the_prompt_goes
     assert len(during[0] - {chat.id}) == 1 and "Background subagent" not in ended(chat).text and chat.turns == 3
     older.gate.release()
     until(lambda: "Older is done." in chat.last.text)
-    assert chat.last.text.count("Background subagent") == 1
+    assert ended(chat).text.count("Background subagent") == 1
 
 
 def test_a_child_that_the_turn_set_going_again_is_stopped_and_only_its_new_files_count(chat, model):
@@ -378,6 +378,23 @@ def test_jobs_and_workflows_are_stopped_and_schedules_and_goals_are_named_as_sta
         os.kill(job, 0)
     assert "background job" not in chat.ask().text and chat.turns == 3
     assert warnings(chat, "choose", turn=1).keys() <= {"went-on"}
+
+
+def test_the_subagents_of_an_earlier_turns_workflow_are_left_alone(chat, model):
+    chat.command("/permission danger-full-access")
+    first, second = held(), held()
+    flow = {"meta": {"name": "survey", "description": "Survey"}, "script": "await agent('One'); await agent('Two')"}
+    script(chat, [call("workflow", **flow, run_in_background=True)], {"One": [first], "Two": [second]})
+    chat.ask()
+    chat.ask()
+    first.gate.wait()
+    first.gate.release()
+    second.gate.wait()
+    retried(chat)
+    assert len(running(chat.host)) == 1
+    second.gate.release()
+    until(lambda: "background job" in chat.last.text)
+    ended(chat)
 
 
 def test_a_goal_that_waited_for_the_subagent_takes_its_round_after_the_new_attempt(chat, model):
@@ -435,6 +452,7 @@ def test_a_retry_that_is_refused_stops_nothing(chat, model, mode):
     assert chat.refused("retry", anyway=True)["key"] == key and len(running(chat.host)) == 1
     child.gate.release()
     until(lambda: "Audited." in chat.last.text)
+    ended(chat)
 
 
 def test_the_work_of_an_attempt_that_was_set_aside_is_named_and_stopped_by_the_next_retry(chat, model):
