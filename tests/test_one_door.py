@@ -8,7 +8,10 @@ import dsh_shears
 SOURCE = Path(dsh_shears.__file__).parent
 BEHIND_THE_DOOR = ("view/", "dsh/", "demo/")
 WAYS_ROUND = {
-    r"\blog\.messages\(|\bcontent\.(messages|entries)\(": set(),
+    r"\blog\.messages\(|\bcontent\.(messages|entries)\(": {
+        "server/resend.py",  # to see whether a prompt has an image
+        "session/delegated.py",  # a subagent's log, whose file names then pass the parent's door
+    },
     r"\blog\.raw\(": {"session/exports.py"},  # the copy of originals that the user asked for
     r"\blog\.title\b": {"session/session.py", "session/transfer.py", "server/previews.py"},  # to store it
     r"\blist_sessions\(": {"session/titles.py"},

@@ -57,6 +57,7 @@ Conflict = Literal[
     "unsupported-host",
     "version-conflict",
     "window-too-small",
+    "work-remains",
     "wrong-log",
 ]
 Unavailable = Literal[

@@ -1,4 +1,4 @@
-"""Which model writes a summary: the one picked for it, else the one in the settings, else the session's own."""
+"""The host's models, and which writes a summary: the one picked, else the one in the settings, else the session's."""
 
 from msgspec import Struct
 
@@ -14,6 +14,11 @@ class HostModel(Struct, rename="camel"):
     name: str
     window: int | None = None
     max_tokens: int | None = None
+    takes: list[str] | None = None  # the kinds of input, if the host knows them
+
+    @property
+    def takes_images(self) -> bool:
+        return self.takes is None or "image" in self.takes
 
     @property
     def id(self) -> str:
@@ -35,8 +40,16 @@ def _own(session: Session) -> str | None:
     return f"{route.provider}/{route.model}" if route else None
 
 
+def described(call: Caller, route: Route) -> HostModel:
+    return call.ask("describeModel", HostModel, provider=route.provider, model=route.model)
+
+
+def listed(call: Caller) -> dict[str, HostModel]:
+    return {each.id: each for each in call.ask("models", list[HostModel])}
+
+
 def choices(session: Session, call: Caller) -> ModelChoices:
-    models = {each.id: each.name for each in call.ask("models", list[HostModel])}
+    models = {name: each.name for name, each in listed(call).items()}
     return ModelChoices(models, session.workspace.settings.summary_model or _own(session))
 
 
@@ -45,8 +58,7 @@ def writer(session: Session, call: Caller, picked: str | None) -> Writer:
     wanted = picked or session.workspace.settings.summary_model
     if wanted in ("", _own(session)):
         return Writer(session.log.route, session.log.window)
-    models = call.ask("models", list[HostModel])
-    for each in models:
-        if each.id == wanted:
-            return Writer(Route(each.provider, each.model, each.max_tokens), each.window)
-    raise ShearsError("no-route", "unknown-model", model=wanted, models=[each.id for each in models])
+    models = listed(call)
+    if found := models.get(wanted):
+        return Writer(Route(found.provider, found.model, found.max_tokens), found.window)
+    raise ShearsError("no-route", "unknown-model", model=wanted, models=list(models))

@@ -18,7 +18,7 @@ from dsh_shears.dsh import marks, pressure
 from dsh_shears.dsh.commit import settle_swaps
 from dsh_shears.dsh.log.reader import Log
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.server import bridge
+from dsh_shears.server import bridge, resend
 from dsh_shears.server.rpc import Caller
 from dsh_shears.session import autopilot
 from dsh_shears.session.session import Session
@@ -46,6 +46,7 @@ class Planned(msgspec.Struct):
     quiet: bool  # nothing is waiting to be written
     watchful: bool  # the host's next compaction concerns us
     awaiting: bool  # a retry's prompt, so any new message may change what is dropped
+    attempts: set[int]  # if such a turn fails, history comes back with no new edit to tell the bridge
 
 
 class AgentTools(msgspec.Struct):
@@ -96,8 +97,9 @@ class Requests:
             pins_move=view.pins_move,
             tool=recall_tool.DEFINITION if view.offers_recall else None,
             switches_tools=bool(view.effects.tools),
-            quiet=quiet and view.muted <= view.dropped.keys(),
+            quiet=quiet and view.muted <= view.dropped.keys() and not resend.put_back(view),
             awaiting=any(question.awaited for question in view.questions.values()),
+            attempts=set(view.attempts),
             watchful=any(map(view.is_dropped, view.items)) or any(slot != item.seq for slot, item in view.logged),
         )
         return planned
@@ -133,7 +135,9 @@ class Requests:
 
     def _may_rest(self, session: Session, planned: Planned) -> bool:
         """Whether the next step can go without us, unless an edit is made first."""
-        if not planned.quiet or planned.switches_tools or autopilot.status(session).enabled:
+        if not planned.quiet or planned.switches_tools or session.log.open_turn in planned.attempts:
+            return False
+        if autopilot.status(session).enabled:
             return False
         reading = self._last_reading(session)
         if not (planned.watchful and reading):
@@ -154,6 +158,7 @@ class Requests:
         refused = session.workspace.refusal or session.workspace.log_refusal
         if turn is not None and session.log.open_step is None and not refused:
             if not self._plan(session).quiet:
+                resend.make_room(session)
                 bridge.commit(session, call, turn)
             piloted = autopilot.status(session).enabled
             if piloted or self._plan(session).watchful:

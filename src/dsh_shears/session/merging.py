@@ -161,7 +161,7 @@ class Merge:
     def _ranges(self, name: str) -> list[Range]:
         cut, log = self.edits[name], self.session.log
         assert isinstance(cut, LogEdit)
-        whole = Fork(seq=log.last_seq, turn=len(log.turns), messages=set(), view=self.view)
+        whole = Fork(seq=log.last_seq, turn=len(log.turns), messages=set(), set_aside=set(), view=self.view)
         return [
             Range(cut, fold, cut.notes.get(index, []), *(fold.seqs or cut.seqs_from_keys(fold, whole)))
             for index, fold in enumerate(self.view.edits.plan(name).folds)

@@ -40,8 +40,10 @@ class View:
         self.layout, self.edits, self.settings, self.through = layout, edits, settings, through
         self.log = layout.log if through is None else layout.log.at(through)
         self.effects = effects = edits.effects() if settings.enabled else Effects()
-        self.questions = attempts.settle(effects, self.log)
+        self.questions, setbacks = attempts.settle(effects, self.log)
         self.attempts = {turn: question for question in self.questions.values() for turn in question.turns}
+        for setback in setbacks:
+            attempts.undo_checkpoints(setback, effects, edits, layout)
         self.undone, self.dropped = effects.undone, effects.dropped
         self.replacements = effects.replacements
         self._showing = self.replacements  # in a view of the past, later ones too
@@ -64,7 +66,8 @@ class View:
     def at(self, seq: int) -> "View":
         """The view that the answer at `seq` came from, with that answer. If nothing has changed since, it goes on."""
         edits = self.edits.before(self.log.nodes[seq].asked)
-        if edits is self.edits and next(reversed(self.layout.replacements), -1) <= seq and not self.pins_move:
+        changed = max(next(reversed(each), -1) for each in (self.layout.replacements, self.log.unanswered.values()))
+        if edits is self.edits and changed <= seq and not self.pins_move:
             return self
         return View(self.layout, edits, self.settings, through=seq)
 
