@@ -67,8 +67,9 @@ def traces(host):
     """Of every session: in the host's list, on its disk, in our store and among our flags."""
     listed = {item["sessionId"] for item in host.call("session/list", _request={})["items"]}
     with closing(Workspace(host.home, Settings())) as workspace:
-        ours = {*workspace.store.holdings(), *workspace.store.places()}, set(workspace.store.flags.names())
-    return listed, {path.name for path in host.home.glob("sessions/*/*")}, *ours
+        ours = {*workspace.store.holdings(), *workspace.store.places()}
+    flags = {path.stem for path in host.home.glob("shears/flags/*")}
+    return listed, {path.name for path in host.home.glob("sessions/*/*")}, ours, flags
 
 
 def test_the_new_session_has_the_settings_of_a_fork_from_its_first_request(shared_host, model):

@@ -80,7 +80,9 @@ def test_a_hand_off_and_its_retry_read_the_names_once(chat):
     new.post("retry")
     new.host.wait(new.id)
     assert READ in new.last.text and READ in new.ask(TYPED).prompt
-    assert "hand-off" in new.post("undo", id=new.get("history")["entries"][1]["id"])["warnings"]["replace-kept"]
+    _, alice, bob, _ = (entry["id"] for entry in new.get("history")["entries"])
+    assert not new.post("undo", id=alice)["warnings"] and "Alice is the murderer and Carl" in new.ask().text
+    assert "hand-off" in new.post("undo", id=bob)["warnings"]["replace-kept"]
 
 
 def test_a_retried_prompt_a_rewrite_and_a_pin_that_were_edited_as_shown_come_back_with_an_undo(chat):

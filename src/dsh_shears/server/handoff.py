@@ -142,7 +142,7 @@ def _hand_on_edits(old: Session, new: str, title: str) -> None:
         link = replace(old.signed(Handoff(source=old.id)), by="handoff")
         along = [copy for edit in old.now.live() if (copy := edit.handed_on(old.view.effects))]
         steps = old.view.replacements.steps  # one that was redone has kept its old place among them
-        along.sort(key=lambda edit: steps.index(edit.substitution) if isinstance(edit, Replace) else -1)
+        along.sort(key=lambda edit: steps.index(edit.substitution) if isinstance(edit, Replace) else len(steps))
         edits = [
             replace(edit, by=link.by, time=link.time, stamp=stamp, at=0, inherited=False)
             for stamp, edit in enumerate([link, *along], link.stamp)
