@@ -85,26 +85,28 @@ class Matcher:
             words[1::2] = [_BETWEEN_LINES if "\n" in gap else _BETWEEN_WORDS for gap in words[1::2]]
             patterns.append("".join(words))
         self._whole = re.compile("|".join(patterns))
-        self._parts = [part for part in _parts(old.strip()) if part.text not in new]
+        parts = (part for part in _parts(old.strip()) if part.text not in new)
+        self._parts = [(part.text[:SHORTEST_CUT_KEY], part.text[-SHORTEST_CUT_KEY:], part) for part in parts]
 
     def matches(self, text: str) -> list[Match]:
         """In order, and none overlapping."""
         found, start = [], 0
+        parts = [part for head, tail, part in self._parts if head in text or tail in text]
         for whole in self._whole.finditer(text) if any(hint in text for hint in self._hints) else ():
-            found += self._pieces(text, start, whole.start())
+            found += self._pieces(parts, text, start, whole.start())
             if (stand_in := self._forms.get(whole[0], self._new)) is not None:
                 found.append(Match(*whole.span(), stand_in))
             start = whole.end()
-        found += self._pieces(text, start, len(text))
+        found += self._pieces(parts, text, start, len(text))
         if len(found) * self._growth > MOST_GROWTH:
             return [Match(each.start, each.end, ELLIPSIS) for each in found]
         return found
 
-    def _pieces(self, text: str, start: int, end: int) -> list[Match]:
-        if not self._parts:
+    def _pieces(self, parts: list[_Part], text: str, start: int, end: int) -> list[Match]:
+        if not parts:
             return []
         stand_in, found = self._new if len(self._new) <= LONGEST_FOR_PART else ELLIPSIS, list[Match]()
-        for first, last in sorted(span for part in self._parts for span in _spans(part, text, start, end)):
+        for first, last in sorted(span for part in parts for span in _spans(part, text, start, end)):
             if found and first <= found[-1].end:
                 found[-1] = Match(found[-1].start, max(last, found[-1].end), stand_in)
             elif text[first:last] not in self._new:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from dsh_shears.replacing.matching import Match
 
 BLANK = "…"  # providers refuse a message with no text
+MOST_UNCHANGED = 100_000
+_UNCHANGED: set[int] = set()  # hashes, so that no closed session's text is kept alive
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]:]|-?\d[\d.eE+-]*', re.DOTALL)
 
 
@@ -49,7 +51,15 @@ class Replacements(Struct, frozen=True):
         return bool(self.steps)
 
     def __call__(self, block: Block) -> Block:
-        return in_block(block, self.shown)
+        """Pricing one edit reads the whole request several times, and most blocks hold no old text."""
+        key = hash((self, block.text, block.arguments))
+        if key in _UNCHANGED and not block.attachment:
+            return block
+        if (shown := in_block(block, self.shown)) is block:
+            if len(_UNCHANGED) >= MOST_UNCHANGED:
+                _UNCHANGED.clear()
+            _UNCHANGED.add(key)
+        return shown
 
     def shown(self, text: str) -> str:
         text = self._original(text)
