@@ -9,12 +9,14 @@ from support.logs import LogBuilder
 from support.logs import text as text_block
 
 from dsh_shears.dsh.commit import Checkpoint, Slot, next_swaps
+from dsh_shears.edits.trim import Trim
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.session import transfer
-from dsh_shears.session.editing import perform
+from dsh_shears.session.editing import carry_out, perform
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
-from dsh_shears.view import content
+from dsh_shears.view import content, ranges, trimming
+from dsh_shears.view.plan import Plan
 
 
 def story(home, turns=6, **options):
@@ -58,6 +60,17 @@ def opened(log, **settings):
 
 def edit(log, request):
     return perform(opened(log), request)
+
+
+def trim_keeping_output(log, turns):
+    """As the panel makes it, with a text of its own for the digest."""
+
+    def plan(now):
+        items = ranges.in_turns(now.view, now.measure, turns)
+        blocks = ["digest " * 80, trimming.kept_output(now.view, items)]
+        return Trim().over(Plan([ranges.fold(now.view, items, "trim", blocks)]), items)
+
+    return carry_out(opened(log), plan)
 
 
 def text(log):

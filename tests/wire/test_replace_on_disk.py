@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from support.secrets import KEY, OTHER_KEY, PEM, leaks, read_by_model
-from support.wire import Chat
+from support.wire import NO_UPLOAD, Chat
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
@@ -112,7 +112,9 @@ def test_a_file_or_folder_whose_name_was_replaced_is_still_the_one_that_is_used(
     assert [each.name for each in chat.folder.iterdir()] == ["zhangsan"] and path.with_name("new.md").exists()
 
 
-def test_a_replacement_that_is_undone_while_the_model_writes_is_still_put_back(chat, model):
+@pytest.mark.parametrize("patches", [[], [NO_UPLOAD]], ids=["upload", "none"])
+def test_a_replacement_that_is_undone_while_the_model_writes_is_still_put_back(make_host, model, patches):
+    chat = Workbench(make_host(patches=patches), model)
     path, gate = chat.file("app.env", ENV), Gate()
     chat.post("replace", old=KEY, new="[KEY]")
     content = chat.shown(path).replace("80", "81")
@@ -123,6 +125,25 @@ def test_a_replacement_that_is_undone_while_the_model_writes_is_still_put_back(c
     gate.release()
     chat.host.wait(chat.id)
     assert path.read_text() == ENV.replace("80", "81")
+
+
+def test_after_an_undo_the_model_must_read_again_what_it_wrote_with_the_stand_in(chat):
+    path = chat.file("app.env", ENV)
+    chat.post("replace", old=KEY, new="[KEY]")
+    content = chat.shown(path).replace("80", "81")
+    chat.call("write", path, content=content)
+    chat.post("undo")
+    chat.ask()
+    assert "read it again" in chat.call("write", path, content=content) and KEY in path.read_text()
+    assert KEY in chat.shown(path)
+    chat.call("write", path, content=content)  # now it is meant
+    assert path.read_text() == content
+
+
+@posix
+def test_no_stand_in_is_saved_over_a_file_in_another_encoding(chat, env):
+    (path := chat.folder / "gbk.env").write_bytes(saved := f"# 密钥\n{ENV}".encode("gbk"))
+    assert "not UTF-8" in chat.shell("echo 'API_KEY=[KEY]' > gbk.env") and path.read_bytes() == saved
 
 
 @posix

@@ -24,7 +24,7 @@ _ONTO = re.compile(
 _OWN_FILE_ACCESS = re.compile(r"\b(?:import|require|open|getBuiltinModule)\b")
 
 
-class Change(NamedTuple):
+class FileArguments(NamedTuple):
     """The names of the arguments with which one of the host's own tools changes a file."""
 
     path: str
@@ -43,13 +43,13 @@ class Script(NamedTuple):
 
 
 _CHANGES = {
-    "write": Change("file_path", "content"),
-    "edit": Change("file_path", "new_string", "old_string"),
-    "str_replace_editor": Change("path", "new_str", "old_str"),
+    "write": FileArguments("file_path", "content"),
+    "edit": FileArguments("file_path", "new_string", "old_string"),
+    "str_replace_editor": FileArguments("path", "new_str", "old_str"),
 }
 
 
-def effect_on_files(tool: str, arguments: dict[str, Any]) -> Change | Script | None:
+def effect_on_files(tool: str, arguments: dict[str, Any]) -> FileArguments | Script | None:
     """None if it can cost no file any of its text. The tools that a program calls are judged when it calls them."""
     if change := _CHANGES.get(tool):
         needed = filter(None, (change.path, change.old or change.new))

@@ -124,8 +124,8 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kin
         """What a new session that carries this one on takes along of it."""
         return None
 
-    def passed_down(self, *, subagent: bool) -> Self | None:
-        """What a subagent gets of it; or else, a session that was handed off before it was made."""
+    def for_subagent(self) -> Self | None:
+        """What each subagent of the session gets of it."""
         return None
 
     def recalled_turns(self) -> TurnRange | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
-from dsh_shears.conversation.turns import ALL_TURNS, TurnRange
+from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.edits.edit import Change, Edit, Fork, Snapshot, Status
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.view.effects import EarlierEdit, Effects
@@ -33,9 +33,6 @@ class Undo(Edit, frozen=True, kw_only=True, tag="undo"):
 
     def extent(self) -> None:
         return None
-
-    def recalled_turns(self) -> TurnRange:
-        return ALL_TURNS
 
     def rules(self, effects: Effects) -> list[TurnRange]:
         return []

@@ -12,7 +12,7 @@ from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.text.mentions import word_list
 from dsh_shears.view.effects import Effects, Pinned
-from dsh_shears.view.lookup import current, find_message, message_of_turn
+from dsh_shears.view.lookup import current, find_message, message_of_turn, quoted
 from dsh_shears.view.view import View
 
 MAX_CHARS = 2_000_000  # of all the pins of a session; room for a lorebook of thousands of entries
@@ -54,8 +54,8 @@ class Pin(Edit, frozen=True, kw_only=True, tag="pin"):
     def handed_on(self, effects: Effects) -> Self | None:
         return replace(self, after=0, source=None, version_of="") if self.rules(effects) else None
 
-    def passed_down(self, *, subagent: bool) -> Self | None:
-        return replace(self, after=0, source=None) if subagent else None
+    def for_subagent(self) -> Self:
+        return replace(self, after=0, source=None)
 
     def recalled_turns(self) -> None:
         return None
@@ -98,8 +98,8 @@ class Unpin(Edit, frozen=True, kw_only=True, tag="unpin"):
     def inherit(self, fork: Fork) -> Self | None:
         return self if self.pin in fork.view.pins else None
 
-    def passed_down(self, *, subagent: bool) -> Self | None:
-        return self if subagent else None
+    def for_subagent(self) -> Self:
+        return self
 
     def status(self, now: Snapshot) -> Status:
         current = now.view.pins.get(self.pin)
@@ -174,7 +174,7 @@ class PinRequest(Request, frozen=True, kw_only=True):
         if given != 1:
             raise ShearsError("invalid-body", "one-of", names=["text", "messageId", "turn"])
         if self.text is not None:
-            return view.to_store(self.text, old.text) if old else self.text, None
+            return view.to_store(self.text, old.text) if old else quoted(view, self.text), None
         if self.turn is None:
             item = find_message(view, self.message_id or "")
         else:

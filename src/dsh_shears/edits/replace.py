@@ -4,7 +4,6 @@ import re
 from typing import ClassVar, Self
 
 from dsh_shears.conversation.entry import CHECKPOINT
-from dsh_shears.conversation.exchange import unfolded
 from dsh_shears.conversation.model import Block
 from dsh_shears.conversation.search import argument_values
 from dsh_shears.edits.edit import Change, Request, Snapshot, WholeSessionEdit
@@ -39,7 +38,7 @@ class Replace(WholeSessionEdit, frozen=True, kw_only=True, tag="replace"):
     def linger(self, effects: Effects) -> None:
         effects.substitutions.setdefault(self.substitution, False)
 
-    def passed_down(self, *, subagent: bool) -> Self:
+    def for_subagent(self) -> Self:
         return self
 
     def again(self, now: Snapshot, then: View) -> Change:
@@ -104,9 +103,8 @@ def _text_of(block: Block) -> str:
 
 def _files_holding(view: View, substitution: Substitution) -> list[str]:
     """As far as the session's work shows. A command that printed the text stands for the file that it read."""
-    work = [item for item, _ in view.originals(view.items, omitted=True) if item.calls or item.role == "tool"]
     found: list[str] = []
-    for each in unfolded(view.log.exchanges(view.entries(work))):
+    for each in view.all_work:
         if each.kind == "search":
             found += (name for name, hits in _FILE_OF_HITS.findall(each.output) if substitution.matches(hits))
         elif each.kind in ("read", "change", "command") and substitution.matches(each.written or each.output):

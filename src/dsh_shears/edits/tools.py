@@ -22,8 +22,8 @@ class SwitchTools(WholeSessionEdit, frozen=True, kw_only=True, tag="tools"):
         effects.tools += [ToolSwitch(self.id, pattern, hidden=True) for pattern in self.hide]
         effects.tools += [ToolSwitch(self.id, pattern, hidden=False) for pattern in self.show]
 
-    def passed_down(self, *, subagent: bool) -> Self | None:
-        return self if subagent else None
+    def for_subagent(self) -> Self:
+        return self
 
     def again(self, now: Snapshot, then: View) -> Change:
         return ToolsRequest(hide=self.hide, show=self.show).plan(now)
@@ -44,8 +44,8 @@ class ToolsRequest(Request, frozen=True, kw_only=True):
 
     def plan(self, now: Snapshot) -> Change:
         view = now.view
-        # One that was hidden from the start, as after a hand-off, is known only by the switch that hides it.
-        names = [name for name in view.tool_definitions if name != recall_tool.NAME]
+        names = [name for name in view.tool_names if name != recall_tool.NAME]
+        names += view.hidden_among(self.show)  # one of those that a pattern has hidden from the start
         names += (switch.pattern for switch in view.effects.tools)
         if not (self.hide or self.show):
             raise ShearsError("invalid-body", "tools")

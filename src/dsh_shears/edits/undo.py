@@ -151,7 +151,7 @@ def redoable(now: Snapshot) -> list[Undo]:
     view, redone = now.view, {edit.redoes for edit in now.edits.values()}
     undos = [edit for edit in now.edits.values() if isinstance(edit, Undo)]
     earliest = {undo.target: undo for undo in reversed(undos)}  # two homes may have undone the same edit
-    unrecorded = view.landed - view.on_top - view.buried.keys() - earliest.keys()
+    unrecorded = view.landed - view.on_top - view.buried.keys() - view.undone - earliest.keys()
     found = [undo for undo in reversed(undos) if undo is earliest[undo.target]]
     found += [_undo_in_log(now, name) for name in sorted(unrecorded, key=view.layout.landed.__getitem__)]
     return [undo for undo in found if undo.target not in redone and not undo.inherited]
@@ -168,7 +168,7 @@ def _undo_in_log(now: Snapshot, name: str) -> Undo:
 
 
 def view_before(undo: Undo, edits: Iterable[Edit], view: View) -> View:
-    earlier = History((edit for edit in edits if edit.stamp < undo.stamp), view.edits.plan)
+    earlier = History((edit for edit in edits if edit.stamp < undo.stamp), view.edits.plan, view.effects.earlier_edits)
     return View(view.layout, earlier, view.settings, through=undo.at)
 
 

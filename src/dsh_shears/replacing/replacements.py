@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 BLANK = "…"  # providers refuse a message with no text
 MOST_UNCHANGED = 100_000
 _UNCHANGED: set[int] = set()  # hashes, so that no closed session's text is kept alive
+_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？\n]|\Z)", re.DOTALL)
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]:]|-?\d[\d.eE+-]*', re.DOTALL)
 
 
@@ -106,11 +107,16 @@ class Replacements(Struct, frozen=True):
         return any(step.matches(text) for step in self.steps)
 
     def as_original(self, text: str) -> str:
-        """A text that is shown as this one is written. Only ambiguous stand-ins change, and none in an original."""
-        ambiguous = self.ambiguous
-        if not ambiguous or self.is_original(text):
+        """A text that is shown as this one is written. Only ambiguous stand-ins change, and none in an original.
+
+        A shown text to which someone has added old names is judged sentence by sentence.
+        """
+        if not (ambiguous := self.ambiguous):
             return text
-        return any_of(ambiguous).sub(lambda found: ambiguous[found[0]], text)
+        if not self.is_original(text):
+            return any_of(ambiguous).sub(lambda found: ambiguous[found[0]], text)
+        mixed = any(each in text for each in self.stand_ins.keys() - ambiguous.keys() - {""})
+        return "".join(map(self.as_original, parts)) if mixed and len(parts := _SENTENCE.findall(text)) > 1 else text
 
 
 @lru_cache(maxsize=64)

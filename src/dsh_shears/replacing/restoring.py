@@ -22,17 +22,32 @@ Run = tuple[int, int, int]  # where unchanged text starts before and after a cha
 
 class Restored(NamedTuple):
     text: str
-    doubtful: Sequence[str] = ()  # stand-ins that were moved, and whose originals could not be told
+    doubtful: Sequence[str]  # stand-ins that were moved, and whose originals could not be told
 
 
 def put_back(replacements: Replacements, original: str, edited: str) -> Restored:
     """`edited` is a changed copy of how `original` is shown. Each stand-in that it kept or moved gets its original."""
+    marks, doubtful = _marks_in(replacements, original, edited)
+    return Restored(_with_originals(replacements, edited, marks), doubtful)
+
+
+def to_store(replacements: Replacements, original: str, edited: str) -> str:
+    """`put_back` for a text of ours, which the model will read again."""
+    return _stored(replacements, edited, _marks_in(replacements, original, edited)[0])
+
+
+def _marks_in(replacements: Replacements, original: str, edited: str) -> tuple[list[Mark], list[str]]:
     shown, marks = replacements.marked(original)
     if edited in (shown, original):
-        return Restored(original)
-    if replacements.ambiguous and replacements.is_original(edited):
-        return Restored(edited)
+        return [Mark(0, len(edited), original)], []
     runs = _unchanged(shown, edited) if marks else []
+    # With old names in it, it may instead be a changed copy of the original, or no copy at all.
+    if (
+        replacements.ambiguous
+        and replacements.is_original(edited)
+        and _size(runs) <= _size(_unchanged(original, edited))
+    ):
+        return [Mark(0, len(edited), edited)], []
     own = {mark.start for mark in marks}
     by_stand_in: dict[str, list[Mark]] = defaultdict(list)
     for mark in marks:
@@ -52,7 +67,11 @@ def put_back(replacements: Replacements, original: str, edited: str) -> Restored
             restored += (Mark(*span, *lost) for span in moved)
         elif lost and (moved or not stand_in):
             doubtful.append(stand_in)
-    return Restored(_with_originals(replacements, edited, sorted(restored)), doubtful)
+    return sorted(restored), doubtful
+
+
+def _size(runs: list[Run]) -> int:
+    return sum(size for _, _, size in runs)
 
 
 def _unchanged(shown: str, edited: str) -> list[Run]:
@@ -92,14 +111,10 @@ def _with_originals(replacements: Replacements, shown: str, marks: Sequence[Mark
     return "".join([*parts, replacements.as_original(shown[at:])])
 
 
-def to_store(replacements: Replacements, original: str, edited: str) -> str:
-    """`put_back` for a text of ours, which the model will read again."""
-    return _if_same(replacements, put_back(replacements, original, edited).text, edited)
-
-
-def _if_same(replacements: Replacements, restored: str, shown: str) -> str:
-    """A part of an old text may no longer be recognised in its new surroundings. Then the stand-ins stay."""
-    plain = replacements.as_original(shown)
+def _stored(replacements: Replacements, shown: str, marks: Sequence[Mark]) -> str:
+    """A part of an old text may go unrecognised in its new surroundings. Then the stand-ins stay, if they can."""
+    unstable = [each for each in marks if replacements.shown(text := shown[each.start : each.end]) != text]
+    restored, plain = (_with_originals(replacements, shown, each) for each in (marks, unstable))
     return restored if replacements.shown(restored) == replacements.shown(plain) else plain
 
 
@@ -133,4 +148,4 @@ class Tracer:
             (stand_in, original), end = known[found[0]], found.start() - removed
             if shown.endswith(stand_in, 0, end):
                 marks.append(Mark(end - len(stand_in), end, original))
-        return _if_same(self._replacements, _with_originals(self._replacements, shown, marks), shown)
+        return _stored(self._replacements, shown, marks)

@@ -10,7 +10,6 @@ from msgspec.structs import astuple
 
 from dsh_shears.conversation.model import ModelCall, Usage
 from dsh_shears.conversation.prices import Money, Prices
-from dsh_shears.dsh.log import find
 from dsh_shears.dsh.log.usage import LogUsage, read_usage
 from dsh_shears.edits.cut import LogEdit
 from dsh_shears.edits.edit import Edit
@@ -112,16 +111,14 @@ def _usage_of(path: Path, size: int, modified: int) -> LogUsage:
 
 def subagents(session: Session) -> list[SubagentRow]:
     """Those that it started, then theirs. Each has a log of its own, unless another program ran it."""
-    home, prices = session.workspace, session.workspace.settings.price_list
+    prices = session.workspace.settings.price_list
     waiting, rows = list(session.log.subagents.items()), {}
     for name, label in waiting:
         if name in rows or name == session.id:
             continue
         rows[name] = row = SubagentRow(id=name, label=session.view.text_again(label), totals=Totals())
         try:
-            path = find.locate(home.home, name, session.log.path.absolute().parent.parent.parent)
-            stat = path.stat()
-            found = _usage_of(path, stat.st_size, stat.st_mtime_ns)
+            found = _usage_of(*session.log_beside(name))
         except ShearsError as error:
             row.problem = Failure.of(error)
             continue

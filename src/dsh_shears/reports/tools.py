@@ -25,15 +25,14 @@ def tools(session: Session) -> list[ToolRow]:
     """
     view = session.view
     rows = []
-    unseen = {name: "" for name in view.hidden_among(each.pattern for each in view.effects.tools) if "*" not in name}
-    for name, definition in (unseen | view.tool_definitions).items():
+    for name in view.tool_names:
         server, pattern = server_of(name) or (None, None)
         rows.append(
             ToolRow(
                 name=name,
-                tokens=session.measure.text(definition),
+                tokens=session.measure.text(view.tool_definitions.get(name, "")),
                 calls=session.log.tool_calls[name],
-                hidden=name in view.hidden_tools or name in unseen,
+                hidden=name in view.hidden_tools,
                 switchable=name != recall_tool.NAME,
                 server=server,
                 pattern=pattern,

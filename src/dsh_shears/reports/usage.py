@@ -128,7 +128,7 @@ def _dearest(home: Home, logs: dict[str, LogUsage], cells: list[_Cell]) -> list[
     return [
         SessionUsage(
             id=row.name,
-            title=titles.shown(home, row.name, logs[row.name].title),
+            title=titles.shown(home, row.name, logs[row.name].title, logs[row.name].header.parent_session),
             workspace=logs[row.name].header.cwd,
             totals=row.totals,
             subagents=len(members[row.name] - {row.name}),

@@ -13,16 +13,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from dsh_shears.conversation.exchange import unfolded
-from dsh_shears.dsh.file_calls import PATH_ARGUMENTS, Change, Script, effect_on_files, names_in
+from dsh_shears.dsh.file_calls import PATH_ARGUMENTS, FileArguments, Script, effect_on_files, names_in
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.replacing.replacements import Replacements, any_of
 from dsh_shears.replacing.restoring import put_back
 from dsh_shears.server.rpc import Caller
 from dsh_shears.session.session import Session
+from dsh_shears.view import stand_ins
 
 CHANGED_BYTES = 64 << 20  # of a file that a tool is about to change
 NAMED_BYTES = 2 << 20  # of a file that a command only names
+
+Files = dict[str, str | None]  # those that exist. A folder is empty; None for a file that is too large, or no text
 
 
 class Verdict(Struct):
@@ -34,18 +36,17 @@ class Verdict(Struct):
 
 
 def check(session: Session, call: Caller, tool: str, arguments: dict[str, Any]) -> Verdict:
-    """By the replacements that the model was reading through, even if they have been undone since."""
-    log = session.log
-    asked = next((node.asked for node in reversed(log.nodes.values()) if node.role == "assistant"), log.last_seq)
-    guard = _Guard(session, call, session.view.edits.before(asked + 1).effects().replacements)
+    guard = _Guard(session, call, stand_ins.read_through(session.view))
     given = {name: path for name in PATH_ARGUMENTS if isinstance(path := arguments.get(name), str)}
     paths = {name: real for name, path in given.items() if (real := guard.real_path(path)) != path}
     arguments = arguments | paths
     try:
         match effect_on_files(tool, arguments):
-            case Change() as change:
+            case FileArguments() as change:
+                guard.require_read_again([arguments[change.path]], str(arguments.get(change.new) or ""))
                 return Verdict(paths, guard.restored(change, arguments))
             case Script() as script:
+                guard.require_read_again(script.names, script.text)
                 guard.require_harmless(script)
     except ShearsError as error:
         if error.code != "stand-in":
@@ -58,9 +59,8 @@ class _Guard:
     def __init__(self, session: Session, call: Caller, replacements: Replacements) -> None:
         self._session, self._call, self._replacements = session, call, replacements
 
-    def _read(self, paths: list[str], limit: int) -> dict[str, str]:
-        """Those that exist. A folder is empty, and so is a file that is over the limit or no text."""
-        return self._call.ask("files", dict[str, str], sessionId=self._session.id, paths=paths, limit=limit)
+    def _read(self, paths: list[str], limit: int) -> Files:
+        return self._call.ask("files", Files, sessionId=self._session.id, paths=paths, limit=limit)
 
     def _stand_ins(self, text: str) -> dict[str, str]:
         """How each old text that it holds is shown."""
@@ -81,10 +81,21 @@ class _Guard:
             return path if path in there else real
         return real_folder + path[len(folder) :] if real_folder in there and folder not in there else path
 
-    def restored(self, change: Change, arguments: dict[str, Any]) -> dict[str, object]:
+    def require_read_again(self, paths: list[str], text: str) -> None:
+        """After an undo, the model's own earlier calls still tell it that the file has the stand-in."""
+        names = set(map(ntpath.basename, paths))
+        for path, step in stand_ins.left_behind(self._session.view, self._replacements):
+            named = ntpath.basename(path) in names and _holds(text, step.new)
+            if named and step.matches(self._read([path], CHANGED_BYTES).get(path) or ""):
+                raise ShearsError("stand-in", "undone", path=path)
+
+    def restored(self, change: FileArguments, arguments: dict[str, Any]) -> dict[str, object]:
         """The arguments that make the change in the file as it really is."""
         path, new = arguments[change.path], str(arguments.get(change.new) or "")
         text = self._read([path], CHANGED_BYTES).get(path, "")
+        if text is None:
+            self._require_no_stand_in(path, [new])
+            return {}
         if change.old or "\r\n" not in new:  # the host reads, and edits, with plain line ends
             text, new = text.replace("\r\n", "\n"), new.replace("\r\n", "\n")
         if not (held := self._stand_ins(text)):
@@ -121,37 +132,38 @@ class _Guard:
         """It must not bring a stand-in, by itself or from a file that it names, to a file that holds the old text."""
         files = self._named(script.text, script.names, script.folders)
         sources = [script.text]
-        for text in list(files.values()):
+        for text in filter(None, files.values()):
             if self._has_stand_in(text) and not self._stand_ins(text):
                 sources.append(text)
                 if script.runs:  # this file may be what it runs
                     self._refuse(self._named(text, names_in(text), script.folders), [text])
         self._refuse(files, [script.text])
-        overwritten = {ntpath.basename(name) for name in script.overwritten}
-        self._refuse(
-            {path: text for path, text in files.items() if ntpath.basename(path) in overwritten}, sources, blank=True
-        )
+        names = {ntpath.basename(name) for name in script.overwritten}
+        overwritten = {path: text for path, text in files.items() if ntpath.basename(path) in names}
+        self._refuse(overwritten, sources, blank=True)
+        for path in (path for path, text in overwritten.items() if text is None):
+            self._require_no_stand_in(path, sources)
+
+    def _require_no_stand_in(self, unread: str, sources: list[str]) -> None:
+        """A file in another encoding may hold the old text too."""
+        if any(map(self._has_stand_in, sources)):
+            raise ShearsError("stand-in", "unread", path=unread)
 
     def _has_stand_in(self, text: str) -> bool:
         return any(_holds(text, stand_in) for stand_in in self._replacements.stand_ins if stand_in)
 
-    def _named(self, text: str, names: list[str], folders: Sequence[str]) -> dict[str, str]:
+    def _named(self, text: str, names: list[str], folders: Sequence[str]) -> Files:
         """The files that it may mean, those that the session has worked on among them."""
         paths = [posixpath.join(folder, os.path.expanduser(name)) for folder in ("", *folders) for name in names]  # noqa: PTH111
         if self._has_stand_in(text):
-            view, ends = self._session.view, [ntpath.basename(name) for name in names]
-            calls = (item for item, _ in view.originals(view.items, omitted=True) if item.calls)
-            worked_on = {
-                each.target
-                for each in unfolded(view.log.exchanges(view.entries(calls)))
-                if each.kind in ("read", "change")
-            }
+            ends = [ntpath.basename(name) for name in names]
+            worked_on = {each.target for each in self._session.view.all_work if each.kind in ("read", "change")}
             paths += (path for path in worked_on if any(fnmatchcase(ntpath.basename(path), end) for end in ends))
         return self._read(paths, NAMED_BYTES)
 
-    def _refuse(self, files: dict[str, str], sources: list[str], *, blank: bool = False) -> None:
+    def _refuse(self, files: Files, sources: list[str], *, blank: bool = False) -> None:
         for path, text in files.items():
-            for stand_in in self._stand_ins(text).values():
+            for stand_in in self._stand_ins(text or "").values():
                 if any(_holds(source, stand_in) for source in sources) if stand_in else blank:
                     raise ShearsError("stand-in", "command" if stand_in else "blank", path=path, text=stand_in)
 

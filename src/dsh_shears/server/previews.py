@@ -22,7 +22,7 @@ from dsh_shears.edits.summarize import Summarize
 from dsh_shears.edits.trim import Trim
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure, Phrase
-from dsh_shears.server import bridge, models, replacements
+from dsh_shears.server import bridge, models, range_text
 from dsh_shears.server.preview_shapes import (
     EarlierText,
     Ending,
@@ -33,7 +33,7 @@ from dsh_shears.server.preview_shapes import (
     RangePreview,
     Revision,
 )
-from dsh_shears.server.replacements import Job, Replacement, Reply, new_id
+from dsh_shears.server.range_text import Job, RangeText, Reply, new_id
 from dsh_shears.server.rpc import Caller
 from dsh_shears.server.selection import GroupNote, Range, Selection, check_notes, make_note, to_ranges
 from dsh_shears.server.summarizer import Tick, summarize
@@ -52,7 +52,7 @@ RANGE_REFUSALS = ("not-smaller", "nothing-to-do")
 class Draft(Struct, kw_only=True):
     id: str = field(default_factory=new_id)
     selection: Selection
-    ranges: list[Replacement]
+    ranges: list[RangeText]
     skipped: list[Failure]
     failed: list[Failure]
 
@@ -61,10 +61,10 @@ class Kept(Struct, kw_only=True):
     """What the store holds for a session."""
 
     draft: Draft | None = None
-    earlier: list[Replacement] = []  # newest first
+    earlier: list[RangeText] = []  # newest first
 
     @property
-    def replacements(self) -> list[Replacement]:
+    def texts(self) -> list[RangeText]:
         return [*(self.draft.ranges if self.draft else ()), *self.earlier]
 
 
@@ -83,13 +83,13 @@ def _named_draft(kept: Kept, name: str) -> Draft:
     return kept.draft
 
 
-def _name(some: Iterable[Replacement]) -> Phrase:
+def _name(some: Iterable[RangeText]) -> Phrase:
     """Such as "turns 1-3, 5"."""
     turns = {turn for each in some for turn in range(each.recipe.first_turn, each.recipe.last_turn + 1)}
     return name_turns(turn_ranges(turns))
 
 
-def _changed(each: Replacement) -> ShearsError:
+def _changed(each: RangeText) -> ShearsError:
     return ShearsError("preview-ended", "changed", reason="changed", turns=_name([each]))
 
 
@@ -119,11 +119,11 @@ def _writer(session: Session, call: Caller, selection: Selection) -> models.Writ
 
 def _plan(session: Session, selection: Selection, writer: models.Writer) -> tuple[list[Job], list[ShearsError]]:
     """The ranges that can shrink, and why the others cannot."""
-    earlier = _load(session).replacements
+    earlier = _load(session).texts
     jobs, skipped = [], []
     for each in to_ranges(session, selection):
         try:
-            jobs.append(replacements.plan(session, selection, each, earlier, writer))
+            jobs.append(range_text.plan(session, selection, each, earlier, writer))
         except ShearsError as error:
             if error.code not in RANGE_REFUSALS:
                 raise
@@ -157,15 +157,15 @@ def create(session: Session, call: Caller, selection: Selection) -> Preview:
     if total and not writer.route:
         raise ShearsError("no-route")
     _save(session, _load(session))  # find out before paying that the result could not be kept
-    made: list[Replacement] = []
-    used: list[Replacement | None] = []
+    made: list[RangeText] = []
+    used: list[RangeText | None] = []
     failed: list[ShearsError] = []
     for index, job in enumerate(jobs):
         try:
             _ask_model(
                 session, call, job, writer.route, before=sum(len(other.prompts) for other in jobs[:index]), total=total
             )
-            made.append(replacements.finish(session, job))
+            made.append(range_text.finish(session, job))
             used.append(job.source)
             if job.prompts:
                 _set_aside(session, job, made[-1])
@@ -180,12 +180,12 @@ def create(session: Session, call: Caller, selection: Selection) -> Preview:
     draft = Draft(
         selection=selection, ranges=made, skipped=list(map(Failure.of, skipped)), failed=list(map(Failure.of, failed))
     )
-    earlier = [old for old in _load(session).replacements if old.precious and old not in made and old not in used]
+    earlier = [old for old in _load(session).texts if old.precious and old not in made and old not in used]
     _save(session, Kept(draft=draft, earlier=earlier))
     return _describe(session, draft, earlier)
 
 
-def _set_aside(session: Session, job: Job, progress: Replacement | None) -> None:
+def _set_aside(session: Session, job: Job, progress: RangeText | None) -> None:
     """Store how far a job has got, so that a cancel, a failure or a crash after this loses no paid reply."""
     kept = _load(session)
     others = [old for old in kept.earlier if old.id != job.replacement.id and old != job.source]
@@ -248,7 +248,7 @@ def revise(session: Session, revision: Revision) -> Preview:
     return _describe(session, draft, kept.earlier)
 
 
-def _restore(kept: Kept, each: Replacement, name: str) -> None:
+def _restore(kept: Kept, each: RangeText, name: str) -> None:
     """Take an earlier text and the notes kept with it. The text that gives way is offered in its turn."""
     old = next((old for old in _offers(each, kept.earlier) if old.id == name), None)
     if old is None:
@@ -259,7 +259,7 @@ def _restore(kept: Kept, each: Replacement, name: str) -> None:
     each.text, each.edited, each.notes = old.text, True, list(dict.fromkeys([*each.notes, *old.own_notes]))
 
 
-def _offers(each: Replacement, earlier: list[Replacement]) -> list[Replacement]:
+def _offers(each: RangeText, earlier: list[RangeText]) -> list[RangeText]:
     return [old for old in earlier if old.text and old.overlaps(each) and each.recipe.action != "omit"]
 
 
@@ -323,7 +323,7 @@ def _shown(view: View, notes: Iterable[N]) -> list[N]:
     return [replace(note, text=view.text(note.text)) for note in notes]
 
 
-def _describe_range(session: Session, each: Replacement, earlier: list[Replacement]) -> RangePreview:
+def _describe_range(session: Session, each: RangeText, earlier: list[RangeText]) -> RangePreview:
     view, items, loss = session.view, each.items(session), None
     if items and each.recipe.action != "omit":
         beside = view.text("\n".join([each.kept_output, *(note.text for note in each.notes)]))
@@ -356,7 +356,7 @@ def _describe_range(session: Session, each: Replacement, earlier: list[Replaceme
     )
 
 
-def _describe(session: Session, draft: Draft, earlier: list[Replacement]) -> Preview:
+def _describe(session: Session, draft: Draft, earlier: list[RangeText]) -> Preview:
     view, selection, outcome, obstacle = session.view, draft.selection, None, None
     try:
         outcome = price(session, _change(session, draft))

@@ -18,13 +18,13 @@ from dsh_shears.dsh import marks, pressure
 from dsh_shears.dsh.commit import settle_swaps
 from dsh_shears.dsh.log.reader import Log
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.server import bridge, resend
+from dsh_shears.server import bridge
 from dsh_shears.server.rpc import Caller
-from dsh_shears.session import autopilot
+from dsh_shears.session import autopilot, setbacks
 from dsh_shears.session.session import Session
 from dsh_shears.store.audit import AuditRow
 from dsh_shears.store.store import now
-from dsh_shears.view import content, recall_tool
+from dsh_shears.view import content, recall_tool, stand_ins
 from dsh_shears.view.overlay import Overlay, overlay
 
 ONE_STEP = 100_000  # tokens; more than a step can be expected to add
@@ -40,6 +40,7 @@ class Planned(msgspec.Struct):
     overlay: Overlay
     dropped: list[tuple[int, int]]
     filters: tuple[Filter, ...]  # those that concern new messages
+    replacing: bool  # the model may write a stand-in
     pins_move: bool
     tool: object
     switches_tools: bool  # a tool that appears later may be hidden too
@@ -94,10 +95,11 @@ class Requests:
             overlay=overlay(view, pins=True),
             dropped=turn_ranges(list(view.dropped)),
             filters=(view.replacements,) if view.replacements else (),
+            replacing=bool(view.replacements or stand_ins.left_behind(view, view.replacements)),
             pins_move=view.pins_move,
             tool=recall_tool.DEFINITION if view.offers_recall else None,
             switches_tools=bool(view.effects.tools),
-            quiet=quiet and view.muted <= view.dropped.keys() and not resend.put_back(view),
+            quiet=quiet and view.muted <= view.dropped.keys() and not setbacks.history_came_back(view),
             awaiting=any(question.awaited for question in view.questions.values()),
             attempts=set(view.attempts),
             watchful=any(map(view.is_dropped, view.items)) or any(slot != item.seq for slot, item in view.logged),
@@ -127,7 +129,7 @@ class Requests:
                 pinned=result.pinned,
             )
             self._unwritten.append((session, row))
-        reply = {"overlay": result, "replacing": bool(planned.filters)}
+        reply = {"overlay": result, "replacing": planned.replacing}
         if summary:
             return reply
         reply |= {"tag": planned.tag, "rest": self._may_rest(session, planned)}
@@ -158,7 +160,7 @@ class Requests:
         refused = session.workspace.refusal or session.workspace.log_refusal
         if turn is not None and session.log.open_step is None and not refused:
             if not self._plan(session).quiet:
-                resend.make_room(session)
+                setbacks.make_room(session)
                 bridge.commit(session, call, turn)
             piloted = autopilot.status(session).enabled
             if piloted or self._plan(session).watchful:

@@ -3,22 +3,17 @@
 from contextlib import suppress
 from functools import reduce
 
-from msgspec.structs import replace
-
 from dsh_shears.edits.retry import Retry, RetryRequest, background_to_send, message_to_send
 from dsh_shears.edits.undo import UndoRequest
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
 from dsh_shears.server import bridge, models
 from dsh_shears.server.rpc import Caller
-from dsh_shears.session import autopilot
-from dsh_shears.session.editing import perform
+from dsh_shears.session.editing import carry_out, perform
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
-from dsh_shears.view.view import View
 
 NEED_CONSENT = ("hides-changes", "stops-work", "stays")  # cautions
-FULL = 0.9  # of what a request may hold; the rest allows for our estimate and the host's instructions for a summary
 
 
 def retry(session: Session, call: Caller, by: str, request: RetryRequest) -> Outcome:
@@ -27,7 +22,7 @@ def retry(session: Session, call: Caller, by: str, request: RetryRequest) -> Out
         if session.running is None:
             raise ShearsError("busy", "closed")
         session.require_idle()
-    preview = perform(session, replace(request, dry=True))
+    preview = perform(session, request) if request.dry else carry_out(session, request.plan, dry=True)
     _require_fit_model(session, call, request)
     if request.dry:
         return preview
@@ -67,21 +62,3 @@ def _to_stop(session: Session, retry: Retry) -> dict[str, list[str]]:
     turns = [turn for turn in session.view.questions[retry.first].turns if turn > session.log.inherited_turn]
     tasks = [task for task in session.log.tasks.all if task.turn in turns]
     return {f"{kind}s": [task.id for task in tasks if task.kind == kind] for kind in ("subagent", "job")}
-
-
-def put_back(view: View) -> bool:
-    """Whether a failed retry has undone a checkpoint, and what that covered has not been compacted again."""
-    restored = any(slot != item.seq and not item.covers for slot, item in view.placed if not view.is_dropped(item))
-    return restored and view.undone != view.edits.effects().undone
-
-
-def make_room(session: Session) -> None:
-    """The history that a failed retry puts back is one node, and the host summarizes a node whole or not at all.
-
-    If it is too large for that call, only a digest lets the session go on.
-    """
-    window, route = session.log.window, session.log.route
-    if window and route and put_back(session.view):
-        room = window - (route.max_tokens or 0)
-        if session.measure.total(session.view) > FULL * room:
-            autopilot.cut_if_due(session, room, host_due=True)

@@ -1,6 +1,7 @@
 """What every edit must pass, undo and redo too. A check sees the views before and after, and refuses or warns."""
 
 from collections.abc import Callable, Iterable
+from math import inf
 
 from msgspec import Struct
 
@@ -142,21 +143,15 @@ def _later_sessions(trial: Trial) -> None:
     if not (replaced or turns) or not (later := session.store.handed_off_from(session.id)):
         return
     if replaced and trial.change.kind != "undo":
-        trial.outcome.warn("handed-off", phrase("caution.handed-off.replace", sessions=later))
-    began = min((session.log.turns[turn].started for turn in turns), default=None)
-    if began and (
-        copies := [
-            name
-            for name in later
-            if any(edit.kind == "handoff" and edit.time >= began for edit in session.store.edits(name))
-        ]
-    ):
+        trial.outcome.warn("handed-off", phrase("caution.handed-off.replace", sessions=list(later)))
+    began = min((session.log.turns[turn].started for turn in turns), default=inf)
+    if copies := [name for name, handoff in later.items() if handoff.time >= began]:
         trial.outcome.warn("handed-off", phrase("caution.handed-off", sessions=copies))
 
 
 def _log_upload(trial: Trial) -> None:
     home = trial.session.workspace
-    if len(trial.after.replacements.steps) > len(trial.before.replacements.steps) and upload.is_on(home.home):
+    if len(trial.after.replacements.steps) > len(trial.before.replacements.steps) and upload.may_be_on(home.home):
         held = home.run.excludes_uploads
         trial.outcome.warn("log-upload", phrase("caution.upload-held" if held else "caution.upload-on"))
 

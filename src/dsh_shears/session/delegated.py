@@ -8,7 +8,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from dsh_shears.conversation.exchange import Exchange, unfolded
-from dsh_shears.dsh.log import find
 from dsh_shears.dsh.log.reader import Log
 from dsh_shears.dsh.log.tasks import Task
 from dsh_shears.locale.errors import ShearsError
@@ -55,9 +54,7 @@ def delegated(session: Session, turns: Container[int]) -> Delegated:
 def _child(session: Session, name: str) -> _Child | None:
     """None if another program ran it, or if its log cannot be read or says nothing yet."""
     try:
-        path = find.locate(session.workspace.home, name, session.log.path.absolute().parent.parent.parent)
-        stat = path.stat()
-        return _read(path, stat.st_size, stat.st_mtime_ns)
+        return _read(*session.log_beside(name))
     except (ShearsError, OSError):
         return None
 

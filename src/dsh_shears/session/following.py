@@ -12,12 +12,15 @@ from msgspec.structs import replace
 
 from dsh_shears.conversation.transcript import Transcript
 from dsh_shears.conversation.turns import ALL_TURNS
+from dsh_shears.edits.cut import LogEdit
 from dsh_shears.edits.edit import Edit
 from dsh_shears.edits.handoff import Handoff
 from dsh_shears.edits.history import Undo
+from dsh_shears.edits.replace import Replace
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.session.home import Home
 from dsh_shears.view.effects import EarlierEdit
+from dsh_shears.view.plan import Plan
 
 
 class Source(Struct, frozen=True):
@@ -26,10 +29,14 @@ class Source(Struct, frozen=True):
     handed_off: int = 0  # the stamp of the hand-off; 0 for a subagent's parent
 
 
+def handoffs(home: Home, own: Iterable[Edit]) -> list[Source]:
+    """An undone one too: that ends recall, but what was handed off or recalled is still there."""
+    links = (edit for edit in own if isinstance(edit, Handoff))
+    return [Source(edit.source, home.store.revision(edit.source), edit.stamp) for edit in links]
+
+
 def sources(home: Home, log: Transcript, own: Mapping[str, Edit]) -> list[Source]:
-    undone = {edit.target for edit in own.values() if isinstance(edit, Undo)}
-    handoffs = (edit for edit in own.values() if isinstance(edit, Handoff) and edit.id not in undone)
-    found = [Source(edit.source, home.store.revision(edit.source), edit.stamp) for edit in handoffs]
+    found = handoffs(home, own.values())
     header, parent = log.header, log.header.parent_session
     if header.origin == "subagent" and parent and (header.delegation_depth > 1 or home.store.flags.get(parent)):
         try:
@@ -41,21 +48,18 @@ def sources(home: Home, log: Transcript, own: Mapping[str, Edit]) -> list[Source
     return found
 
 
-def _edits(home: Home, source: Source) -> list[Edit]:
-    edits = (edit for edit in home.store.edits(source.session) if edit.stamp > source.handed_off)
-    return sorted(edits, key=lambda edit: edit.stamp)
-
-
 def copies(home: Home, followed: Iterable[Source], own: Mapping[str, Edit], at: int) -> list[Edit]:
     """Those that the session lacks."""
     new: dict[str, Edit] = {}
     for source in followed:
         passed: set[str] = set()
-        for edit in _edits(home, source):
+        for edit in sorted(home.store.edits(source.session, source.handed_off), key=lambda edit: edit.stamp):
             if isinstance(edit, Undo):
                 copy: Edit | None = edit if edit.target in passed else None
+            elif source.handed_off:
+                copy = edit if isinstance(edit, Replace) else None
             else:
-                copy = edit.passed_down(subagent=not source.handed_off)
+                copy = edit.for_subagent()
             if copy:
                 passed.add(edit.id)
                 new[edit.id] = replace(copy, at=at, inherited=True, tokens=None)
@@ -67,12 +71,22 @@ def earlier_edits(home: Home, followed: Iterable[Source], log: Transcript) -> li
     for source in followed:
         if not source.handed_off:
             continue
-        for edit in _edits(home, source):
-            if turns := edit.recalled_turns():
-                found.append(EarlierEdit(source.session, edit.stamp, turns, last_before(log, edit.time)))
+        changes = home.store.changes(source.session, source.handed_off)
+        known = {edit.id: edit for edit in home.store.edits(source.session)} if changes else {}
+        for revision, edit in changes:
+            about = known.get(edit.target, edit) if isinstance(edit, Undo) else edit
+            if isinstance(about, LogEdit) and not _takes_away(about, home.store.plan(source.session, about.id)):
+                continue
+            if turns := about.recalled_turns():
+                found.append(EarlierEdit(source.session, revision, turns, last_before(log, edit.time)))
         if (lost := home.store.flags.revision(source.session)) > source.revision:  # cleaned: any turn may have changed
             found.append(EarlierEdit(source.session, lost, ALL_TURNS, last_before(log, lost)))
     return found
+
+
+def _takes_away(cut: LogEdit, plan: Plan) -> bool:
+    """Recall reads the originals beneath a digest, a summary or a stub."""
+    return bool(cut.withheld) or any(fold.op == "omit" for fold in plan.folds)
 
 
 def last_before(log: Transcript, time: int) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from dsh_shears.conversation.exchange import Exchange, unfolded
+from dsh_shears.conversation.exchange import Exchange
 from dsh_shears.conversation.item import Item
 from dsh_shears.dsh.calls import tools_with_copies
 from dsh_shears.dsh.log.tasks import Task
@@ -20,7 +20,7 @@ LABEL_CHARS = 60
 def cautions(session: Session, change: Change, before: View, after: View) -> Iterator[tuple[str, Phrase]]:
     """Each with its code. A digest, a summary or a stub takes nothing away, since recall still reads the original."""
     gone = _gone(before, after)
-    tried, turns = _tried(before, gone), {item.turn for item in gone}
+    tried, turns = before.work(gone), {item.turn for item in gone}
     work, by_others = [each for each in tried if not each.failed], delegated(session, turns)
     changed = _files(each for each in work if each.kind == "change")
     changed_by_others = map(after.text_again, _files(each for each in by_others.work if each.kind == "change"))
@@ -46,12 +46,7 @@ def cautions(session: Session, change: Change, before: View, after: View) -> Ite
 
 def done(view: View, items: Iterable[Item]) -> list[Exchange]:
     """The work among the items that did not fail."""
-    return [each for each in _tried(view, items) if not each.failed]
-
-
-def _tried(view: View, items: Iterable[Item]) -> list[Exchange]:
-    work = [item for item in items if item.calls or item.role == "tool" or item.nature == "request"]
-    return list(unfolded(view.log.exchanges(view.entries(work))))
+    return [each for each in view.work(items) if not each.failed]
 
 
 def _named(view: View, task: Task) -> Phrase:

@@ -10,7 +10,6 @@ from collections.abc import Container, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dsh_shears.condense import summary
 from dsh_shears.condense.digest import Size
 from dsh_shears.condense.notes import Note
 from dsh_shears.conversation.item import Item, Key
@@ -69,7 +68,9 @@ class Merge:
         self.session, self.file = session, file
         self.edits = session.edits | {edit.id: edit for edit in _news(session, file)}
         self.plans = {name: plan for name, plan in file.plans.items() if name not in session.edits}
-        self.revision = max(file.revision, session.revision + 1)  # grows with each entry that the merge adds
+        # It grows with each entry that the merge adds. A later session follows only what came after its hand-off.
+        handoffs = (edit.stamp + 1 for edit in session.store.handed_off_from(session.id).values())
+        self.revision = max(file.revision, session.revision + 1, *handoffs)
         self.cautions: dict[str, Phrase] = {}
         self.lost: list[Phrase] = []
         self._theirs = {edit.id: edit for edit in file.edits}
@@ -92,8 +93,8 @@ class Merge:
         return Snapshot(view=self.view, measure=self.session.measure, edits=self._history(self.edits).edits)
 
     def _history(self, edits: dict[str, Edit]) -> History:
-        stored = self.session.view.edits.plan
-        return History(edits.values(), lambda name: self.plans.get(name) or stored(name))
+        stored, earlier = self.session.view.edits.plan, self.session.view.effects.earlier_edits
+        return History(edits.values(), lambda name: self.plans.get(name) or stored(name), earlier)
 
     def _view_of(self, edits: dict[str, Edit], through: int | None = None) -> View:
         return View(self.session.tree, self._history(edits), self.session.workspace.settings, through)
@@ -254,7 +255,7 @@ class Merge:
         keeps_output = len(each.texts) > 1
         size = Size(text_tokens(each.fold.blocks[0]) + trimming.SMALL_DIGEST, text_tokens)
         text = trimming.digest_of(view, items, size, tool_output=not (withheld or keeps_output)).text
-        output = summary.kept_output(sources.for_summary(view, items), view.language) if keeps_output else ""
+        output = trimming.kept_output(view, items) if keeps_output else ""
         if text or output or notes:
             self._remake(each, Trim(withheld=withheld), items, list(filter(None, [text, output])), notes)
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from dsh_shears.conversation.tokens import message_parts
 from dsh_shears.dsh import marks, pressure
+from dsh_shears.dsh.log import find
 from dsh_shears.dsh.log.reader import Log, Visit
 from dsh_shears.dsh.tree import Tree
 from dsh_shears.edits.edit import Edit, Snapshot
@@ -62,7 +63,10 @@ class Session:
         self.tree.update()
         try:
             self._read_edits()
-            if not (self._recovering or self.store.writing):
+            if self._recovering:
+                handoffs = following.handoffs(self.workspace, self.edits.values())
+                self._earlier_edits = following.earlier_edits(self.workspace, handoffs, self.log)
+            elif not self.store.writing:
                 self._follow()
         except ShearsError:
             if self.store.writing or self.revision or self._flagged():
@@ -173,6 +177,12 @@ class Session:
         if self._results.get(operation, (None,))[0] != state:
             self._results[operation] = state, operation(self, *args, **options)
         return cast(T, self._results[operation][1])
+
+    def log_beside(self, name: str) -> tuple[Path, int, int]:
+        """The path of a subagent's log, with the size and time by which to remember what was read of it."""
+        path = find.locate(self.workspace.home, name, self.log.path.absolute().parents[2])
+        stat = path.stat()
+        return path, stat.st_size, stat.st_mtime_ns
 
     def require_idle(self) -> None:
         """For edits of the log. With no host to ask there is no need to wait: they are pending until the next step."""

@@ -16,7 +16,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -277,10 +277,10 @@ class Store:
         query = "SELECT id FROM sessions WHERE family = ? OR (family IS NULL AND NOT ?)"
         return [row[0] for row in self._rows(query, family, sure)]
 
-    def handed_off_from(self, session: str) -> list[str]:
-        """The sessions whose history has a hand-off from this one."""
-        query = "SELECT DISTINCT session FROM edits WHERE instr(body, ?1) = 2 AND instr(body, ?2)"
-        return [row[0] for row in self._rows(query, b'"kind":"handoff"', b'"source":' + msgspec.json.encode(session))]
+    def handed_off_from(self, session: str) -> dict[str, Edit]:
+        """The sessions whose history has a hand-off from this one, each with that entry."""
+        query = "SELECT session, body FROM edits WHERE instr(body, ?1) = 2 AND instr(body, ?2)"
+        return dict(self._decoded(query, b'"kind":"handoff"', b'"source":' + msgspec.json.encode(session)))
 
     def first_seen(self, folder: str) -> int | None:
         """The stamp of the first change that was made while this session folder existed."""
@@ -335,13 +335,19 @@ class Store:
             self._rows("VACUUM")
 
     def edits(self, session: str, changed_after: int = 0) -> list[Edit]:
-        rows = self._rows("SELECT body FROM edits WHERE session = ? AND changed > ?", session, changed_after)
-        if not rows:
+        return [edit for _, edit in self.changes(session, changed_after)]
+
+    def changes(self, session: str, after: int) -> list[tuple[int, Edit]]:
+        """Each entry with the revision that brought it. An imported one has an older stamp of its own."""
+        return self._decoded("SELECT changed, body FROM edits WHERE session = ? AND changed > ?", session, after)
+
+    def _decoded(self, query: str, *values: object) -> list[tuple[Any, Edit]]:
+        if not (rows := self._rows(query, *values)):
             return []
         from dsh_shears.edits.registry import decoder  # late: most sessions have no edits
 
         with self.guard():
-            return [decoder().decode(row[0]) for row in rows]
+            return [(key, decoder().decode(body)) for key, body in rows]
 
     def plan(self, session: str, edit: str) -> Plan:
         rows = self._rows("SELECT body FROM plans WHERE session = ? AND id = ?", session, edit)

@@ -70,7 +70,7 @@ class EarlierEdit(Struct, frozen=True):
     """An edit that was made in an earlier session after the hand-off. It changes what recall finds there."""
 
     session: str
-    stamp: int
+    revision: int  # of that session, once it had the edit
     turns: TurnRange
     at: int  # the last event in this session's log when it was made, by the clock
 

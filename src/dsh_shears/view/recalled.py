@@ -79,8 +79,8 @@ def _changed(view: "View", quoted: Quoted, then: Effects) -> bool:
 
 
 def _concerns(edit: EarlierEdit, quoted: Quoted) -> bool:
-    revision, turns = quoted.earlier.get(edit.session, (edit.stamp, set()))
-    return edit.stamp > revision and (not turns or any(edit.turns[0] <= turn <= edit.turns[1] for turn in turns))
+    revision, turns = quoted.earlier.get(edit.session, (edit.revision, set()))
+    return edit.revision > revision and (not turns or any(edit.turns[0] <= turn <= edit.turns[1] for turn in turns))
 
 
 def _read(view: "View", items: list[Item], then: Effects, replacements: Replacements) -> list[Block]:

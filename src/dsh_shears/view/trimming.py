@@ -54,6 +54,14 @@ def recall_name(view: View) -> str | None:
     return None if view.settings.recall == "never" else recall_tool.NAME
 
 
+def kept_output(view: View, items: Sequence[Item]) -> str:
+    """The tool output among the items, word for word and as an original text."""
+    from dsh_shears.condense import summary  # late: a trim has no need of it
+
+    tracer = Tracer(view.replacements)
+    return tracer.original(summary.kept_output(sources.for_summary(view, items, tracer), view.language))
+
+
 def digest_of(
     view: View,
     items: Sequence[Item],

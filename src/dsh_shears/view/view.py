@@ -9,12 +9,14 @@ every replacement once, and `effects` holds the originals. `tests/test_one_door.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from itertools import takewhile
 
 from msgspec.structs import replace
 
 from dsh_shears.conversation.entry import Entry
+from dsh_shears.conversation.exchange import Exchange, unfolded
 from dsh_shears.conversation.item import Item, Key
 from dsh_shears.conversation.model import Filter, Message, Node
 from dsh_shears.conversation.protection import standing
@@ -114,6 +116,15 @@ class View:
         """`messages`, with their places. Give a `tracer` if what is made from them will be stored."""
         return content.entries(self.log, [self._replaced(item, self._showing, tracer) for item in items])
 
+    def work(self, items: Iterable[Item]) -> list[Exchange]:
+        """Every tool call among the items with its result, those that a program made too."""
+        work = [item for item in items if item.calls or item.role == "tool" or item.nature == "request"]
+        return list(unfolded(self.log.exchanges(self.entries(work))))
+
+    @property
+    def all_work(self) -> list[Exchange]:
+        return self.work(item for item, _ in self.originals(self.items, omitted=True))
+
     def text(self, original: str) -> str:
         """A text that the user typed or that we stored, as the model reads it."""
         return self._showing.shown(original)
@@ -171,8 +182,15 @@ class View:
         return {name: definitions.shown(text, self._showing) for name, text in known.items()}
 
     @cached_property
+    def tool_names(self) -> list[str]:
+        """One that was hidden from the start, as after a hand-off, is known only by the name or pattern that hid it."""
+        names = list(self.tool_definitions)
+        patterns = dict.fromkeys(switch.pattern for switch in self.effects.tools if switch.hidden)
+        return names + [each for each in self.hidden_among(patterns) if not any(fnmatchcase(n, each) for n in names)]
+
+    @cached_property
     def hidden_tools(self) -> list[str]:
-        return self.hidden_among(self.tool_definitions) if self.effects.tools else []
+        return self.hidden_among(self.tool_names) if self.effects.tools else []
 
     def hidden_among(self, tools: Iterable[str]) -> list[str]:
         return self.effects.hidden_among(name for name in tools if name != recall_tool.NAME)

@@ -50,3 +50,11 @@ export function missing(ctx, agent) {
   };
   return Object.fromEntries(Object.entries(NEEDED).map(([use, names]) => [use, names.split(/\s+/).filter(lacks)]));
 }
+
+/**
+ * A service that the agent's preset may have of its own.
+ * @param {any} ctx
+ * @param {any} agent
+ * @param {string} name
+ */
+export const serviceOf = (ctx, agent, name) => ctx.get("agentPresets")?.serviceFor(agent, name) ?? ctx.get(name);

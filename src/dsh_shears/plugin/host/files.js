@@ -1,4 +1,5 @@
 /** Has the engine check each tool call of a model that reads stand-ins, and shows it the files concerned. */
+import { serviceOf } from "./api.js";
 import { messageOf, render } from "./failure.js";
 
 /**
@@ -10,15 +11,15 @@ export function fileServices(ctx) {
     /** As the agent's tools see them, which may be on another machine. */
     async files({ sessionId, paths, limit }, signal) {
       const agent = ctx.agents.get(sessionId);
-      const fs = ctx.get("agentPresets")?.serviceFor(agent, "fs") ?? ctx.get("fs");
+      const fs = serviceOf(ctx, agent, "fs");
       const cwd = ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd;
       /** @param {string} path */
       async function read(path) {
         const target = await fs.resolve(path, { cwd, signal });
         const found = await fs.stat(target, signal);
         if (!found) return [];
-        const wanted = found.type === "file" && !(found.size > limit);
-        return [[path, wanted ? await fs.readText(target, signal).catch(() => "") : ""]];
+        if (found.type !== "file") return [[path, ""]];
+        return [[path, found.size > limit ? null : await fs.readText(target, signal).catch(() => null)]];
       }
       const all = await Promise.allSettled(paths.map(read)); // most words of a command are no path at all
       return Object.fromEntries(all.flatMap((each) => ("value" in each ? each.value : [])));

@@ -25,7 +25,7 @@ const { isAgentLoopRequest = (/** @type {any} */ options) => !options.purpose, L
  * @property {ReturnType<typeof flags>} flag
  * @property {() => Record<string, any>} settings
  * @property {WeakSet<object>} resting
- * @property {WeakSet<object>} replacing the sessions whose latest request had replacements in force
+ * @property {WeakSet<object>} replacing the sessions whose model may answer the latest request with a stand-in
  */
 
 /**

@@ -1,4 +1,5 @@
 /** Sends a retry's prompt, once the work of the earlier attempts has stopped. */
+import { serviceOf } from "./api.js";
 import { Failure } from "./failure.js";
 import { resent } from "./messages.js";
 
@@ -8,14 +9,6 @@ const STOP_MS = 15_000;
  * @typedef {import('./messages.js').Send} Send
  * @typedef {{subagents: string[], jobs: string[]}} Work by id, whether or not it still runs
  */
-
-/**
- * A service that the agent's preset may have of its own.
- * @param {any} ctx
- * @param {any} agent
- * @param {string} name
- */
-export const serviceOf = (ctx, agent, name) => ctx.get("agentPresets")?.serviceFor(agent, name) ?? ctx.get(name);
 
 /**
  * A subagent takes its descendants and their jobs with it. A job that is waited for sends no notice.
@@ -50,7 +43,7 @@ export async function resend(ctx, agent, { turn, background, message, ...work })
   /** @param {any} waiting */
   const isFromWork = ({ source, content }) =>
     work.subagents.includes(source.senderSessionId) ||
-    (source.kind === "tool-jobs" && work.jobs.some((id) => content[0].text.includes(id)));
+    (source.kind === "tool-jobs" && work.jobs.includes(/job ([\w-]+)/.exec(content[0].text)?.[1] ?? ""));
   const last = session.snapshotEvents().findLast((/** @type {any} */ event) => event.type === "turn/start");
   if (last.data.turn + 1 !== turn) throw new Failure("busy", "writing");
   if (ctx.get("workspaceRegistry")?.archivedSessionIds.includes(agent.id)) throw new Failure("busy", "archived");

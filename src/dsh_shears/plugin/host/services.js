@@ -1,11 +1,11 @@
 /** What the engine may ask of the host. Each service carries out one instruction and reports what happened. */
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { llm } from "./api.js";
+import { llm, serviceOf } from "./api.js";
 import { append, save } from "./append.js";
 import { Failure, messageOf } from "./failure.js";
 import { textBlock } from "./messages.js";
-import { resend, serviceOf } from "./resend.js";
+import { resend } from "./resend.js";
 import { sessionServices } from "./sessions.js";
 
 const TICK_MS = 150;

@@ -14,11 +14,10 @@ from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.words import render
 from dsh_shears.replacing.replacements import Replacements
-from dsh_shears.replacing.restoring import Tracer
 from dsh_shears.server.models import Writer
 from dsh_shears.server.selection import Action, Range, Selection, ToolOutput
 from dsh_shears.session.session import Session
-from dsh_shears.view import ranges, sources
+from dsh_shears.view import ranges, sources, trimming
 from dsh_shears.view.measure import RECALL_TOKENS
 from dsh_shears.view.trimming import digest_text, note_blocks, recall_name
 from dsh_shears.view.view import View
@@ -50,7 +49,7 @@ class Reply(Struct, kw_only=True):
     usage: Usage | None
 
 
-class Replacement(Struct, kw_only=True):
+class RangeText(Struct, kw_only=True):
     """This is stored, so a field may be added but not changed. Its texts are originals, with no stand-in put in."""
 
     id: str = field(default_factory=new_id)
@@ -109,11 +108,11 @@ class Replacement(Struct, kw_only=True):
 class Job(Struct):
     """A replacement, with the work that it still needs."""
 
-    replacement: Replacement
+    replacement: RangeText
     items: list[Item]
     planned_under: Replacements  # its prompts have passed these, and must not be sent once there is another
     prompts: list[summary.SummaryPrompt] = []  # the calls that are not yet paid for
-    source: Replacement | None = None  # the earlier replacement that it carries on
+    source: RangeText | None = None  # the earlier replacement that it carries on
 
 
 def _protected(session: Session) -> dict[Key, str]:
@@ -124,7 +123,7 @@ def _reads(view: View, items: list[Item]) -> list[tuple[Key, str]]:
     return [(item.group, item.edit or item.op) for item in view.read(items) if not standing(item)]
 
 
-def plan(session: Session, selection: Selection, each: Range, earlier: list[Replacement], writer: Writer) -> Job:
+def plan(session: Session, selection: Selection, each: Range, earlier: list[RangeText], writer: Writer) -> Job:
     """Calls no model. It carries on the first of `earlier` with the same recipe, and refuses what cannot shrink."""
     view = session.view
     first, last = extent(each.items)
@@ -137,7 +136,7 @@ def plan(session: Session, selection: Selection, each: Range, earlier: list[Repl
         instruction=selection.instruction.strip() if each.action == "summarize" else "",
         model=selection.model or "" if each.action == "summarize" else "",
     )
-    new = Replacement(
+    new = RangeText(
         key=each.key,
         rows=each.rows,
         recipe=recipe,
@@ -161,15 +160,14 @@ def plan(session: Session, selection: Selection, each: Range, earlier: list[Repl
     return job
 
 
-def _prepare(session: Session, new: Replacement, items: list[Item], window: int | None) -> list[summary.SummaryPrompt]:
+def _prepare(session: Session, new: RangeText, items: list[Item], window: int | None) -> list[summary.SummaryPrompt]:
     """Set the kept output, and plan the calls. Refuses if the shortest text that we could get would save nothing."""
     view, recipe = session.view, new.recipe
     entries = sources.for_summary(view, items)
     if not entries:
         raise ShearsError("nothing-to-do", "unread", turns=ranges.describe(items))
     if recipe.tool_output == "keep":
-        tracer = Tracer(view.replacements)
-        new.kept_output = tracer.original(summary.kept_output(sources.for_summary(view, items, tracer), view.language))
+        new.kept_output = trimming.kept_output(view, items)
     prompts = []
     least = new.tokens_after(session)
     if recipe.action == "summarize":
@@ -185,7 +183,7 @@ def _prepare(session: Session, new: Replacement, items: list[Item], window: int 
     return prompts
 
 
-def finish(session: Session, job: Job) -> Replacement:
+def finish(session: Session, job: Job) -> RangeText:
     """Write the text, once every call has been answered."""
     view, new = session.view, job.replacement
     if new.text:
