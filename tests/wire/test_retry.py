@@ -4,19 +4,16 @@ import time
 
 import pytest
 from support.hosts import png
-from support.retrying import REFUSED, call, delegate, ended, held, retried, script, warnings, write
+from support.retrying import REFUSED, call, delegate, ended, held, host_options, retried, script, warnings, write
 from support.sent import as_received, past_requests
 from support.wire import Chat, remove_plugin, turns_in
 
-from dsh_shears.demo.host import model_row
 from dsh_shears.demo.loopback import OVERFLOW, Call, Gate, Reply
 
 
 @pytest.fixture(scope="module")
 def shared_options():
-    row = model_row()
-    row["config"]["models"].append(row["config"]["models"][0] | {"id": "text-only", "inputModalities": ["text"]})
-    return {"patches": [row]}
+    return host_options()
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import sys
 import pytest
 from faults.rig import until
 from support.hosts import png
-from support.retrying import call, delegate, ended, held, retried, script, warnings, write
+from support.retrying import call, delegate, ended, held, host_options, retried, script, warnings, write
 from support.wire import Chat, turns_in
 
 TEAM = [
@@ -18,7 +18,7 @@ TEAM = [
 
 @pytest.fixture(scope="module")
 def shared_options():
-    return {"patches": [{"id": "subagent", "config": {"maxDepth": 2}}]}
+    return host_options()
 
 
 @pytest.fixture
