@@ -22,7 +22,7 @@ WAYS_ROUND = {
         "edits/retry.py",
     },
     r"effects(\(\))?\.(pins|rewrites)\b": {
-        *("edits/lorebook.py", "edits/pin.py", "edits/rewrite.py", "session/checks.py"),
+        *("edits/lorebook.py", "edits/pin.py", "edits/rewrite.py", "session/checks.py", "session/relatives.py"),
         *("reports/rewrites.py", "reports/timeline.py"),
     },
 }

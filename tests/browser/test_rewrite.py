@@ -66,15 +66,17 @@ def test_the_editor_shows_the_stand_in_and_an_undo_brings_the_old_text_back(shar
     session = story(shared_host, model, DOOR, KEY)
     shared_host.post("/api/shears/replace", {"sessionId": session, "old": "locked", "new": "shut"})
     (replacement,) = shared_host.get("/api/shears/history", sessionId=session).json["entries"]
-    editor, box = open_editor(open_page(shared_host, session), 1)
+    editor, box = open_editor(page := open_page(shared_host, session), 1)
     expect(box).to_have_value("The door is shut.")
     box.fill("The red door is shut.")
     editor.get_by_text("Original", exact=True).click()
     expect(editor).not_to_contain_text("locked")
     button(editor, "Save").click()
     expect(editor).to_be_hidden()
+    shared_host.post("/api/shears/replace", {"sessionId": session, "old": "red", "new": "blue"})
+    expect(card(page, 1)).to_contain_text("The blue door is shut.")
     shared_host.post("/api/shears/undo", {"sessionId": session, "id": replacement["id"]})
-    assert "The red door is locked." in next_request(shared_host, model, session)
+    assert "The blue door is locked." in next_request(shared_host, model, session)
 
 
 def test_unsaved_text_survives_every_accident(shared_host, model, open_page):

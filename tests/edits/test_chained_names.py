@@ -9,6 +9,7 @@ from dsh_shears.edits.pin import PinRequest
 from dsh_shears.edits.replace import ReplaceRequest
 from dsh_shears.edits.rewrite import RewriteRequest
 from dsh_shears.edits.undo import UndoRequest
+from dsh_shears.reports import drafts
 from dsh_shears.reports.pins import pins
 from dsh_shears.view.lookup import message_of_turn
 
@@ -47,6 +48,12 @@ def test_a_rewrite_may_mix_the_names_that_are_shown_with_the_old_ones(tmp_path, 
 def test_so_may_the_text_of_a_hand_off(tmp_path):
     rename(log := LogBuilder(tmp_path))
     assert opened(log).view.text_again(f"{READ} Alice fled.") == f"{READ} Bob fled."
+
+
+def test_a_saved_draft_loses_its_secrets_and_keeps_its_names(tmp_path):
+    rename(log := LogBuilder(tmp_path))
+    edit(log, ReplaceRequest(old="7741", new="[PIN]"))
+    assert drafts.shown(opened(log).view, {"text": "Alice told Bob 7741"}) == {"text": "Alice told Bob [PIN]"}
 
 
 def test_a_suggested_pin_is_pinned_as_it_was_shown(tmp_path):

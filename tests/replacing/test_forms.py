@@ -77,6 +77,12 @@ def test_a_page_or_a_hit_from_the_middle_of_a_key_is_replaced():
         assert not leaks(replacing((TOKEN, "NEW")).shown(f"…{TOKEN[start : start + 120]}…"), TOKEN)
 
 
+def test_a_cut_may_be_a_colour_code_or_the_start_of_a_page():
+    assert not leaks(replacing((KEY, "NEW")).shown(f"A=\x1b[01;31m\x1b[K{KEY[:3]}\x1b[m\x1b[K{KEY[3:]};"))
+    address = replacing(("他叫张三，\n住在北京。\n电话13800138000。", "NEW"))
+    assert address.shown("<content>\n4: 电话13800138000。\n5: 完") == "<content>\n4: NEW\n5: 完"
+
+
 def test_a_key_that_was_pasted_with_its_label_or_its_line_end_is_found_without():
     assert replacing((f"{KEY}\n", "NEW\n")).shown(f"use {KEY} now") == "use NEW now"
     assert not leaks(replacing((f"API_KEY={KEY}", "API_KEY=NEW")).shown(f"Bearer {KEY}"))

@@ -37,10 +37,17 @@ def test_a_change_to_another_line_leaves_every_original_or_says_that_it_cannot(c
         ([(KEY, "")], f"A={KEY}\nP=1\n", "A=\nP=2\n", f"A={KEY}\nP=2\n"),
         ([(KEY, "X")], f"A={KEY}\n", "MAX=3\nA=X\n", f"MAX=3\nA={KEY}\n"),
         ([("zhang", "user")], "/home/zhang\n", "/home/user\ndef f(user):", "/home/zhang\ndef f(user):"),
+        ([("zhang", "user")], "a = /home/zhang", "b = /home/user\nf(user)", "b = /home/zhang\nf(user)"),
         ([("Ann", "Bea")], "Ann met Bea.\n", "Bea met Bea.\nThe end.", "Ann met Bea.\nThe end."),
         ([("林晚", "苏晴")], "林晚推开门。", "夜里，苏晴轻轻推开门。", "夜里，林晚轻轻推开门。"),
         ([(KEY, "[KEY]")], f"# a [KEY] here\nA={KEY}\n", "A=[KEY]\n# a [KEY] here\n", f"A={KEY}\n# a [KEY] here\n"),
         ([("Bob", "Carl"), ("Alice", "Bob")], "Alice hit Bob.", "Bob hit Carl. Bob ran.", "Alice hit Bob. Alice ran."),
+        ([(KEY, "[KEY]")], f"A={KEY}\n", "A=[KEY]\nB=[KEY]\n", f"A={KEY}\nB={KEY}\n"),
+        ([("acme", "co")], "acme_sum = 1\n", "co_sum = 1\nf(co_sum, cost)", "acme_sum = 1\nf(acme_sum, cost)"),
+        ([("acme", "co")], "acme_a\nacme_b\n", "co_a\nco_b_long\n", "acme_a\nacme_b_long\n"),
+        ([("张三", "李四")], "张三坐下了。", "李四坐下了。\n小二问李四要什么。", "张三坐下了。\n小二问张三要什么。"),
+        ([("x7-Q", "secret")], "pw=x7-Q\na\nb\nc\n", "# a secret\na\nb\nc\npw=secret", "# a secret\na\nb\nc\npw=x7-Q"),
+        ([("Bob", "Carl"), ("Alice", "Bob")], "Bob ran.", "Bob ran home.", "Bob ran home."),
         ([("Bob", "Carl"), ("Alice", "Bob")], "Alice\nBob\n", "Alice\nBob\nmore", "Alice\nBob\nmore"),
     ],
 )
@@ -57,3 +64,9 @@ def test_two_keys_with_one_stand_in_are_never_swapped(edited):
     text = restored.text.replace(" ", "")
     assert restored.doubtful == ["***"] or (f"A={KEY}" in text and f"B={OTHER_KEY}" in text)
     assert not (restored.doubtful and edited.startswith("A="))
+
+
+def test_nor_are_they_when_two_sections_change_places():
+    replacements, original = replacing((KEY, "***"), (OTHER_KEY, "***")), f"[a]\nn=1\nk={KEY}\n[b]\nk={OTHER_KEY}\n"
+    assert put_back(replacements, original, "[b]\nk=***\n[a]\nn=1\nk=***\n").doubtful == ["***"]
+    assert put_back(replacements, original, "[a]\nn=2\nk=***\n[b]\nk=***\n") == (original.replace("n=1", "n=2"), [])

@@ -113,6 +113,25 @@ def test_a_hidden_tool_leaves_the_system_prompt_cannot_be_called_and_comes_back(
     assert [chat.ask().body[part] for part in ("system", "tools")] == [before.body["system"], before.body["tools"]]
 
 
+def test_so_it_is_with_a_tool_of_the_agents_own_and_before_the_first_message(chat):
+    assert "`subagent`" in Chat(chat.host, chat.model).ask().body["system"]
+    chat.post("tools/switch", hide=["subagent"])
+    chat.model.queue(Reply(calls=[Call("subagent", {"description": "Look", "prompt": "Look at it."})]))
+    request = chat.ask()
+    assert request.results[0]["is_error"] and "subagent" not in offered(request)
+    assert "`subagent`" not in request.body["system"]
+
+
+def test_a_tool_that_only_a_program_can_call_is_hidden_too(shared_host, model):
+    chat = Chat(shared_host, model, shared_host.create_session(preset="ptc"))
+    assert GREP_RULE in chat.ask().body["system"]
+    assert chat.refused("tools/switch", hide=["gerp"])["code"] == "target-not-found"
+    chat.post("tools/switch", hide=["grep"])
+    assert GREP_RULE not in str(read_by_model(chat.ask()))
+    chat.post("tools/switch", show=["grep"])
+    assert GREP_RULE in chat.ask().body["system"]
+
+
 def test_a_tool_that_was_hidden_before_a_hand_off_can_be_shown_after_it(chat):
     chat.fill(1).post("tools/switch", hide=["grep"])
     new = hand_off(chat, text="So far, so good.")
@@ -131,7 +150,7 @@ def test_a_later_replacement_reaches_the_sessions_that_were_handed_off_and_so_do
     for each in third, second, second.fork():
         assert "My key is [KEY]" in each.ask().text and not leaks(each.last.text)
     assert second.id in warning and third.id in warning
-    chat.post("undo")
+    assert second.id in chat.post("undo")["warnings"]["handed-off"]
     assert KEY in second.ask().text
 
 

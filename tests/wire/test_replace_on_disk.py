@@ -4,6 +4,7 @@ import re
 import sys
 
 import pytest
+from faults.rig import patch, reload_plugin, status, until
 from support.secrets import KEY, OTHER_KEY, PEM, leaks, read_by_model
 from support.wire import NO_UPLOAD, Chat
 
@@ -23,6 +24,7 @@ class Workbench(Chat):
         self.folder.mkdir()
 
     def file(self, name, text):
+        (self.folder / name).parent.mkdir(exist_ok=True)
         (self.folder / name).write_bytes(text.encode())
         return self.folder / name
 
@@ -103,17 +105,42 @@ def test_a_blank_stand_in_and_a_chain_of_names_are_put_back(chat):
     assert "hidden from you" in chat.call("write", path, content="Bob hit Carl.\n") and KEY in path.read_text()
 
 
+def test_a_new_file_reads_back_with_the_names_that_were_written(chat):
+    for old, new in ("Bob", "Carl"), ("Alice", "Bob"):
+        chat.post("replace", old=old, new=new)
+    chat.call("write", chat.folder / "new.md", content="Bob fled.\n")
+    assert chat.shown(chat.folder / "new.md") == "Bob fled.\n"
+
+
 def test_a_file_or_folder_whose_name_was_replaced_is_still_the_one_that_is_used(chat):
-    (chat.folder / "zhangsan").mkdir()
-    path = chat.file("zhangsan/notes.md", "one\n")
-    chat.post("replace", old="zhangsan", new="someone")
-    assert chat.shown(chat.folder / "someone" / "notes.md") == "one\n"
-    chat.call("write", chat.folder / "someone" / "new.md", content="two")
-    assert [each.name for each in chat.folder.iterdir()] == ["zhangsan"] and path.with_name("new.md").exists()
+    path, home = chat.file("zhangsan/users.md", "one by zhangsan\n"), chat.folder / "user"
+    chat.post("replace", old="zhangsan", new="user")
+    assert chat.shown(home / "users.md") == "one by user\n"
+    chat.call("write", home / "src" / "new.md", content="two")
+    assert [each.name for each in chat.folder.iterdir()] == ["zhangsan"] and (path.parent / "src" / "new.md").exists()
+    searches = ("grep", "by user"), ("glob", "**/user/*.md")
+    found = chat.calls(*(Call(tool, {"pattern": pattern, "path": str(chat.folder)}) for tool, pattern in searches))
+    assert all("users.md" in each for each in found)
+    assert "Error" not in chat.call("present", files=[{"path": str(home / "users.md"), "description": "By user"}])
+    assert sys.platform == "win32" or "one by user" in chat.shell(f"cd {home} && cat users.md")
 
 
-@pytest.mark.parametrize("patches", [[], [NO_UPLOAD]], ids=["upload", "none"])
-def test_a_replacement_that_is_undone_while_the_model_writes_is_still_put_back(make_host, model, patches):
+def switch_off(chat):
+    patch(chat.host, config={"enabled": False})
+    until(lambda: (response := status(chat.host)).status == 200 and not response.json["enabled"])
+
+
+@pytest.mark.parametrize(
+    ("patches", "meanwhile"),
+    [
+        ([], lambda chat: chat.post("undo")),
+        ([NO_UPLOAD], lambda chat: chat.post("undo")),  # no receipt is logged between the request and the undo
+        ([], switch_off),
+        ([], lambda chat: reload_plugin(chat.host)),
+    ],
+    ids=["undo", "undo-at-once", "off", "reload"],
+)
+def test_a_replacement_that_ends_while_the_model_writes_is_still_put_back(make_host, model, patches, meanwhile):
     chat = Workbench(make_host(patches=patches), model)
     path, gate = chat.file("app.env", ENV), Gate()
     chat.post("replace", old=KEY, new="[KEY]")
@@ -121,7 +148,7 @@ def test_a_replacement_that_is_undone_while_the_model_writes_is_still_put_back(m
     model.queue(Reply(calls=[Call("write", {"file_path": str(path), "content": content})], gate=gate))
     chat.host.send(chat.id, "Change the port")
     gate.wait()
-    chat.post("undo")
+    meanwhile(chat)
     gate.release()
     chat.host.wait(chat.id)
     assert path.read_text() == ENV.replace("80", "81")
@@ -135,6 +162,7 @@ def test_after_an_undo_the_model_must_read_again_what_it_wrote_with_the_stand_in
     chat.post("undo")
     chat.ask()
     assert "read it again" in chat.call("write", path, content=content) and KEY in path.read_text()
+    assert sys.platform == "win32" or "read it again" in chat.shell("echo 'API_KEY=[KEY]' > app.env")
     assert KEY in chat.shown(path)
     chat.call("write", path, content=content)  # now it is meant
     assert path.read_text() == content
@@ -150,7 +178,15 @@ def test_no_stand_in_is_saved_over_a_file_in_another_encoding(chat, env):
 def test_a_command_that_would_save_the_stand_in_is_refused_and_others_run(chat, env):
     chat.call("write", chat.folder / "new.env", content="API_KEY=[KEY]\nPORT=81\n")
     chat.call("write", chat.folder / "fix.sh", content="echo 'API_KEY=[KEY]' > app.env\n")
+    chat.call("write", chat.folder / "out" / "app.env", content="API_KEY=[KEY]\n")
     for command in (
+        "{ echo A=1; echo 'API_KEY=[KEY]'; } > app.env",
+        "mv new.env app.env 2>/dev/null  # swap it in",
+        "cp new.env app.env -f 2>&1",
+        "cp out/app.env .",
+        "install -m 600 new.env app.env",
+        "tee app.env < new.env",
+        "python3 -c \"import os; os.replace('new.env', 'app.env')\"",
         "cat > app.env <<'EOF'\nAPI_KEY=[KEY]\nPORT=81\nEOF",
         "echo 'API_KEY=[KEY]' | tee ./app.env",
         r"sed -i.bak 's/API_KEY=.*/API_KEY=\[KEY\]/' *.env",
@@ -161,11 +197,27 @@ def test_a_command_that_would_save_the_stand_in_is_refused_and_others_run(chat, 
         "sh fix.sh",
     ):
         assert "Nothing was run" in chat.shell(command), command
-    assert env.read_text() == ENV
+    assert "would lose that text" in chat.shell("rm -f app.env") and env.read_text() == ENV
     assert "PORT=80" in chat.shell("grep -v '[KEY]x' app.env 2>&1 | head; diff new.env app.env")
     chat.shell("sed 's/=80/=81/' app.env > next.env && mv next.env app.env")
     chat.shell("cat app.env new.env > all.txt")
     assert env.read_text() == ENV.replace("80", "81") and (chat.folder / "all.txt").exists()
+
+
+@posix
+@pytest.mark.parametrize(
+    ("stand_in", "commands"),
+    [
+        ("test", ["python3 -m unittest app.py", "cp app.py copy.py"]),
+        ("***", ["python3 app.py && echo '*** done ***'"]),
+        ("[KEY]", [r"sed -n '/\[KEY\]/p' app.py", "grep -n '[KEY]' app.py | sort", "python3 main.py"]),
+    ],
+)
+def test_a_command_that_only_looks_like_that_runs(chat, stand_in, commands):
+    chat.file("app.py", f"token = '{KEY}'\n")
+    chat.file("main.py", "# Put your [KEY] in app.py\nprint(len(open('app.py').read()))\n")
+    chat.post("replace", old=KEY, new=stand_in)
+    assert not [command for command in commands if "Nothing was" in chat.shell(command)]
 
 
 def test_a_program_keeps_the_key_through_the_tools_and_may_not_go_round_them(shared_host, model):
@@ -177,7 +229,7 @@ def test_a_program_keeps_the_key_through_the_tools_and_may_not_go_round_them(sha
         read = f"const file_path = {str(path)!r}; const {{lines}} = await tools.read({{file_path}});"
         return chat.call("run_code", code=read + code, description="Change it")
 
-    run(r"await tools.write({file_path, content: 'API_KEY=[KEY]\nPORT=81\n'});")
+    run(r"const note = 'import or open'; await tools.write({file_path, content: 'API_KEY=[KEY]\nPORT=81\n'});")
     assert path.read_text() == ENV.replace("80", "81")
     run(r"await tools.write({file_path, content: lines.map((l) => l.text + '\n').join('').replace('81', '82')});")
     assert path.read_text() == ENV.replace("80", "82")

@@ -5,6 +5,7 @@ import json
 from uuid import uuid4
 
 import pytest
+from faults.rig import until
 from support.hosts import png
 from support.secrets import KEY, PEM, leaks, read_by_model
 from support.wire import Chat, hand_off
@@ -68,6 +69,17 @@ def test_what_a_model_wrote_from_the_new_names_is_not_renamed_again(chat, model)
     assert sentences(chat.ask()) == ["Bob is the murderer"]
     assert chat.command("/compact")["kind"] == "success"
     assert sentences(chat.ask()) == ["Bob is the murderer"]
+
+
+def test_nor_are_its_words_when_a_program_or_a_goal_hands_them_back(shared_host, model):
+    chat = Chat(shared_host, model, shared_host.create_session(preset="ptc")).turn(TYPED, steps=0)
+    chat.command("/permission danger-full-access")
+    rename(chat)
+    code = f"await tools.create_goal({{objective: '{READ}', max_goal_rounds: 1}}); return '{READ}'"
+    model.queue(Reply(calls=[Call("run_code", {"code": code, "description": "Plan"})]))
+    chat.ask()
+    until(lambda: chat.last.text.count(" is the detective") > 4)
+    assert sentences(chat.last) == ["Bob is the murderer"]
 
 
 def test_a_hand_off_and_its_retry_read_the_names_once(chat):
@@ -192,3 +204,20 @@ def test_the_preview_leads_to_the_hosts_switch_for_its_log_upload(chat):
     assert (
         "Settings > General" in chat.fill(1).post("replace", old=KEY, new="[KEY]", dry=True)["warnings"]["log-upload"]
     )
+
+
+@pytest.mark.parametrize("command", ["/replace", "/shears replace"])
+def test_the_slash_command_does_not_itself_put_the_key_in_the_log(chat, command):
+    assert chat.turn(steps=0).command(f"{command} {KEY} [KEY]")["kind"] == "success"
+    assert chat.ask().body["dsh_session_log"] and not leaks([chat.last.body, chat.host.events(chat.id)])
+
+
+def test_the_preview_warns_of_a_name_that_is_taken_or_already_replaced_and_of_earlier_forks(chat):
+    def warnings(old, new):
+        return chat.post("replace", old=old, new=new)["warnings"]
+
+    fork = chat.turn(TYPED, steps=0).fork()
+    first = warnings("Alice", "Bob")
+    assert "tell the two apart" in first["alike"] and fork.id in first["earlier-forks"]
+    assert "into “Bob”" in warnings("Alice", "Alicia")["not-found"]
+    assert "by way of a third" in warnings("Bob", "Alice")["alike"]

@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from faults.rig import until
 from support.hosts import png
 from support.retrying import REFUSED, call, delegate, ended, held, host_options, retried, script, warnings, write
 from support.sent import as_received, past_requests
@@ -154,6 +155,26 @@ def test_an_attempt_that_changed_something_or_began_to_answer_stays(shared_host,
     ended(chat)
     model.reset()
     assert turns_in(chat.ask(), "answer") == ([1] if chosen == 1 else [])
+
+
+def test_a_command_that_we_refused_changed_nothing(chat, model):
+    (chat.host.workspace / "pin.txt").write_text("7741")
+    chat.turn(steps=0).post("replace", old="7741", new="[PIN]")
+    model.queue(call("bash", command="echo [PIN] > pin.txt", description="Save"), REFUSED)
+    chat.post("retry")
+    assert "Nothing was run" in ended(chat).text and "answer-1." in chat.ask().text
+
+
+def test_the_answer_that_came_back_from_under_a_compaction_outlasts_the_plugin(host, model):
+    chat = Chat(host, model).fill(3, lines=400)
+    model.queue(OVERFLOW, REFUSED)
+    chat.post("retry")
+    ended(chat)
+    until(
+        lambda: any(event["data"]["source"]["kind"] == "dsh-shears" for event in host.events(chat.id, "user/message"))
+    )
+    remove_plugin(host)
+    assert "answer-3." in chat.ask().text
 
 
 def test_a_crash_in_the_new_attempt_gives_way_too_and_ends_the_old_ones_work(host, model):

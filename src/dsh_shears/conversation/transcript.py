@@ -42,8 +42,3 @@ class Transcript(Protocol):
 
     def statements(self, seq: int) -> Mapping[str, object]:
         """What an instruction or a snapshot says, by subject, however it is worded."""
-
-
-def last_asked(log: Transcript) -> int:
-    """The last event before the request that the latest answer came from."""
-    return next((node.asked for node in reversed(log.nodes.values()) if node.role == "assistant"), 0)

@@ -79,7 +79,8 @@ def may_have_changed(tool: str, arguments: str, result: Message) -> bool:
         return False
     kind = called(tool, json_object(arguments), seq=0, turn=0).kind
     if result.is_error:
-        return kind in ("command", "delegation", "other") and not result.text.endswith("aborted before dispatch")
+        never_ran = result.text.endswith("aborted before dispatch") or result.text.startswith("Error: [shears] ")
+        return kind in ("command", "delegation", "other") and not never_ran
     return kind != "read"
 
 

@@ -9,7 +9,7 @@ from dsh_shears.conversation.search import argument_values
 from dsh_shears.edits.edit import Change, Request, Snapshot, WholeSessionEdit
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase, some
-from dsh_shears.replacing.replacements import Replacements, Substitution
+from dsh_shears.replacing.replacements import Replacements, Substitution, is_name
 from dsh_shears.text.clipping import clip
 from dsh_shears.view.effects import Effects
 from dsh_shears.view.view import View
@@ -76,14 +76,21 @@ class ReplaceRequest(Request, frozen=True, kw_only=True):
             raise ShearsError("text-too-large", "replace", chars=chars, limit=MAX_CHARS)
         if edit.substitution in view.replacements.steps:
             return Change("replace", edit.subject(), None)
-        places = 0
+        places, alike = 0, False
         for message in view.messages(view.shown):
             places += sum(len(edit.substitution.matches(_text_of(block))) for block in message.content)
+            alike |= bool(self.new.strip()) and message.role != "system" and self.new in message.text
             if places * (len(self.new) - len(self.old)) > MAX_GROWTH:
                 raise ShearsError("text-too-large", "replace-growth", chars=len(self.new), limit=MAX_GROWTH)
         cautions = {"in-log": phrase("caution.in-log")}
-        if not places:
+        if not places and (taken := view.text(self.old)) != self.old:
+            cautions["not-found"] = phrase("caution.already-replaced", text=clip(taken, SHOWN_CHARS))
+        elif not places:
             cautions["not-found"] = phrase("caution.not-found")
+        if self.old in view.replacements.stand_ins:
+            cautions["alike"] = phrase("caution.is-stand-in")
+        elif alike and is_name(self.old) and self.old not in self.new:
+            cautions["alike"] = phrase("caution.alike", text=clip(self.new, SHOWN_CHARS))
         if files := _files_holding(view, edit.substitution):
             cautions["in-files"] = phrase("caution.in-files", files=some(files))
         return Change("replace", phrase("subject.places", subject=edit.subject(), n=places), edit, cautions=cautions)

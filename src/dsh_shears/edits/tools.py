@@ -1,5 +1,6 @@
 """Hide and show tools: which definitions a request offers. Old calls stay."""
 
+import re
 from fnmatch import fnmatchcase
 from typing import ClassVar, Self
 
@@ -47,6 +48,11 @@ class ToolsRequest(Request, frozen=True, kw_only=True):
         names = [name for name in view.tool_names if name != recall_tool.NAME]
         names += view.hidden_among(self.show)  # one of those that a pattern has hidden from the start
         names += (switch.pattern for switch in view.effects.tools)
+        # The tools that only a program can call are defined in the system prompt, and none is known before a request.
+        prompt = "\n".join(each.text for each in view.messages(item for item in view.shown if item.role == "system"))
+        names += (
+            each for each in self.hide if not view.tool_definitions or re.search(rf"\b{re.escape(each)}: ", prompt)
+        )
         if not (self.hide or self.show):
             raise ShearsError("invalid-body", "tools")
         for pattern in (*self.hide, *self.show):

@@ -1,5 +1,6 @@
 """Words whose language is chosen by whoever shows them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -25,7 +26,7 @@ def phrase(key: str, /, **params: object) -> Phrase:
     return Phrase(key, params)
 
 
-def some(names: list[str], most: int = 5) -> object:
+def some(names: Sequence[object], most: int = 5) -> object:
     """A parameter that lists the first of the names, and counts the rest."""
     more = len(names) - most
     return phrase("caution.more-files", files=names[:most], n=more) if more > 0 else names

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from dsh_shears.replacing.matching import Match
 
 BLANK = "…"  # providers refuse a message with no text
+LONGEST_NAME = 40
 MOST_UNCHANGED = 100_000
 _UNCHANGED: set[int] = set()  # hashes, so that no closed session's text is kept alive
 _SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？\n]|\Z)", re.DOTALL)
@@ -47,6 +48,7 @@ class Mark(NamedTuple):
 class Replacements(Struct, frozen=True):
     steps: tuple[Substitution, ...] = ()
     written_under: "Replacements | None" = None  # for a text that a model wrote: those that it was reading through
+    perhaps: bool = False  # a tool or the host may be handing back a model's words, or may not
 
     def __bool__(self) -> bool:
         return bool(self.steps)
@@ -87,12 +89,19 @@ class Replacements(Struct, frozen=True):
         return text, marks
 
     def _original(self, text: str) -> str:
-        return self.written_under.as_original(text) if self.written_under else text
+        under = self.written_under
+        return under.as_original(text) if under and (not self.perhaps or under.has_plain_stand_in(text)) else text
 
     @property
     def ambiguous(self) -> dict[str, str]:
         """The stand-ins that would be replaced in an original text, each with its own old text."""
         return _ambiguous(self.steps)
+
+    @property
+    def unmistakable(self) -> "Replacements":
+        """Without those that make or replace an ambiguous stand-in. It suits a text of either wording."""
+        involved = {*self.ambiguous, *self.ambiguous.values()}
+        return Replacements(tuple(step for step in self.steps if not any(step.old in each for each in involved)))
 
     @property
     def stand_ins(self) -> dict[str, str]:
@@ -115,14 +124,23 @@ class Replacements(Struct, frozen=True):
             return text
         if not self.is_original(text):
             return any_of(ambiguous).sub(lambda found: ambiguous[found[0]], text)
-        mixed = any(each in text for each in self.stand_ins.keys() - ambiguous.keys() - {""})
-        return "".join(map(self.as_original, parts)) if mixed and len(parts := _SENTENCE.findall(text)) > 1 else text
+        parts = _SENTENCE.findall(text) if self.has_plain_stand_in(text) else ()
+        return "".join(map(self.as_original, parts)) if len(parts) > 1 else text
+
+    def has_plain_stand_in(self, text: str) -> bool:
+        """One that is no old text, and so a sign that the text was made from a shown one."""
+        return any(each in text for each in self.stand_ins.keys() - self.ambiguous.keys() - {""})
 
 
 @lru_cache(maxsize=64)
 def _ambiguous(steps: tuple[Substitution, ...]) -> dict[str, str]:
     replacements = Replacements(steps)
     return {each: old for each, old in replacements.stand_ins.items() if replacements.shown(each) != each}
+
+
+def is_name(text: str) -> bool:
+    """A few words of letters alone. Anything else that is replaced may be a secret."""
+    return len(text) <= LONGEST_NAME and text.replace(" ", "").isalpha()
 
 
 def any_of(texts: Iterable[str]) -> re.Pattern[str]:

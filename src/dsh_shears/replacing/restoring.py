@@ -2,18 +2,22 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 from dsh_shears.conversation.model import Block
-from dsh_shears.replacing.replacements import Mark, Replacements, in_block, spliced
+from dsh_shears.replacing.replacements import Mark, Replacements, in_block, is_name, spliced
 
 CONTEXT = 12  # characters before a stand-in that must be unchanged, if it could be taken for another
 FIRST_TAG = 0x100000  # the last private-use plane, which no font or script has claimed
 _TAG = re.compile("[\U00100000-\U0010ffff]")
+LONGEST_WORD = 80
+_LETTERS = ascii_letters + digits + "_"
 _LETTER = "[A-Za-z0-9_]"
+_JOINED_LEFT, _JOINED_RIGHT = re.compile(r"[A-Za-z0-9]+[_./\\-]?\Z"), re.compile(r"_?[A-Za-z0-9]+")
 _WORD = re.compile(f"{_LETTER}+|.", re.DOTALL)
 
 
@@ -23,6 +27,11 @@ Run = tuple[int, int, int]  # where unchanged text starts before and after a cha
 class Restored(NamedTuple):
     text: str
     doubtful: Sequence[str]  # stand-ins that were moved, and whose originals could not be told
+
+
+class _Found(NamedTuple):
+    marks: list[Mark]
+    certain: bool
 
 
 def put_back(replacements: Replacements, original: str, edited: str) -> Restored:
@@ -41,13 +50,10 @@ def _marks_in(replacements: Replacements, original: str, edited: str) -> tuple[l
     if edited in (shown, original):
         return [Mark(0, len(edited), original)], []
     runs = _unchanged(shown, edited) if marks else []
-    # With old names in it, it may instead be a changed copy of the original, or no copy at all.
-    if (
-        replacements.ambiguous
-        and replacements.is_original(edited)
-        and _size(runs) <= _size(_unchanged(original, edited))
-    ):
-        return [Mark(0, len(edited), edited)], []
+    if replacements.ambiguous:  # it may instead be a changed copy of the original, or no copy at all
+        nearer = _size(_unchanged(original, edited)) - _size(runs)
+        if (marks and nearer > 0) or ((nearer == 0 or not marks) and replacements.is_original(edited)):
+            return [Mark(0, len(edited), edited)], []
     own = {mark.start for mark in marks}
     by_stand_in: dict[str, list[Mark]] = defaultdict(list)
     for mark in marks:
@@ -57,17 +63,79 @@ def _marks_in(replacements: Replacements, original: str, edited: str) -> tuple[l
     doubtful = []
     for stand_in, alike in by_stand_in.items():
         # The original may have the same words by itself, and those are their own original.
-        places = alike + [Mark(*span, stand_in) for span in _words(stand_in, shown) if span[0] not in own]
-        context = CONTEXT if len({each.original for each in places}) > 1 else 0
-        kept = {each: at for each in places if (at := _follow(each, shown, runs, context)) is not None}
-        restored += (Mark(at, at + len(stand_in), each.original) for each, at in kept.items())
-        taken, lost = set(kept.values()), {each.original for each in places if each not in kept}
-        moved = [span for span in _words(stand_in, edited) if span[0] not in taken]
-        if len(lost) == 1 and stand_in:
-            restored += (Mark(*span, *lost) for span in moved)
-        elif lost and (moved or not stand_in):
-            doubtful.append(stand_in)
+        places = alike + [Mark(*span, stand_in) for span in words(stand_in, shown) if span[0] not in own]
+        found = _found_again(stand_in, places, shown, edited, runs)
+        restored += found.marks
+        doubtful += [] if found.certain else [stand_in]
     return sorted(restored), doubtful
+
+
+def _found_again(stand_in: str, places: list[Mark], shown: str, edited: str, runs: list[Run]) -> _Found:
+    """Those that stayed where they were, then new uses of the same thing, then those that were moved."""
+    originals = {each.original for each in places}
+    now = [start for start, _ in words(stand_in, edited)]
+    context = CONTEXT if len(originals) > 1 or len(now) > len(places) else 0
+    kept = {each: at for each in places if (at := _follow(each, shown, runs, context)) is not None}
+    found = {at: each.original for each, at in kept.items()}
+    lost = [each for each in places if each not in kept]
+    certain = not (len(originals) > 1 and _have_twins(places, shown) and _reordered(shown, edited))
+    if stand_in and len(originals) == 1:
+        inside_words = set(_starts(stand_in, shown)) - {each.start for each in places}
+        stayed = {*found, *(_follow(Mark(at, at + len(stand_in), ""), shown, runs, 0) for at in inside_words)}
+        if new := [at for at in _starts(stand_in, edited) if at not in stayed]:
+            found |= dict.fromkeys(_same_thing(places, shown, edited, new), *originals)
+            lost = lost[len(found) - len(kept) :]
+    if moved := [at for at in now if at not in found] if lost else []:
+        if len(moved) > len(lost):  # it is a word too: those with the same start of a line are meant
+            starts = {_before(shown, each.start) for each in lost}
+            moved = [at for at in moved if _before(edited, at) in starts]
+        if len({each.original for each in lost}) == 1 and 0 < len(moved) <= len(lost):
+            found |= dict.fromkeys(moved, lost[0].original)
+        else:
+            certain = False
+    marks = [Mark(at, at + len(stand_in), original) for at, original in found.items()]
+    return _Found(marks, certain and bool(stand_in or not lost))
+
+
+def _same_thing(places: list[Mark], shown: str, edited: str, starts: list[int]) -> Iterator[int]:
+    """`[KEY]` can mean nothing else. A word means a name only in the same setting, such as `home/…` or `…_total`."""
+    start, end, original = places[0]
+    stand_in = shown[start:end]
+    if re.search(r"\w", stand_in) and re.search(r"\W", stand_in):
+        yield from starts
+    elif is_name(original):
+        known = {side for each in places for side in _setting(shown, each.start, each.end)}
+        yield from (at for at in starts if known & _setting(edited, at, at + len(stand_in)))
+
+
+def _starts(stand_in: str, text: str) -> list[int]:
+    return [each.start() for each in re.finditer(re.escape(stand_in), text)]
+
+
+def _setting(text: str, start: int, end: int) -> set[str]:
+    """What it is joined to on either side, or "" if it stands alone."""
+    left = _JOINED_LEFT.search(text, max(0, start - LONGEST_WORD), start)
+    right = _JOINED_RIGHT.match(text, end)
+    return {*([f"{left[0]}<"] if left else ()), *([f">{right[0]}"] if right else ())} or {""}
+
+
+def _before(text: str, at: int) -> str:
+    return text[max(0, at - CONTEXT) : at].rpartition("\n")[2]
+
+
+def _have_twins(places: list[Mark], shown: str) -> bool:
+    """Whether two different originals have the same words before them."""
+    pairs = {(_before(shown, each.start), each.original) for each in places}
+    return len(pairs) > len(dict(pairs))
+
+
+def _reordered(shown: str, edited: str) -> bool:
+    """A diff may take two sections that changed places for two that changed their headings."""
+    lines = [Counter(text.split("\n")) for text in (shown, edited)]
+    before, after = (
+        [line for line in each if lines[0][line] == lines[1][line] == 1 and line.strip()] for each in lines
+    )
+    return before != after
 
 
 def _size(runs: list[Run]) -> int:
@@ -95,11 +163,21 @@ def _follow(mark: Mark, shown: str, runs: list[Run], context: int) -> int | None
     return None
 
 
-def _words(stand_in: str, text: str) -> Iterator[tuple[int, int]]:
+def words(stand_in: str, text: str) -> Iterator[tuple[int, int]]:
     """Where it stands, other than inside a longer word."""
     left = f"(?<!{_LETTER})" if re.match(_LETTER, stand_in) else ""
     right = f"(?!{_LETTER})" if re.match(_LETTER, stand_in[-1:]) else ""
     return (found.span() for found in re.finditer(left + re.escape(stand_in) + right, text) if stand_in)
+
+
+def word_around(shown: str, mark: Mark) -> str:
+    """The stand-in with the rest of any identifier that it is a part of."""
+    before, after = shown[max(0, mark.start - LONGEST_WORD) : mark.start], shown[mark.end : mark.end + LONGEST_WORD]
+    return (
+        before[len(before.rstrip(_LETTERS)) :]
+        + shown[mark.start : mark.end]
+        + after.removesuffix(after.lstrip(_LETTERS))
+    )
 
 
 def _with_originals(replacements: Replacements, shown: str, marks: Sequence[Mark]) -> str:

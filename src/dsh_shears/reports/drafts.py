@@ -6,9 +6,9 @@ TEXT_FIELDS = ("text", "aside", "instruction", "when")
 
 
 def shown(view: View, draft: object, *, is_text: bool = True) -> object:
-    """With its texts as the model would read them. Its ids and choices stay."""
+    """With stand-ins in its texts, where that cannot change their meaning. Its ids and choices stay."""
     if isinstance(draft, str):
-        return view.text_again(draft) if is_text else draft
+        return view.replacements.unmistakable.shown(draft) if is_text else draft
     if isinstance(draft, list):
         return [shown(view, each, is_text=False) for each in draft]
     if not isinstance(draft, dict):

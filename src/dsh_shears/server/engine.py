@@ -15,7 +15,8 @@ from dsh_shears.dsh.last_run import HostRun
 from dsh_shears.dsh.log import find
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.reports import recall
-from dsh_shears.server import commands, file_guard, routes
+from dsh_shears.server import commands, routes
+from dsh_shears.server.guard import calls
 from dsh_shears.server.operations import Context
 from dsh_shears.server.requests import Requests
 from dsh_shears.server.rpc import Caller, Peer
@@ -83,10 +84,13 @@ class Engine:
         if method == "beforeStep":
             session.running = True
             return self.requests.before_step(session, call)
+        if method == "afterTurn":
+            self.requests.after_turn(session, call)
+            return None
         if method == "tools":
             return self.requests.tools(session, call)
         if method == "beforeTool":
-            return file_guard.check(session, call, params.name, params.input if isinstance(params.input, dict) else {})
+            return calls.check(session, call, params.name, params.input if isinstance(params.input, dict) else {})
         view = session.view
         if method == "title":
             text = quotes.title_input(params.input, view.entries(view.shown))

@@ -24,7 +24,7 @@ from dsh_shears.session import autopilot, setbacks
 from dsh_shears.session.session import Session
 from dsh_shears.store.audit import AuditRow
 from dsh_shears.store.store import now
-from dsh_shears.view import content, recall_tool, stand_ins
+from dsh_shears.view import content, recall_tool
 from dsh_shears.view.overlay import Overlay, overlay
 
 ONE_STEP = 100_000  # tokens; more than a step can be expected to add
@@ -40,7 +40,7 @@ class Planned(msgspec.Struct):
     overlay: Overlay
     dropped: list[tuple[int, int]]
     filters: tuple[Filter, ...]  # those that concern new messages
-    replacing: bool  # the model may write a stand-in
+    guarded: bool  # it has had a replacement, so the model may write a stand-in
     pins_move: bool
     tool: object
     switches_tools: bool  # a tool that appears later may be hidden too
@@ -95,7 +95,7 @@ class Requests:
             overlay=overlay(view, pins=True),
             dropped=turn_ranges(list(view.dropped)),
             filters=(view.replacements,) if view.replacements else (),
-            replacing=bool(view.replacements or stand_ins.left_behind(view, view.replacements)),
+            guarded=bool(view.effects.substitutions),
             pins_move=view.pins_move,
             tool=recall_tool.DEFINITION if view.offers_recall else None,
             switches_tools=bool(view.effects.tools),
@@ -129,7 +129,7 @@ class Requests:
                 pinned=result.pinned,
             )
             self._unwritten.append((session, row))
-        reply = {"overlay": result, "replacing": planned.replacing}
+        reply = {"overlay": result, "replacing": bool(planned.filters), "guarded": planned.guarded}
         if summary:
             return reply
         reply |= {"tag": planned.tag, "rest": self._may_rest(session, planned)}
@@ -166,6 +166,12 @@ class Requests:
             if piloted or self._plan(session).watchful:
                 self._relieve(session, call, turn, piloted)
         return self.tools(session, call)
+
+    def after_turn(self, session: Session, call: Caller) -> None:
+        """History that a failed retry brought back goes to the log at once, where it outlasts the plugin."""
+        if session.view.attempts and setbacks.history_came_back(session.view) and not session.workspace.log_refusal:
+            setbacks.make_room(session)
+            bridge.commit(session, call)
 
     def tools(self, session: Session, call: Caller) -> AgentTools:
         """The host leaves a tool's instructions out of the system prompt only if the agent lacks that tool."""

@@ -1,7 +1,6 @@
 """What every edit must pass, undo and redo too. A check sees the views before and after, and refuses or warns."""
 
 from collections.abc import Callable, Iterable
-from math import inf
 
 from msgspec import Struct
 
@@ -12,7 +11,7 @@ from dsh_shears.edits import pin
 from dsh_shears.edits.edit import Change
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
-from dsh_shears.session import hidden
+from dsh_shears.session import hidden, relatives
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
 from dsh_shears.view import pinning, ranges
@@ -131,22 +130,9 @@ def _answers_without_prompts(trial: Trial) -> None:
         trial.outcome.warn("no-prompt", phrase("caution.no-prompt", turn=min(orphans)))
 
 
-def _later_sessions(trial: Trial) -> None:
-    """A hand-off's text is a copy, which the user has reviewed, in the log of another session."""
-    before, after, session = trial.before, trial.after, trial.session
-    replaced = before.replacements != after.replacements
-    turns = {
-        *after.dropped.keys() - before.dropped.keys(),
-        *(item.turn for item in trial.change.removed if item.key in after.omitted),
-    }
-    turns |= {each.turn for name, each in after.effects.rewrites.items() if before.effects.rewrites.get(name) != each}
-    if not (replaced or turns) or not (later := session.store.handed_off_from(session.id)):
-        return
-    if replaced and trial.change.kind != "undo":
-        trial.outcome.warn("handed-off", phrase("caution.handed-off.replace", sessions=list(later)))
-    began = min((session.log.turns[turn].started for turn in turns), default=inf)
-    if copies := [name for name, handoff in later.items() if handoff.time >= began]:
-        trial.outcome.warn("handed-off", phrase("caution.handed-off", sessions=copies))
+def _other_sessions(trial: Trial) -> None:
+    for code, words in relatives.cautions(trial.session, trial.change, trial.before, trial.after):
+        trial.outcome.warn(code, words)
 
 
 def _log_upload(trial: Trial) -> None:
@@ -166,6 +152,6 @@ CHECKS: list[Callable[[Trial], None]] = [
     _hidden,
     _pinned_copies,
     _answers_without_prompts,
-    _later_sessions,
+    _other_sessions,
     _log_upload,
 ]

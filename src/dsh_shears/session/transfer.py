@@ -117,11 +117,8 @@ def import_edits(
         behind = owed > max(session.revision, file.revision) or _misses_drops(session, file, after)
         added = sum(edit.id not in session.edits for edit in file.edits)
         subject = phrase("subject.import", n=added, session=after.title or session.id)
-        outcome = weigh(session, Change("import", subject, None), after)
-        if merge.lost:
-            outcome.warn("not-kept", phrase("caution.not-kept", edits=merge.lost))
-        for code, words in merge.cautions.items():
-            outcome.warn(code, words)
+        lost = {"not-kept": phrase("caution.not-kept", edits=merge.lost)} if merge.lost else {}
+        outcome = weigh(session, Change("import", subject, None, cautions=lost | merge.cautions), after)
         autopilot = _autopilot(session, file, outcome)
         if behind:
             outcome.warn("still-lost", phrase("caution.still-lost"))

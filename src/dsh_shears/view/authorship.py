@@ -31,7 +31,7 @@ class Authorship:
         return self._in_force[count]
 
     def _written_at(self, item: Item) -> int | None:
-        """What we make is stored as an original. So is a tool's output, since files are on disk as they are."""
+        """What we make is stored as an original."""
         log = self._log
         if item.op not in ("", "compaction"):
             return None
@@ -40,5 +40,9 @@ class Authorship:
         if item.nature == CHECKPOINT and not item.covers:  # a hand-off's text, which each retry logs again
             return next(node.seq for node in log.nodes.values() if node.kind == item.kind)
         delegated = item.is_prompt and log.header.origin == "subagent" and item.seq > log.inherited_seq
-        by_model = delegated or item.nature in (CHECKPOINT, "report") or item.key in log.recalls
-        return item.origin if by_model else None
+        return item.origin if delegated or item.nature in (CHECKPOINT, "report", "result", "request") else None
+
+
+def perhaps_by_model(log: Transcript, item: Item) -> bool:
+    """A tool's output is mostly what is on disk, and a goal or a reminder may be the user's own."""
+    return item.nature in ("result", "request") and item.key not in log.recalls

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from msgspec import json
 
-from dsh_shears.conversation.transcript import Transcript, last_asked
+from dsh_shears.conversation.transcript import Transcript
 from dsh_shears.replacing.replacements import Replacements
 from dsh_shears.view.effects import Edits
 
@@ -21,7 +21,7 @@ def known(log: Transcript, edits: Edits, through: int | None) -> dict[str, str]:
     earlier = {name: text for setup in setups for name, text in by_name(setup.tools).items() if name not in latest}
     if not earlier:
         return latest
-    asked = through or last_asked(log)
+    asked = through or next((node.asked for node in reversed(log.nodes.values()) if node.role == "assistant"), 0)
     hidden = edits.before(max(asked, setups[-1].seq)).effects().hidden_among(earlier)
     return latest | {name: earlier[name] for name in hidden}
 

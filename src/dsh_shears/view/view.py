@@ -25,7 +25,7 @@ from dsh_shears.replacing.replacements import Replacements
 from dsh_shears.replacing.restoring import Tracer, to_store
 from dsh_shears.settings import Settings
 from dsh_shears.view import apply, attempts, content, definitions, pinning, recall_tool
-from dsh_shears.view.authorship import Authorship
+from dsh_shears.view.authorship import Authorship, perhaps_by_model
 from dsh_shears.view.effects import Edits, Effects, Pinned, Rewritten
 from dsh_shears.view.layout import Layout, Placed
 from dsh_shears.view.recalled import outdated
@@ -100,7 +100,7 @@ class View:
         if not replacements:
             return item
         if under := self._authorship.written_under(item):
-            replacements = replace(replacements, written_under=under)
+            replacements = replace(replacements, written_under=under, perhaps=perhaps_by_model(self.log, item))
         last = partial(tracer.block, replacements) if tracer else replacements
         return replace(item, filters=(*_others(item), last))
 
@@ -154,7 +154,8 @@ class View:
     def original_blocks(self, item: Item) -> list[str]:
         under = self._authorship.written_under(item)
         (message,) = content.messages(self.log, [replace(item, filters=())])
-        return [under.as_original(block.text) for block in message.content if block.type == "text"]
+        source = Replacements(written_under=under, perhaps=perhaps_by_model(self.log, item))
+        return [source.shown(block.text) for block in message.content if block.type == "text"]
 
     @property
     def title(self) -> str:

@@ -114,7 +114,7 @@ window.__ModuleLoader__.load({
           const cards = rewritten
             .filter(([, [at]]) => at === turn)
             .map(([messageId, [, version]]) => {
-              const stamp = `${version} ${state.rewrite_in_context}`;
+              const stamp = `${version} ${state.rewrite_in_context} ${state.last_replacement}`;
               return h(Rewritten, { key: `${sessionId} ${messageId}`, sessionId, messageId, stamp, read: !mark });
             });
           const failed = state.attempts.some((each) => each.failed.includes(turn) && each.chosen !== turn);

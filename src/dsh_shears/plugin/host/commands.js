@@ -25,7 +25,9 @@ export function registerCommands(ctx, engine) {
         engine
           .call("command", { sessionId: session.id, name, input: rawInput }, { signal })
           .catch((error) => ({ kind: "error", text: messageOf(error) }));
-      own.set(name, agent.ctx.get("commands").register({ name, description, input: { hint }, handler }));
+      // The host would log the line, and upload that log: a key that is to be replaced must not be in it.
+      const recordInput = !["replace", "shears"].includes(name);
+      own.set(name, agent.ctx.get("commands").register({ name, description, input: { hint }, recordInput, handler }));
     }
   }
 

@@ -62,3 +62,9 @@ export class Failure extends Error {
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * The answer to `tools/pre-execute` that refuses a call. By its mark, the log shows that the tool never ran.
+ * @param {string} reason
+ */
+export const denial = (reason) => ({ kind: "deny", reason: `[shears] ${reason}` });

@@ -1,6 +1,6 @@
 /** Has the engine check each tool call of a model that reads stand-ins, and shows it the files concerned. */
 import { serviceOf } from "./api.js";
-import { messageOf, render } from "./failure.js";
+import { denial, messageOf, render } from "./failure.js";
 
 /**
  * @param {any} ctx
@@ -31,23 +31,24 @@ export function fileServices(ctx) {
  * @param {any} ctx
  * @param {import('./requests.js').Gate} gate
  */
-export function guardFiles(ctx, { ask, settings, replacing }) {
+export function guardFiles(ctx, { ask, flag, settings, guarded }) {
   /** @type {WeakMap<object, object>} by call, the arguments that are held back until it is allowed */
   const texts = new WeakMap();
 
-  /** @param {any} exec @param {object} others */
-  function give(exec, others) {
+  /** @param {any} exec @param {object} [others] */
+  function give(exec, others = {}) {
     if (Object.keys(others).length) exec.arguments = Object.freeze({ ...exec.arguments, ...others });
   }
 
   /** @param {any} exec @param {() => Promise<any>} next */
   async function check(exec, next) {
     const session = exec.agent?.session;
-    if (!(settings().enabled && replacing.has(session))) return next();
+    const required = () => settings().enabled && flag(session)?.required();
+    if (!(session && (guarded.get(session) ?? required()))) return next();
     const verdict = await ask(session, "beforeTool", { name: exec.name, input: exec.arguments }, exec.signal).catch(
-      (error) => ({ refusal: render("en", "tool.unchecked", { cause: messageOf(error) }) }),
+      (error) => ({ refusal: required() && render("en", "tool.unchecked", { cause: messageOf(error) }) }),
     );
-    if (verdict.refusal) return { kind: "deny", reason: verdict.refusal };
+    if (verdict.refusal) return denial(verdict.refusal);
     give(exec, verdict.paths);
     texts.set(exec, verdict.texts);
     return next();
@@ -55,7 +56,7 @@ export function guardFiles(ctx, { ask, settings, replacing }) {
 
   /** @param {any} exec @param {() => Promise<any>} next */
   function execute(exec, next) {
-    give(exec, texts.get(exec) ?? {});
+    give(exec, texts.get(exec));
     return next();
   }
 

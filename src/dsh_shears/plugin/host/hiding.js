@@ -1,4 +1,5 @@
 /** Takes hidden tools from an agent. The host then leaves their instructions out of its system prompt too. */
+import { denial, render } from "./failure.js";
 
 /** @type {WeakMap<object, {names: string[], lift: (() => void)[]}>} */
 const hidden = new WeakMap();
@@ -33,7 +34,7 @@ export function hide(agent, names) {
     try {
       return agent.ctx.get("tools").restrict({ deny: [name] });
     } catch {
-      return []; // one of the agent's own, which is taken out of each request instead
+      return []; // one of the agent's own, which `watchHiding` and the overlay take away instead
     }
   });
   hidden.set(agent, { names, lift });
@@ -41,16 +42,35 @@ export function hide(agent, names) {
   return true;
 }
 
-/**
- * Left to itself, the host would keep the old system prompt for the cache's sake, and add the new one after the history.
- * @param {any} ctx
- */
+/** @param {any} ctx */
 export function watchHiding(ctx) {
-  /** @param {any} step @param {() => Promise<any>} next */
+  const namesOf = (/** @type {any} */ agent) => hidden.get(agent)?.names ?? [];
+
+  /** @param {any} _ @param {any} context @param {() => Promise<any>} next */
+  async function withoutRules(_, { agent }, next) {
+    const assembly = await next();
+    const names = namesOf(agent).filter((name) => ctx.get("tools").get(name, agent));
+    const isRule = (/** @type {any} */ { name, text }) =>
+      names.some((tool) => name === `tool:${tool}` || (name.startsWith("tool:") && text.includes(`\`${tool}\``)));
+    return names.length
+      ? { ...assembly, sections: assembly.sections.filter((/** @type {any} */ each) => !isRule(each)) }
+      : assembly;
+  }
+
+  /** @param {any} exec @param {() => Promise<any>} next */
+  const refuse = ({ agent, name }, next) =>
+    namesOf(agent).includes(name) ? denial(render("en", "tool.hidden", { name })) : next();
+
+  /**
+   * Left to itself, the host would keep the old system prompt for the cache's sake, and add the new one after the history.
+   * @param {any} step @param {() => Promise<any>} next
+   */
   async function restart({ agent }, next) {
     const decision = await next();
     return decision.messages && changed.delete(agent) ? { ...decision, startsRequestSeries: true } : decision;
   }
+  ctx.on("system-prompt/assemble", withoutRules, { global: true });
+  ctx.on("tools/pre-execute", refuse, { global: true, prepend: true });
   ctx.on("agent/pre-step", restart, { global: true });
   ctx.effect(() => () => {
     for (const agent of ctx.agents.list?.() ?? []) hide(agent, []);

@@ -25,7 +25,7 @@ const { isAgentLoopRequest = (/** @type {any} */ options) => !options.purpose, L
  * @property {ReturnType<typeof flags>} flag
  * @property {() => Record<string, any>} settings
  * @property {WeakSet<object>} resting
- * @property {WeakSet<object>} replacing the sessions whose model may answer the latest request with a stand-in
+ * @property {WeakMap<object, boolean>} guarded by session, whether its tool calls are to be checked, as of its last request
  */
 
 /**
@@ -71,7 +71,10 @@ export function guardRequests(ctx, engine, home, settings, ready) {
   const resting = new WeakSet();
   /** Sessions with no flag and nothing of ours in their log. */
   const plain = new WeakSet();
+  /** Those whose latest request had replacements in force. */
   const replacing = new WeakSet();
+  /** @type {Gate['guarded']} */
+  const guarded = new WeakMap();
   const flag = flags(home, (id) => ctx.sessions.get(id));
 
   /**
@@ -127,6 +130,7 @@ export function guardRequests(ctx, engine, home, settings, ready) {
       if (reply.rest) resting.add(session);
       if (reply.replacing) replacing.add(session);
       else if (isAgentLoopRequest(options)) replacing.delete(session);
+      guarded.set(session, reply.guarded);
       if (!reply.overlay) return early;
       const all = (/** @type {any[]} */ sends) => sends.map((send) => build(session, send));
       const swaps = new Map(Object.entries(reply.overlay.swaps).map(([id, sends]) => [id, all(sends)]));
@@ -165,7 +169,7 @@ export function guardRequests(ctx, engine, home, settings, ready) {
     global: true,
     prepend: true,
   });
-  const gate = { ask, flag, settings, resting, replacing };
+  const gate = { ask, flag, settings, resting, guarded };
   // Later hosts have this. Their upload of the raw log would carry the old text beside the new.
   ctx.inject([UPLOAD], (/** @type {any} */ scope) => {
     scope[UPLOAD].registerExclusion((/** @type {any} */ { sessionId }) => replacing.has(ctx.sessions.get(sessionId)));

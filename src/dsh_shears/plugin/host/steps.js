@@ -107,6 +107,14 @@ export function guardSteps(ctx, { ask, flag, settings, resting }) {
       fixesToolsEarly === false && !agent.session.header.isSeeded ? undefined : offerAhead(agent),
     everywhere,
   );
+  ctx.on(
+    "agent/status",
+    (/** @type {any} */ { agent: { session }, status }) => {
+      if (status !== "idle" || resting.has(session) || !(settings().enabled && flag(session))) return;
+      ask(session, "afterTurn", {}).catch((error) => ctx.logger.warn(`after a turn: ${messageOf(error)}`));
+    },
+    everywhere,
+  );
   ctx.on("agent/disposed", (/** @type {any} */ { agent }) => tools.delete(agent), everywhere);
   ctx.effect(() => {
     // An edit can come from the CLI, so only its flag tells of it.
