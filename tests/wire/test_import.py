@@ -5,6 +5,7 @@ from base64 import b64encode
 
 import pytest
 from support.cli import Shears
+from support.sent import as_received, past_requests
 from support.wire import Chat, turns_in
 
 NOTE = {"key": "t5", "kind": "decision", "text": "Use SQLite."}
@@ -91,3 +92,13 @@ def test_a_trim_that_the_log_shows_as_undone_is_redone_after_its_import(chat, ho
     chat.post("redo")
     request = chat.ask()
     assert "thought-3" not in request.text and "question-3" in request.text
+
+
+def test_what_was_sent_here_before_an_import_was_sent_without_its_edits(chat, there, shears, tmp_path):
+    there("drop", chat.id, "--from", 2)
+    chat.post("trim/run", first=4, last=6)
+    assert "answer-2." in chat.recall(turn=2)["text"]
+    sent = as_received(chat.last)
+    shears("import", export(there, chat, tmp_path))
+    assert "answer-2." not in chat.ask().text
+    assert past_requests(chat.host.home, chat.id)[10][-1] == sent

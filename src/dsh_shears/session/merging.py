@@ -311,11 +311,19 @@ class Merge:
 
 
 def _news(session: Session, file: EditsFile) -> Iterator[Edit]:
-    """The entries to add, and the known ones that have since been served. Each home says for itself what is stale."""
+    """The entries to add, and the known ones that have since been served. Each home says for itself what is stale.
+
+    If this home has kept its own history all along, what it sent after the last shared message went without the entries
+    that were made since. Those take their place in the log now, so that a result of recall is seen to be out of date.
+    """
+    log = session.log
+    went_on = log.last_node > file.log.last_seq and 0 < session.revision >= session.store.flags.revision(session.id)
     for edit in file.edits:
         known = session.edits.get(edit.id)
         if known is None:
-            yield replace(edit, at=min(edit.at, session.log.last_seq))  # a copy may lack events with no message
+            late = went_on and edit.at >= file.log.last_seq and edit.id not in session.view.landed
+            at = min(edit.at, log.last_seq)  # a copy may lack events with no message
+            yield replace(edit, at=log.last_seq if late else at)
         elif (known.kind, known.time) != (edit.kind, edit.time):
             raise ShearsError("version-conflict", "same-id", id=edit.id)
         elif isinstance(known, LogEdit) and edit.served:
