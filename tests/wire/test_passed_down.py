@@ -5,7 +5,7 @@ import shutil
 import pytest
 from faults.rig import until
 from support.secrets import KEY, OTHER_KEY, leaks, read_by_model
-from support.wire import Chat, hand_off
+from support.wire import Chat, hand_off, turns_in
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
@@ -148,6 +148,17 @@ def test_a_later_edit_withdraws_what_the_new_session_recalled_and_names_that_ses
     if edit == "rewrite":
         assert "Mine." in new.recall(turn=2, session=chat.id)["text"]
     assert "handed-off" not in chat.fill(1).post("drop", first=4)["warnings"]
+
+
+def test_an_undo_of_the_hand_off_brings_nothing_back_that_the_old_session_dropped(chat):
+    new = hand_off(chat.fill(3), text="So far, so good.")
+    for turn in 1, 2:
+        new.recall(turn=turn, session=chat.id)
+    chat.post("drop", first=1)
+    new.post("undo")
+    assert new.history() == [("handoff", "undone")] and turns_in(new.ask(), "answer") == [2]
+    chat.post("drop", first=2)
+    assert turns_in(new.ask(), "answer") == []
 
 
 def test_cleaning_up_after_the_old_session_brings_nothing_back_in_the_new_one(chat, shears):

@@ -24,12 +24,13 @@ class Source(Struct, frozen=True):
     session: str
     revision: int
     handed_off: int = 0  # the stamp of the hand-off; 0 for a subagent's parent
+    ended: bool = False  # the hand-off is undone, but what was recalled until then is still in the log
 
 
 def sources(home: Home, log: Transcript, own: Mapping[str, Edit]) -> list[Source]:
     undone = {edit.target for edit in own.values() if isinstance(edit, Undo)}
-    handoffs = (edit for edit in own.values() if isinstance(edit, Handoff) and edit.id not in undone)
-    found = [Source(edit.source, home.store.revision(edit.source), edit.stamp) for edit in handoffs]
+    handoffs = (edit for edit in own.values() if isinstance(edit, Handoff))
+    found = [Source(edit.source, home.store.revision(edit.source), edit.stamp, edit.id in undone) for edit in handoffs]
     header, parent = log.header, log.header.parent_session
     if header.origin == "subagent" and parent and (header.delegation_depth > 1 or home.store.flags.get(parent)):
         try:
@@ -50,6 +51,8 @@ def copies(home: Home, followed: Iterable[Source], own: Mapping[str, Edit], at: 
     """Those that the session lacks."""
     new: dict[str, Edit] = {}
     for source in followed:
+        if source.ended:
+            continue
         passed: set[str] = set()
         for edit in _edits(home, source):
             if isinstance(edit, Undo):
