@@ -21,7 +21,7 @@ def told(history, language="en"):
 
 
 def notice(history, source, text):
-    history.user(text, nature("user", source, "", has_user=True))
+    history.user(text, nature("user", source, "", reports=True))
     history[-1].source = source
     return history
 

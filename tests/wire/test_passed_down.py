@@ -97,6 +97,16 @@ def test_an_edit_and_its_undo_reach_a_subagent_that_is_already_running(chat, she
     assert KEY in third.text and not leaks(third.text, OTHER_KEY)
 
 
+def test_a_forked_subagent_reads_an_earlier_ones_report_renamed_once(chat):
+    for old, new in ("Bob", "Carl"), ("Alice", "Bob"):
+        chat.fill(1).post("replace", old=old, new=new)
+    delegate(chat, [Reply(calls=[Call("send_message", {"agent_id": chat.id, "message": "Bob did it."})]), "Done."])()
+    assert "Bob did it." in chat.ask().text
+    finished = delegate(chat, ["Forked."], "subagent_fork")
+    until(lambda: "Forked." in chat.last.text)
+    assert "Bob did it." in finished()[0].text
+
+
 def test_a_hidden_tool_leaves_the_system_prompt_cannot_be_called_and_comes_back(chat):
     before = chat.fill(1).last
     assert GREP_RULE in before.body["system"]

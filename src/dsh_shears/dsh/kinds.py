@@ -36,9 +36,11 @@ _FORMS: dict[str, Nature] = {"instructions": "instructions", "catalog": "instruc
 _WITHDRAWS = re.compile(r"rewind|rollback|withdraw|retract|unsend|undo|delete|reroll|regenerate")
 
 
-def nature(role: str, kind: str, form: object, *, has_user: bool = False) -> Nature:
-    """Another agent's message is a subagent's task, but only a report in a session that `has_user` to give it work."""
-    if kind == RELAYED and has_user:
+def nature(role: str, kind: str, form: object, *, reports: bool = False) -> Nature:
+    """Another agent's message is a subagent's task, unless the sender `reports`: to a session that has a user, or to
+    the agent that started it.
+    """
+    if kind == RELAYED and reports:
         return "report"
     known = _ROLES.get(role) or _KINDS.get(kind) or _FORMS.get(str(form))
     return known or ("withdrawal" if _WITHDRAWS.search(kind) else "context")

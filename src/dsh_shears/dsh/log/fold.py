@@ -99,6 +99,7 @@ class LogState:
         data = event.data
         found, usage = (data.message, data.usage) if isinstance(data, events.Carried) else (data, None)
         role, content, source = intern(found.role), found.content, found.source
+        reports = self._has_user or str(source.sender_session_id) in self.subagents
         node = Node(
             seq=seq,
             time=event.time,
@@ -107,7 +108,7 @@ class LogState:
             role=role,
             id=found.id,
             kind=intern(source.kind),
-            nature=nature(role, source.kind, source.form, has_user=self._has_user),
+            nature=nature(role, source.kind, source.form, reports=reports),
             size=len(line) - 1,
             calls=0,
             empty=not content and role not in ("user", "tool"),
