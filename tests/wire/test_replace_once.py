@@ -85,6 +85,14 @@ def test_a_hand_off_and_its_retry_read_the_names_once(chat):
     assert "hand-off" in new.post("undo", id=bob)["warnings"]["replace-kept"]
 
 
+def test_the_first_answer_after_the_old_session_renamed_someone_is_not_renamed_again(chat, model):
+    new = hand_off(chat.turn(steps=0), text=TYPED).turn(steps=0)
+    rename(chat)
+    model.script = echo
+    new.ask()
+    assert new.ask().text.count(READ) == 2 and sentences(new.last) == ["Bob is the murderer"]
+
+
 def test_a_retried_prompt_a_rewrite_and_a_pin_that_were_edited_as_shown_come_back_with_an_undo(chat):
     chat.turn(TYPED, TYPED, steps=0).turn(TYPED, steps=0)
     chat.post("pins/put", text=TYPED, when=["Bob"])
