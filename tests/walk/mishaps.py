@@ -1,8 +1,6 @@
 """Operations of the walk that are no edits: forks, and changes to what surrounds a session."""
 
 import shutil
-from base64 import b64encode
-from contextlib import closing
 
 import yaml
 from support.wire import Chat, strip_parent
@@ -26,7 +24,8 @@ def fork(walk):
     number = walk.rng.randint(1, len(walk.record.turns))
     print(f"fork at {number}")
     chat = Chat(walk.host, walk.model, walk.host.fork(walk.chat.id, number))
-    walk.enter(Session(chat, walk.record.fork(number), autopilot=walk.session.autopilot))
+    may_write = walk.record.turns[number - 1].may_write
+    walk.enter(Session(chat, walk.record.fork(number), walk.session.autopilot, may_write))
     return True
 
 
@@ -76,21 +75,10 @@ def fork_without_a_parent(walk):
 # Surroundings
 
 
-@operation(2)
-def lose_the_edits_and_import_them(walk):
-    exported = walk.host.get("/api/shears/export", sessionId=walk.chat.id).json
-    if "error" in exported:
-        assert exported["error"]["code"] == "nothing-to-do"
-        return None
-    with closing(Workspace(walk.host.home, Settings())) as workspace, workspace.store.transaction():
-        workspace.store.forget([walk.chat.id])
-    assert "still-lost" not in walk.chat.post("import", file=b64encode(exported["text"].encode()).decode())["cautions"]
-    return True
-
-
 @operation(3)
 def skew_the_clock_of_the_cli(walk):
     walk.skew = walk.rng.choice([0, 3600, -3600, YEAR, -YEAR])
+    walk.clocks_agreed = False
     return True
 
 
@@ -98,6 +86,7 @@ def skew_the_clock_of_the_cli(walk):
 def restart_with_a_skewed_clock(walk):
     walk.host.env["CLOCK_SKEW"] = str(walk.rng.choice([0, 3600, -3600, 86_400]))
     walk.host.restart()
+    walk.clocks_agreed = False
     return True
 
 
@@ -125,4 +114,13 @@ def switch_model(walk):
         return False
     print(f"switch to {name}")
     walk.host.select_model(walk.chat.id, name)
+    walk.session.model = name
+    return True
+
+
+@operation(3)
+def switch_permission(walk):
+    preset = "read-only" if walk.session.may_write else walk.rng.choice(["workspace-write", "danger-full-access"])
+    assert walk.chat.command(f"/permission {preset}")["kind"] == "success"
+    walk.session.may_write ^= True
     return True

@@ -1,4 +1,4 @@
-"""What the walk can do: one small function each, which returns something true if it took effect.
+"""The edits that the walk can make: one small function each, which returns something true if it took effect.
 
 A new kind of edit needs one more. It calls `walk.edit` with its route, its command, and its effect on `record.State`.
 """
@@ -6,18 +6,20 @@ A new kind of edit needs one more. It calls `walk.edit` with its route, its comm
 import json
 from base64 import b64encode
 
+from walk.judge import HIDEABLE
 from walk.lore import WORDS, Lore
-from walk.record import marks_in
+from walk.record import condense
+from walk.wording import shown
 
-from dsh_shears.demo.loopback import Call
-
-WEIGHTS = {}
+WEIGHTS, PRELUDES = {}, {}
 REWRITE = "我的版本"
 
 
-def operation(weight):
+def operation(weight, *prelude):
+    """The operations of the prelude give it something to work on, as long as it has never taken effect."""
+
     def register(function):
-        WEIGHTS[function] = weight
+        WEIGHTS[function], PRELUDES[function] = weight, prelude
         return function
 
     return register
@@ -29,50 +31,11 @@ def _span(name, turns):
     return {"first": first, "last": last}, (name, "--from", first, "--to", last)
 
 
-def _condense(turns):
-    turns = [*turns]
-    return lambda state, _: state.condensed.update(turns)
-
-
 def _earlier(walk):
     """The turns before the latest that the model reads. Of that one, a range edit takes at most some steps."""
     state = walk.record.state
     read = [turn.number for turn in walk.record.turns if turn not in state.dropped | state.omitted]
     return walk.record.turns[: max(read, default=1) - 1]
-
-
-# Turns
-
-
-@operation(0)
-def prompt(walk, **options):
-    rng = walk.rng
-    reads = [rng.choices([2, 60, 150], k=rng.randint(1, 2)) for _ in range(rng.choice([0, 0, 1, 1, 3]))]
-    return walk.prompt(reads=reads, abort=rng.random() < 0.1, image=rng.random() < 0.1, **options)
-
-
-@operation(3)
-def read_so_much_that_the_host_prunes(walk):
-    return walk.prompt(reads=[[450, 450], [450]])
-
-
-@operation(6)
-def recall(walk):
-    """The result is part of the next request, so what it must not hold is checked there."""
-    (turn, *_), state = walk.some_turns(), walk.record.state
-    arguments = walk.rng.choice([{"turn": turn.number}, {"turn": turn.number}, {"query": "Go on"}, {"query": "回答"}])
-    first, second = walk.prompt(calls=[Call("shears_recall", arguments)])[-2:]
-    text = "".join(part["text"] for result in second.results for part in result["content"])
-    walk.record.turns[-1].recalled = marks_in(text)
-    rewritten = state.rewritten.keys() & {turn.prompt, turn.answer}
-    walk.record.turns[-1].read_a_rewrite = bool(rewritten) and f' turn="{turn.number}" ' in text
-    offered = any(tool["name"] == "shears_recall" for tool in first.body["tools"])
-    if offered and "turn" in arguments and turn not in state.dropped | state.omitted:
-        assert state.said(turn)[0] in text, text
-    return offered
-
-
-# Edits
 
 
 @operation(10)
@@ -82,21 +45,21 @@ def drop(walk):
     return walk.edit("drop", *_span("drop", turns), effect=lambda state, _: state.dropped.update(new), about=new)
 
 
-@operation(6)
+@operation(6, drop)
 def undrop(walk):
     dropped = walk.record.state.dropped
     start = walk.rng.choice([turn for turn in walk.record.turns if turn in dropped] or walk.record.turns).number - 1
     turns = walk.record.turns[start : start + walk.rng.randint(1, 3)]
     back, aside = dropped & {*turns}, walk.record.state.aside
     if len(back) == 1 and back <= aside:
-        return walk.edit("undrop", *_span("undrop", turns), effect=_choose(*back), about=back)
+        return walk.edit("undrop", *_span("undrop", turns), effect=choosing(*back), about=back)
     back -= aside
     return walk.edit(
         "undrop", *_span("undrop", turns), effect=lambda s, _: s.dropped.difference_update(back), about=back
     )
 
 
-def _choose(turn):
+def choosing(turn):
     def effect(state, _):
         state.chosen[turn.first or turn] = turn
         state.dropped.discard(turn)
@@ -105,26 +68,12 @@ def _choose(turn):
 
 
 @operation(8)
-def retry(walk):
-    """Each attempt gets a prompt of its own, so that its marks are unique."""
-    first = walk.record.turns[-1].first or walk.record.turns[-1]
-    if not walk.ask("retry", {"dry": True}):
-        return None
-
-    def send(turn, text):
-        turn.first = first
-        assert walk.edit("retry", {"text": text, "anyway": True}, effect=_choose(turn), about=[turn])
-
-    return walk.prompt(reads=[[60]] * walk.rng.randint(0, 1), send=send)
-
-
-@operation(8)
 def choose(walk):
     if not (aside := walk.record.state.aside):
         return None
     turn = walk.rng.choice([turn for turn in walk.record.turns if turn in aside][-3:])
     command = ("attempts", "--choose", turn.number)
-    return walk.edit("choose", {"turn": turn.number}, command, effect=_choose(turn), about=[turn])
+    return walk.edit("choose", {"turn": turn.number}, command, effect=choosing(turn), about=[turn])
 
 
 def _put(walk, turn, own, text, effect):
@@ -135,20 +84,20 @@ def _put(walk, turn, own, text, effect):
 
 @operation(8)
 def rewrite(walk):
+    """A prompt keeps its name, as the editor shows it."""
     turn, mark = walk.some_turns()[0], walk.mark("w")
-    own = turn.aborted or walk.rng.random() < 0.3
+    own = not turn.answered or walk.rng.random() < 0.3
     old = turn.prompt if own else turn.answer
-    return _put(walk, turn, own, f"{mark} {REWRITE}", lambda state, _: state.rewritten.update({old: mark}))
+    text = f"{mark} {REWRITE} {shown(turn.mention, walk.record.state.steps) * own}".strip()
+    return _put(walk, turn, own, text, lambda state, _: state.rewritten.update({(turn, old): mark}))
 
 
-@operation(3)
+@operation(3, rewrite)
 def restore(walk):
-    rewritten = walk.record.state.rewritten
-    found = [(turn, mark) for turn in walk.record.turns for mark in (turn.prompt, turn.answer) if mark in rewritten]
-    if not found:
+    if not (found := [*walk.record.state.rewritten]):
         return None
     turn, old = walk.rng.choice(found)
-    return _put(walk, turn, old == turn.prompt, "", lambda state, _: state.rewritten.pop(old, None))
+    return _put(walk, turn, old == turn.prompt, "", lambda state, _: state.rewritten.pop((turn, old), None))
 
 
 def _pin(mark):
@@ -159,21 +108,21 @@ def _pin(mark):
 
 @operation(3)
 def pin_text(walk):
-    text = f"{(mark := walk.mark('p'))} 规则"
+    text = f"{(mark := walk.mark('p'))} 规则 {walk.mention()}"
     return walk.edit("pins/put", {"text": text}, ("pin", "--text", text), effect=_pin(mark))
 
 
 @operation(3)
 def pin_message(walk):
     turn = walk.some_turns()[0]
-    answer = not turn.aborted and walk.rng.random() < 0.5
+    answer = turn.answered and walk.rng.random() < 0.5
     mark = walk.record.state.said(turn)[answer]
     body = {"messageId": walk.chat.answer_id(turn.number)} if answer else {"turn": turn.number}
     command = ("pin", "--turn", turn.number, *["--answer"] * answer)
     return walk.edit("pins/put", body, command, effect=_pin(mark), about=[turn])
 
 
-@operation(4)
+@operation(4, pin_text)
 def unpin(walk):
     if not (pins := walk.record.state.pins):
         return None
@@ -210,7 +159,7 @@ def import_lorebook(walk):
     return walk.edit("pins/import", {"file": b64encode(file.read_bytes()).decode()}, ("lore", file), effect=effect)
 
 
-@operation(4)
+@operation(4, pin_lore)
 def unpin_lore(walk):
     if not (single := [(mark, each.id) for mark, each in walk.record.state.lore.items() if each.id]):
         return None
@@ -234,13 +183,13 @@ def omit(walk):
 def trim(walk):
     ((flag, value),) = walk.rng.choice([{"mode": "normal"}, {"mode": "deep"}, {"keep": "10%"}, {"fit": "14k"}]).items()
     turns = walk.record.turns
-    return walk.edit("trim/run", {flag: value}, ("trim", f"--{flag}", value), effect=_condense(turns), about=turns)
+    return walk.edit("trim/run", {flag: value}, ("trim", f"--{flag}", value), effect=condense(turns), about=turns)
 
 
 @operation(4)
 def trim_range(walk):
     turns = walk.some_turns()
-    return walk.edit("trim/run", *_span("trim", turns), effect=_condense(turns), about=turns)
+    return walk.edit("trim/run", *_span("trim", turns), effect=condense(turns), about=turns)
 
 
 @operation(6)
@@ -250,25 +199,15 @@ def shrink(walk):
     return walk.edit("shrink", {}, ("shrink",), effect=lambda state, _: state.optional.update(outputs), about=turns)
 
 
-@operation(3)
-def replace(walk):
-    record = walk.record
-    marks = sorted({mark for turn in walk.some_turns() for mark in turn.outputs | turn.thoughts} - record.once_replaced)
-    if not marks:
-        return None
-    old, new = walk.rng.choice(marks), walk.mark("r")
-    body, command = {"old": old, "new": new}, ("replace", old, new)
-    if outcome := walk.edit("replace", body, command, effect=lambda state, _: state.replaced.update({old: new})):
-        record.once_replaced.add(old)
-        record.copied.add(new)
-    return outcome
-
-
-@operation(1)
+@operation(4)
 def switch_a_tool(walk):
-    """It must leave the messages alone."""
-    how = walk.rng.choice(["hide", "show"])
-    return walk.edit("tools/switch", {how: ["glob"]}, ("tools", f"--{how}", "glob"), effect=lambda *_: None)
+    tool = walk.rng.choice(HIDEABLE)
+    how = "show" if tool in walk.record.state.hidden else "hide"
+
+    def effect(state, _):
+        (state.hidden.add if how == "hide" else state.hidden.discard)(tool)
+
+    return walk.edit("tools/switch", {how: [tool]}, ("tools", f"--{how}", tool), effect=effect)
 
 
 @operation(1)
@@ -336,11 +275,16 @@ def undo_any(walk):
     return outcome
 
 
-@operation(6)
+@operation(6, undo_last)
 def redo(walk):
-    undone = walk.record.undone
+    """It may pass over an edit that would now change nothing."""
     if outcome := walk.ask("redo", {}, ("redo",), refusals={"changed"}):
-        walk.record.redo(undone[-1], outcome["id"])
+        record = walk.record
+        at = next(at for at, entry in enumerate(record.undone) if entry.id in outcome["detail"])
+        for entry in record.undone[at + 1 :]:
+            assert record.copy(entries=[*record.entries, entry]).outline() == record.outline(), entry
+        record.redo(record.undone[at], outcome["id"])
+        walk.record.follow()
         walk.just_made = outcome["id"]
     return outcome
 
