@@ -70,6 +70,14 @@ def test_what_a_model_wrote_from_the_new_names_is_not_renamed_again(chat, model)
     assert sentences(chat.ask()) == ["Bob is the murderer"]
 
 
+def test_a_name_that_was_changed_and_changed_back_does_not_get_the_others_renamed_again(chat):
+    for old, new in ("Dan", "Eve"), ("Eve", "Dan"):
+        chat.turn(steps=0).post("replace", old=old, new=new)
+    rename(chat)
+    chat.turn(TYPED, f"Dan says: {READ}", steps=0)
+    assert f"Dan says: {READ}" in chat.ask().text
+
+
 def test_a_hand_off_and_its_retry_read_the_names_once(chat):
     chat.turn(TYPED, steps=0)
     first, _ = rename(chat)

@@ -89,11 +89,14 @@ class Replacements(Struct, frozen=True):
         return {self.shown(step.old): step.old for step in reversed(self.steps)}
 
     def is_original(self, text: str) -> bool:
-        """Whether it holds an old text that is no part of a stand-in, which a shown text never does."""
+        """Whether it holds an old text that is no part of a stand-in, which a shown text never does.
+
+        One that later steps change back is its own stand-in.
+        """
         if ambiguous := self.ambiguous:
             known = any_of([*ambiguous, *(step.old for step in self.steps)])
             text = known.sub(lambda found: "\0" if found[0] in ambiguous else found[0], text)
-        return any(step.matches(text) for step in self.steps)
+        return any(step.matches(text) and self.shown(step.old) != step.old for step in self.steps)
 
     def as_original(self, text: str) -> str:
         """A text that is shown as this one is written. Only ambiguous stand-ins change, and none in an original."""
