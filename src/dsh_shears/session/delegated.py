@@ -48,7 +48,7 @@ def delegated(session: Session, turns: Container[int]) -> Delegated:
 
     for task in log.tasks.all:
         if task.turn in turns:
-            follow(task, {session.id}, cut_off=task.since < log.tasks.resumed and not task.stays)
+            follow(task, {session.id}, cut_off=task.turn <= log.tasks.resumed and not task.stays)
     return found
 
 

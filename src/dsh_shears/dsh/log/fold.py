@@ -242,7 +242,7 @@ class LogState:
         if event.data.inherited:
             self.inherited_turn, self.inherited_seq = self._turn, seq
             self.subagents.clear()
-        self.tasks.resume(event.time, forked=event.data.inherited)
+        self.tasks.resume(forked=event.data.inherited)
         while self._compacting:
             self._compacting.popitem()[1].open = False
 

@@ -35,7 +35,7 @@ class Task(Struct, gc=False):
 class Tasks:
     def __init__(self) -> None:
         self.all: list[Task] = []
-        self.resumed = 0  # when the host last opened the session anew, or forked it
+        self.resumed = 0  # the latest turn when the host last opened the session anew, or forked it
         self.turn = Turn(0, 0)  # the latest
         self._latest: dict[str, Task] = {}
         self._teammates: dict[str, str] = {}  # ids by name
@@ -53,9 +53,9 @@ class Tasks:
         if task := self._latest.get(name):
             task.over = True
 
-    def resume(self, time: int, *, forked: bool) -> None:
+    def resume(self, *, forked: bool) -> None:
         """A fork has its parent's goal, and not its schedules."""
-        self.resumed = time
+        self.resumed = self.turn.number
         for task in self._latest.values():
             if not task.stays or (forked and task.kind == "schedule"):
                 self._end(task.id)
