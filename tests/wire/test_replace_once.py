@@ -93,6 +93,14 @@ def test_a_hand_off_and_its_retry_read_the_names_once(chat):
     assert "hand-off" in new.post("undo", id=bob)["warnings"]["replace-kept"]
 
 
+def test_a_replacement_that_is_redone_after_a_hand_off_takes_its_old_place_there_too(chat):
+    chat.turn(steps=0).post("undo", id=rename(chat)[0])
+    new = hand_off(chat, text="So far, so good.")
+    assert new.refused("redo")["code"] == "nothing-to-do"
+    chat.post("redo")
+    assert READ in chat.ask(TYPED).prompt and READ in new.ask(TYPED).prompt
+
+
 def test_the_first_answer_after_the_old_session_renamed_someone_is_not_renamed_again(chat, model):
     new = hand_off(chat.turn(steps=0), text=TYPED).turn(steps=0)
     rename(chat)

@@ -11,6 +11,7 @@ from dsh_shears.condense import summary
 from dsh_shears.dsh.session_state import EVENTS, PROJECTIONS, SessionState
 from dsh_shears.edits.edit import Params
 from dsh_shears.edits.handoff import Handoff
+from dsh_shears.edits.history import Undo
 from dsh_shears.edits.replace import Replace
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
@@ -141,10 +142,14 @@ def _hand_on_edits(old: Session, new: str, title: str) -> None:
         old.refresh()
         link = replace(old.signed(Handoff(source=old.id)), by="handoff")
         along = [copy for edit in old.now.live() if (copy := edit.handed_on(old.view.effects))]
-        steps = old.view.replacements.steps  # one that was redone has kept its old place among them
+        # A redo takes its old place among the replacements, so the undone ones go along to hold theirs.
+        in_force = old.view.effects.substitutions
+        made = {edit.substitution: edit for edit in old.edits.values() if isinstance(edit, Replace)}
+        undone, steps = [edit for step, edit in made.items() if not in_force[step]], list(in_force)
+        along += [*undone, *(old.signed(Undo(target=edit.id)) for edit in undone)]
         along.sort(key=lambda edit: steps.index(edit.substitution) if isinstance(edit, Replace) else len(steps))
         edits = [
-            replace(edit, by=link.by, time=link.time, stamp=stamp, at=0, inherited=False)
+            replace(edit, by=link.by, time=link.time, stamp=stamp, at=0, inherited=isinstance(edit, Undo))
             for stamp, edit in enumerate([link, *along], link.stamp)
         ]
         log = old.log.path.parent.with_name(new) / old.log.path.name
