@@ -35,8 +35,9 @@ class Notes:
     def check(self, steps):
         """The model read the stand-ins, the file has the originals, and it has changed only if that was permitted."""
         for text, turn in self._seen:
-            assert text == shown(_text(self._count), steps), "the model did not read the file as it is to be shown"
+            assert text == shown(_text(self._count), steps), f"through {steps} the model read {text!r}"
             self._count += turn.may_write
             turn.acted |= turn.may_write
         self._seen.clear()
-        assert self._path.read_text() == _text(self._count), "the file is not as the permitted writes should leave it"
+        found = self._path.read_text()
+        assert found == _text(self._count), f"after {self._count} permitted writes the file holds {found!r}"

@@ -17,13 +17,14 @@ class Lore:
 
 def _talk(request, marks):
     """The prompts and whole answers up to the latest prompt, and how many of them come before each of the marks."""
-    said, places = [], {}
+    said, places, working = [], {}, False
     for message in request.messages:
         texts = [block["text"] for block in message["content"] if block["type"] == "text"]
         if message["role"] == "assistant":
-            if not (said and said[-1][0] == "answer"):
+            if not (working and said[-1][0] == "answer"):
                 said.append(["answer", ""])
             said[-1][1] += " ".join(texts)
+            working = any(block["type"] == "tool_use" for block in message["content"])
         for text in texts if message["role"] == "user" else ():
             if PROMPT.match(text):
                 said.append(["prompt", text])
