@@ -7,6 +7,8 @@ import re
 import pytest
 from support.wire import Chat
 
+from dsh_shears.demo.loopback import Reply
+
 WORDS = ["".join(random.Random(n).sample("bcdfgklmaeiou", 6)) for n in range(2000)]
 
 
@@ -80,3 +82,12 @@ def test_a_summary_of_the_hosts_is_dated_and_no_longer_says_to_wait(chat, model)
         r"question-1\..*summary of turns 1-[34], as things stood then.*Postgres.*question-6\.", text, re.DOTALL
     )
     assert "start implementing" not in text and "Await approval" not in text
+
+
+def test_a_step_that_only_thought_is_skipped_and_the_rest_of_the_selection_is_digested(shared_host, model):
+    chat = Chat(shared_host, model).fill(2, lines=200)
+    model.queue(Reply(calls=[chat.read("seen", 3)]), Reply(reasoning="Hm.", stop="max_tokens"))
+    shared_host.prompt(chat.id, "Think.")
+    chat.ask()
+    preview = chat.preview({"t1": "digest", "t3s2": "digest"})["preview"]
+    assert len(preview["ranges"]) == len(preview["skipped"]) == 1

@@ -83,7 +83,7 @@ def digest_of(
     with aside():
         made = digest(entries, calls, size, endings=endings, spans=_summary_spans(items), recall_tool=tool)
         made.text = tracer.original(made.text)
-    if entries and not made.text:
+    if not made.text and any(block.type != "reasoning" for each in entries for block in each.message.content):
         raise ShearsError("invalid-amount", "digest")
     return made
 
