@@ -46,6 +46,10 @@ def _older(walk):
     return next((each for each in reversed(walk.family) if each.record in walk.record.since), None)
 
 
+def hand_off_if_none_was(walk):
+    return not _older(walk) and hand_off(walk)
+
+
 def _in_the_older_session(walk, *edits):
     new = walk.session
     walk.enter(_older(walk))
@@ -54,17 +58,17 @@ def _in_the_older_session(walk, *edits):
     return done
 
 
-@operation(4, hand_off)
+@operation(4, hand_off_if_none_was)
 def replace_in_the_older_session(walk):
     return _older(walk) and _in_the_older_session(walk, replacing.rename_in_a_chain, replacing.replace_the_key)
 
 
-@operation(3, hand_off)
+@operation(3, hand_off_if_none_was, replace_in_the_older_session)
 def undo_in_the_older_session(walk):
     return _older(walk) and _in_the_older_session(walk, operations.undo_last, operations.undo_any, operations.redo)
 
 
-@operation(4, hand_off)
+@operation(4, hand_off_if_none_was)
 def recall_the_older_session_and_edit_it(walk):
     if not (older := _older(walk)):
         return None

@@ -11,7 +11,7 @@ def judge(request, record, wording, turn=None):
     """`turn` is the one in hand, which the record does not have yet."""
     state = record.state
     _check_marks(request, record, state, turn)
-    _check_tools(request, state.hidden, turn)
+    _check_tools(request, state.hidden)
     wording.check_hidden(request.parts[0] + request.text, state.steps, f"the {request.kind} call")
     if all(earlier.state.steps == state.steps for earlier in record.since):
         wording.check_names(request.text, state.steps)
@@ -37,12 +37,12 @@ def _check_marks(request, record, state, turn):
         record.retell(seen)
 
 
-def _check_tools(request, hidden, turn):
-    """Between turns, the host's summarizer is given the system prompt of the last request."""
+def _check_tools(request, hidden):
+    """The host's summarizer is given the last request's system prompt, which may be from before a tool was hidden."""
     offered = {tool["name"] for tool in request.body.get("tools", ())}
     system = str([request.body.get("system"), *(each for each in request.messages if each["role"] == "system")])
     for tool in HIDEABLE:
-        found = {"definition": tool in offered, "rule": f"Use the {tool} tool" in system and bool(turn)}
+        found = {"definition": tool in offered, "rule": f"Use the {tool} tool" in system and request.kind == "agent"}
         if tool in hidden:
             assert not any(found.values()), f"the {request.kind} call has some of the hidden {tool}: {found}"
         elif request.kind == "agent":

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from walk import operations, replacing, turns
 from walk.operations import operation
-from walk.record import Entry, State, condense
+from walk.record import Entry, condense
 
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -38,7 +38,7 @@ def lose_the_edits_and_import_them(walk):
     return True
 
 
-@operation(1)
+@operation(0.4, operations.drop)
 def move_it_away_clean_and_move_it_back(walk):
     """It must stop, if the record has an edit that lives in the store. An export then lets it go on."""
     state, folder = walk.record.state, walk.chat.log_path.parent
@@ -99,15 +99,14 @@ def edit_in_two_homes_and_import(walk):
 
 def _take_the_new_ids(walk, remade):
     """What the old entries omitted now comes back with an undo of the new ones. All of it must still be omitted."""
-    record, old, before = walk.record, State(), walk.record.state.omitted
+    record, before = walk.record, walk.record.state.omitted
     for at, entry in enumerate(record.entries):
         if entry.id in remade:
-            entry.effect(old, entry.id)
             record.entries[at] = replace(entry, effect=condense(entry.about))
     for row in walk.chat.get("history", limit=500)["entries"]:
-        if (row["by"], row["kind"]) == ("import", "omit") and row["state"] != "undone":
-            if all(entry.id != row["id"] for entry in record.entries):
-                span = record.turns[row["first_turn"] - 1 : row["last_turn"]]
-                whole = (old.omitted | before) & {*span}
-                record.add(Entry(row["id"], lambda state, _, whole=whole: state.omitted.update(whole), span))
+        new = all(entry.id != row["id"] for entry in record.entries)
+        if new and (row["by"], row["kind"]) == ("import", "omit") and row["state"] != "undone":
+            span = record.turns[row["first_turn"] - 1 : row["last_turn"]]
+            whole = before & {*span}
+            record.add(Entry(row["id"], lambda state, _, whole=whole: state.omitted.update(whole), span))
     assert before - record.state.omitted <= record.state.dropped

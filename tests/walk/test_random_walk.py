@@ -31,13 +31,13 @@ export function apply() { Date.now = () => now() + 1000 * Number(process.env.CLO
 
 
 def untried(done):
-    """Every run must have each operation take effect, but for the rare ones, which cost a restart."""
-    return [each for each, weight in WEIGHTS.items() if weight >= 1 and not done[each.__name__]]
+    """Every run must have each operation take effect, but for the rare ones with no prelude, which cost a restart."""
+    return [each for each in WEIGHTS if (WEIGHTS[each] >= 1 or operations.PRELUDES[each]) and not done[each.__name__]]
 
 
 def pick(rng, done):
     """One that has been tried in vain comes with its prelude."""
-    if untried(done) and rng.random() < 0.5:
+    if untried(done) and rng.random() < 0.6:
         chosen = rng.choice(untried(done))
         return [*operations.PRELUDES[chosen] * (chosen.__name__ in done), chosen]
     return rng.choices([*WEIGHTS], [*WEIGHTS.values()])
