@@ -5,7 +5,7 @@ import shutil
 import pytest
 from faults.rig import until
 from support.secrets import KEY, OTHER_KEY, leaks, read_by_model
-from support.wire import Chat, hand_off
+from support.wire import Chat, hand_off, turns_in
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
@@ -97,6 +97,16 @@ def test_an_edit_and_its_undo_reach_a_subagent_that_is_already_running(chat, she
     assert KEY in third.text and not leaks(third.text, OTHER_KEY)
 
 
+def test_a_forked_subagent_reads_an_earlier_ones_report_renamed_once(chat):
+    for old, new in ("Bob", "Carl"), ("Alice", "Bob"):
+        chat.fill(1).post("replace", old=old, new=new)
+    delegate(chat, [Reply(calls=[Call("send_message", {"agent_id": chat.id, "message": "Bob did it."})]), "Done."])()
+    assert "Bob did it." in chat.ask().text
+    finished = delegate(chat, ["Forked."], "subagent_fork")
+    until(lambda: "Forked." in chat.last.text)
+    assert "Bob did it." in finished()[0].text
+
+
 def test_a_hidden_tool_leaves_the_system_prompt_cannot_be_called_and_comes_back(chat):
     before = chat.fill(1).last
     assert GREP_RULE in before.body["system"]
@@ -167,6 +177,17 @@ def test_a_later_edit_withdraws_what_the_new_session_recalled_and_names_that_ses
     if edit == "rewrite":
         assert "Mine." in new.recall(turn=2, session=chat.id)["text"]
     assert "handed-off" not in chat.fill(1).post("drop", first=4)["warnings"]
+
+
+def test_an_undo_of_the_hand_off_brings_nothing_back_that_the_old_session_dropped(chat):
+    new = hand_off(chat.fill(3), text="So far, so good.")
+    for turn in 1, 2:
+        new.recall(turn=turn, session=chat.id)
+    chat.post("drop", first=1)
+    new.post("undo")
+    assert new.history() == [("handoff", "undone")] and turns_in(new.ask(), "answer") == [2]
+    chat.post("drop", first=2)
+    assert turns_in(new.ask(), "answer") == []
 
 
 def test_cleaning_up_after_the_old_session_brings_nothing_back_in_the_new_one(chat, shears):

@@ -82,6 +82,14 @@ def test_nor_are_its_words_when_a_program_or_a_goal_hands_them_back(shared_host,
     assert sentences(chat.last) == ["Bob is the murderer"]
 
 
+def test_a_name_that_was_changed_and_changed_back_does_not_get_the_others_renamed_again(chat):
+    for old, new in ("Dan", "Eve"), ("Eve", "Dan"):
+        chat.turn(steps=0).post("replace", old=old, new=new)
+    rename(chat)
+    chat.turn(TYPED, f"Dan says: {READ}", steps=0)
+    assert f"Dan says: {READ}" in chat.ask().text
+
+
 def test_a_hand_off_and_its_retry_read_the_names_once(chat):
     chat.turn(TYPED, steps=0)
     first, _ = rename(chat)
@@ -95,6 +103,22 @@ def test_a_hand_off_and_its_retry_read_the_names_once(chat):
     _, alice, bob, _ = (entry["id"] for entry in new.get("history")["entries"])
     assert not new.post("undo", id=alice)["warnings"] and "Alice is the murderer and Carl" in new.ask().text
     assert "hand-off" in new.post("undo", id=bob)["warnings"]["replace-kept"]
+
+
+def test_a_replacement_that_is_redone_after_a_hand_off_takes_its_old_place_there_too(chat):
+    chat.turn(steps=0).post("undo", id=rename(chat)[0])
+    new = hand_off(chat, text="So far, so good.")
+    assert new.refused("redo")["code"] == "nothing-to-do"
+    chat.post("redo")
+    assert READ in chat.ask(TYPED).prompt and READ in new.ask(TYPED).prompt
+
+
+def test_the_first_answer_after_the_old_session_renamed_someone_is_not_renamed_again(chat, model):
+    new = hand_off(chat.turn(steps=0), text=TYPED).turn(steps=0)
+    rename(chat)
+    model.script = echo
+    new.ask()
+    assert new.ask().text.count(READ) == 2 and sentences(new.last) == ["Bob is the murderer"]
 
 
 def test_a_retried_prompt_a_rewrite_and_a_pin_that_were_edited_as_shown_come_back_with_an_undo(chat):
