@@ -113,8 +113,12 @@ def test_a_replacement_that_is_redone_after_a_hand_off_takes_its_old_place_there
     assert READ in chat.ask(TYPED).prompt and READ in new.ask(TYPED).prompt
 
 
-def test_the_first_answer_after_the_old_session_renamed_someone_is_not_renamed_again(chat, model):
-    new = hand_off(chat.turn(steps=0), text=TYPED).turn(steps=0)
+@pytest.mark.parametrize("link_undone", [False, True])
+def test_the_first_answer_after_the_old_session_renamed_someone_is_not_renamed_again(chat, model, link_undone):
+    new = hand_off(chat.turn(steps=0), text=TYPED)
+    if link_undone:
+        new.post("undo")
+    new.turn(steps=0)
     rename(chat)
     model.script = echo
     new.ask()

@@ -141,7 +141,7 @@ class Requests:
             return False
         if autopilot.status(session).enabled:
             return False
-        if session.view.effects.earlier_sessions:  # their edits change no flag of this one, and must precede the step
+        if session.was_handed_off:  # the earlier session's edits change no flag here, and must precede the step
             return False
         reading = self._last_reading(session)
         if not (planned.watchful and reading):

@@ -112,6 +112,11 @@ class Session:
             self._read_edits()
         self._sources, self._earlier_edits = sources, following.earlier_edits(workspace, sources, self.log)
 
+    @property
+    def was_handed_off(self) -> bool:
+        """It follows an earlier session, even once the hand-off is undone."""
+        return any(source.handed_off for source in self._sources)
+
     def _flagged(self) -> bool:
         """Whether it may have edits. If not, it has no need of a store that cannot be read."""
         header = self.log.header
