@@ -1,6 +1,7 @@
 """What is replaced or hidden in a session stays so in the work that it delegates or hands on."""
 
 import shutil
+from contextlib import closing
 
 import pytest
 from faults.rig import until
@@ -8,6 +9,8 @@ from support.secrets import KEY, OTHER_KEY, leaks, read_by_model
 from support.wire import Chat, hand_off, turns_in
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
+from dsh_shears.session.workspace import Workspace
+from dsh_shears.settings import Settings
 
 ENV = f"API_KEY={KEY}\nOTHER={OTHER_KEY}\nPORT=80\n"
 GREP_RULE = "Use the grep tool"
@@ -149,6 +152,25 @@ def test_a_tool_that_was_hidden_before_a_hand_off_can_be_shown_after_it(chat):
     assert [row["name"] for row in new.get("tools") if row["hidden"]] == ["grep"]
     new.post("tools/switch", show=["grep"])
     assert "grep" in offered(new.ask()) and "grep" not in offered(chat.ask())
+
+
+def test_and_can_be_hidden_again_at_once_after_an_undo(chat):
+    hiding = chat.fill(1).post("tools/switch", hide=["grep"])["id"]
+    new = hand_off(chat, text="So far, so good.")
+    new.post("undo", id=hiding)
+    new.post("tools/switch", hide=["grep"])
+    assert "grep" not in offered(new.ask())
+
+
+def test_a_replacement_that_went_along_is_the_new_sessions_own_even_after_an_import(chat, shears, tmp_path):
+    chat.turn(steps=0).post("replace", old=KEY, new="[KEY]")
+    new = hand_off(chat, text="So far, so good.")
+    shears("export", chat.id, tmp_path / "edits.json")
+    with closing(Workspace(chat.host.home, Settings())) as workspace, workspace.store.transaction():
+        workspace.store.forget([chat.id])
+    shears("import", tmp_path / "edits.json")
+    chat.post("undo")
+    assert "Use [KEY]" in new.ask(f"Use {KEY}").text
 
 
 def test_a_later_replacement_reaches_the_sessions_that_were_handed_off_and_so_does_its_undo(chat):

@@ -90,3 +90,14 @@ def test_subagents_and_forks_are_billed_once(chat):
     found = chat.get("timeline")
     assert [(row["label"], row["totals"]["uncached"]) for row in found["subagents"]] == [("check", 777)]
     assert chat.get("usage")["totals"]["uncached"] - before == found["totals"]["uncached"] + 777
+
+
+def test_a_fork_reports_a_request_without_the_pin_that_was_removed_then_and_undone_since(chat):
+    pin = chat.post("pins/put", text="Use tabs")["id"]
+    chat.post("pins/delete", id=pin)
+    sent = as_received(chat.ask())
+    chat.post("undo")
+    chat.post("undo", id=pin)
+    fork = chat.fork()
+    fork.ask()
+    assert past_requests(chat.host.home, fork.id)[5] == [sent]

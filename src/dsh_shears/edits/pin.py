@@ -96,7 +96,8 @@ class Unpin(Edit, frozen=True, kw_only=True, tag="unpin"):
         effects.pins.pop(self.pin, None)
 
     def inherit(self, fork: Fork) -> Self | None:
-        return self if self.pin in fork.view.pins else None
+        """Even if the edit that brought the pin has been undone since: past requests went without it."""
+        return self if self.pin in fork.view.pins or self.pin.partition("-")[0] in fork.view.undone else None
 
     def for_subagent(self) -> Self:
         return self

@@ -56,8 +56,9 @@ def copies(home: Home, followed: Iterable[Source], own: Mapping[str, Edit], at: 
         for edit in sorted(home.store.edits(source.session, source.handed_off), key=lambda edit: edit.stamp):
             if isinstance(edit, Undo):
                 copy: Edit | None = edit if edit.target in passed else None
-            elif source.handed_off:
-                copy = edit if isinstance(edit, Replace) else None
+            elif source.handed_off:  # an import stores the older ones anew, and those are this session's own
+                went_along = edit.id in own and own[edit.id].by == "handoff"
+                copy = edit if isinstance(edit, Replace) and not went_along else None
             else:
                 copy = edit.for_subagent()
             if copy:
