@@ -34,7 +34,7 @@ def check_past_requests(walk):
     reported = past_requests(walk.host.home, walk.chat.id)
     for turn in walk.record.turns:
         if walk.record.since and turn.withdrawn is None and not walk.clocks_agreed:
-            return  # a known fault: the report goes by the clock to tell when an older session's edit withdrew a recall
+            return  # only the clock tells the report when an older session's edit withdrew a recall
         answered, received = reported[turn.number], iter(turn.sent)
         assert len(answered) >= len(turn.thoughts) + turn.answered
         for step, request in enumerate(answered):

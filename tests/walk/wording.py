@@ -12,7 +12,7 @@ from support.secrets import PEM_LINES
 CAST = ("Alice", "Bruno", "Clara", "Dario")
 KEY = "\n".join(["-----BEGIN PRIVATE KEY-----", *PEM_LINES[:3], "-----END PRIVATE KEY-----"])
 KEY_ENDS = [end for line in PEM_LINES[:3] for end in (line[:12], line[-12:])]
-MENTION = re.compile(r"\(n(\d+) (\w+)\)")
+MENTION = re.compile(r"\(n(\d+) ([^\s()]+)\)")
 
 
 def shown(text, steps):
