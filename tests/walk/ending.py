@@ -26,7 +26,7 @@ def check_that_all_can_be_undone(walk):
     sent = without_notes(texts_of(walk.prompt()[-1]))
     logged = [*originals(chat, record.turns)][:-2]  # but for that last answer and its reasoning
     for text, allowed in zip_longest(sent, logged, fillvalue=""):
-        assert text in allowed and allowed
+        assert text in allowed and allowed, f"{chat.id} sent {text!r:.600}, and its log has {allowed!r:.600}"
 
 
 def check_past_requests(walk):

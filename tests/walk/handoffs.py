@@ -7,7 +7,7 @@ from walk import operations, replacing
 from walk.mishaps import switch_permission
 from walk.operations import operation
 from walk.record import marks_in
-from walk.turns import recalling, writing_back
+from walk.turns import assert_begins_the_turn, recalling, writing_back
 
 
 @operation(2)
@@ -75,5 +75,5 @@ def recall_the_older_session_and_edit_it(walk):
     turn, state = walk.rng.choice(older.record.turns[-4:]), older.record.state
     text = recalling(walk, {"turn": turn.number, "session": older.chat.id})
     if older.record in walk.record.state.follows and turn not in state.dropped | state.omitted:
-        assert state.said(turn)[0] in text, text
+        assert_begins_the_turn(text, state.said(turn)[0])
     return _in_the_older_session(walk, operations.drop, operations.rewrite, operations.omit)

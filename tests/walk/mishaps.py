@@ -11,7 +11,7 @@ from dsh_shears.session.cleaning import clean
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
 
-MODELS = {"small": 64_000, "huge": 1_000_000}
+MODELS = {"small": 64_000, "huge": 10_000_000}  # the host never compacts in a huge one
 BAD_SETTINGS = ("autopilot: on", "cachePriceRatio: 0", "maxChars: -1", "recall: sometimes", "autopilotTarget: [1]")
 YEAR = 365 * 86_400
 

@@ -67,7 +67,8 @@ def read_every_route(walk):
             for more in [{}, past] if "at" in names else [{}]:
                 reply = str(chat.get(route, **{name: values[name] for name in names if name in values}, **more))
                 walk.wording.check_hidden(reply, steps, f"the reply of {route}")
-                if not (more or walk.record.since):  # a past request has passed through the replacements of its time
+                # A past request has passed through the replacements of its time.
+                if not (more or route == "request/sent" or walk.record.since):
                     walk.wording.check_names(reply, steps)
                 walk.calls["route"] += 1
     return True

@@ -66,6 +66,11 @@ def recalling(walk, arguments):
     return text if any(tool["name"] == "shears_recall" for tool in first.body["tools"]) else None
 
 
+def assert_begins_the_turn(recalled, prompt):
+    """The text of a hand-off comes before the prompt, and may fill the first page."""
+    assert prompt in recalled or ("So far:" in recalled and '"page": 2' in recalled), recalled
+
+
 @operation(6)
 def recall(walk):
     (turn, *_), state = walk.some_turns(), walk.record.state
@@ -75,7 +80,7 @@ def recall(walk):
     if state.said(turn) != [turn.prompt, turn.answer] and f' turn="{turn.number}" ' in text:
         walk.record.turns[-1].withdrawn = True
     if "turn" in arguments and turn not in state.dropped | state.omitted:
-        assert state.said(turn)[0] in text, text
+        assert_begins_the_turn(text, state.said(turn)[0])
     return True
 
 
