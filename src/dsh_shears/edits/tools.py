@@ -44,6 +44,8 @@ class ToolsRequest(Request, frozen=True, kw_only=True):
     show: list[str] = []
 
     def plan(self, now: Snapshot) -> Change:
+        if not (self.hide or self.show):
+            raise ShearsError("invalid-body", "tools")
         view = now.view
         names = [name for name in view.tool_names if name != recall_tool.NAME]
         names += view.hidden_among(self.show)  # one of those that a pattern has hidden from the start
@@ -55,8 +57,6 @@ class ToolsRequest(Request, frozen=True, kw_only=True):
         names += (
             each for each in self.hide if not view.tool_definitions or re.search(rf"\b{re.escape(each)}: ", prompt)
         )
-        if not (self.hide or self.show):
-            raise ShearsError("invalid-body", "tools")
         for pattern in (*self.hide, *self.show):
             if not any(fnmatchcase(name, pattern) for name in names):
                 raise ShearsError(

@@ -136,9 +136,9 @@ def quote(session: Session, call: Caller, selection: Selection) -> Quote:
     jobs, skipped = _plan(session, selection, writer) if selection.choices else ([], [])
     route = writer.route
     return Quote(
-        tokens=sum(job.replacement.tokens for job in jobs),
+        tokens=sum(job.result.tokens for job in jobs),
         ranges=len(jobs),
-        turns=_name(job.replacement for job in jobs) if jobs else None,
+        turns=_name(job.result for job in jobs) if jobs else None,
         calls=sum(len(job.prompts) for job in jobs),
         split=sum(len(job.prompts) > 1 for job in jobs),
         reused=sum(job.source is not None for job in jobs),
@@ -188,12 +188,12 @@ def create(session: Session, call: Caller, selection: Selection) -> Preview:
 def _set_aside(session: Session, job: Job, progress: RangeText | None) -> None:
     """Store how far a job has got, so that a cancel, a failure or a crash after this loses no paid reply."""
     kept = _load(session)
-    others = [old for old in kept.earlier if old.id != job.replacement.id and old != job.source]
+    others = [old for old in kept.earlier if old.id != job.result.id and old != job.source]
     _save(session, replace(kept, earlier=[progress, *others] if progress else others))
 
 
 def _ask_model(session: Session, call: Caller, job: Job, route: Route | None, *, before: int, total: int) -> None:
-    new, checked, planned = job.replacement, None, job.planned_under
+    new, checked, planned = job.result, None, job.planned_under
 
     def watch(tick: Tick) -> None:
         nonlocal checked

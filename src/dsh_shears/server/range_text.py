@@ -30,7 +30,7 @@ def new_id() -> str:
 
 
 class Recipe(Struct, kw_only=True):
-    """All that a replacement is made from. With the same recipe, the same text serves again."""
+    """All that a range's text is made from. With the same recipe, the same text serves again."""
 
     action: Action
     first_turn: int
@@ -106,13 +106,13 @@ class RangeText(Struct, kw_only=True):
 
 
 class Job(Struct):
-    """A replacement, with the work that it still needs."""
+    """A range's text, with the work that it still needs."""
 
-    replacement: RangeText
+    result: RangeText
     items: list[Item]
     planned_under: Replacements  # its prompts have passed these, and must not be sent once there is another
     prompts: list[summary.SummaryPrompt] = []  # the calls that are not yet paid for
-    source: RangeText | None = None  # the earlier replacement that it carries on
+    source: RangeText | None = None  # the earlier text that it carries on
 
 
 def _protected(session: Session) -> dict[Key, str]:
@@ -185,7 +185,7 @@ def _prepare(session: Session, new: RangeText, items: list[Item], window: int | 
 
 def finish(session: Session, job: Job) -> RangeText:
     """Write the text, once every call has been answered."""
-    view, new = session.view, job.replacement
+    view, new = session.view, job.result
     if new.text:
         return new
     if new.recipe.action == "omit":

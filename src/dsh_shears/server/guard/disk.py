@@ -44,11 +44,9 @@ class Disk:
         """Folder by folder. One whose name was replaced is meant, unless one has the name as written."""
         found = ""
         for part in _AFTER_SEPARATOR.split(path):
-            if (real := _swapped(part, olds)) != part and list(self.read([found + part, found + real], 0)) == [
-                found + real
-            ]:
-                part = real
-            found += part
+            written, real = found + part, found + _swapped(part, olds)
+            only_real = real != written and list(self.read([written, real], 0)) == [real]
+            found = real if only_real else written
         return found
 
 

@@ -10,6 +10,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any
 
 from dsh_shears.dsh.file_calls import FileArguments, Script, may_write, names_in
@@ -98,12 +99,15 @@ class Guard:
         text += text.replace("\\", "")
         return any(stand_in in text for stand_in in self.replacements.stand_ins if stand_in)
 
+    @cached_property
+    def _worked_on(self) -> set[str]:
+        return {each.target for each in self._view.all_work if each.kind in ("read", "change")}
+
     def _named(self, names: Sequence[str], folders: Sequence[str], *, known_too: bool) -> Files:
         """The files that they may mean. `known_too` adds those that the session worked on, for a `*` or a variable."""
         paths = [posixpath.join(folder, os.path.expanduser(name)) for folder in ("", *folders) for name in names]  # noqa: PTH111
         if ends := [ntpath.basename(name) for name in names if known_too]:
-            worked_on = {each.target for each in self._view.all_work if each.kind in ("read", "change")}
-            paths += (path for path in worked_on if any(fnmatchcase(ntpath.basename(path), end) for end in ends))
+            paths += (path for path in self._worked_on if any(fnmatchcase(ntpath.basename(path), end) for end in ends))
         return self._disk.read(paths, NAMED_BYTES)
 
     def _refuse(self, files: Files, sources: list[str], *, overwritten: bool = False) -> None:
