@@ -1,6 +1,7 @@
 """What it costs to keep a replaced key in a file, on the real host: python benchmarks/guard.py
 
-A turn has one tool call, whose text has the key or its stand-in. It is timed whole, with and without the replacement.
+A turn edits the key's line, or runs a command that the guard does not know, so that it has to read the file. It is
+timed whole, with and without the replacement.
 """
 
 import statistics
@@ -31,7 +32,7 @@ def timed(chat: Chat, lines: int, seen: str) -> dict[str, float]:
     times: dict[str, list[float]] = {"edit": [], "bash": []}
     for turn in range(TURNS):
         edit = {"file_path": path.name, "old_string": f"{seen} # {turn}\n", "new_string": f"{seen} # {turn + 1}\n"}
-        for call in Call("edit", edit), Call("bash", {"command": f"wc -l {path.name}", "description": "Count"}):
+        for call in Call("edit", edit), Call("bash", {"command": f"test -s {path.name}", "description": "Check"}):
             chat.model.queue(Reply(calls=[call]))
             started = time.perf_counter()
             chat.ask()
