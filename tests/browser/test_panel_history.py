@@ -96,7 +96,8 @@ def test_redo_brings_a_paid_summary_back_with_no_call(panel, model, ask):
 def test_the_hosts_compactions_are_its_own_show_their_sizes_and_are_undone(panel, shared_host, session, model, ask):
     assert shared_host.command(session, "/compact")["kind"] == "success"
     expect(panel.rows.first).to_contain_text("Summarized")
-    latest = panel.tab("History").get_by_role("listitem").first
+    entries = panel.tab("History").get_by_role("listitem")
+    latest = entries.first
     sized_and_credited = re.compile(r"Compaction.*Active[\d.]+k → [\d.]+k tokens.*by the host")
     expect(latest).to_contain_text(sized_and_credited)
     panel.button("Undo").click()
@@ -105,7 +106,9 @@ def test_the_hosts_compactions_are_its_own_show_their_sizes_and_are_undone(panel
 
     model.queue(answer(7) * 45)
     ask(), ask()
-    expect(latest).to_contain_text(sized_and_credited)
+    # The long answer keeps the session over the threshold, so the host tries once more, and gains nothing.
+    expect(entries).to_contain_text(["Never applied", sized_and_credited, "Undone"])
+    expect(entries).to_have_count(3)
 
 
 def test_a_suggestion_is_previewed_and_the_autopilot_is_set(panel, shared_host, session, ask):
