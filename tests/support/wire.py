@@ -7,11 +7,14 @@ assert "question-2" not in chat.ask().text
 
 import io
 import json
+from contextlib import closing
 
 import zstandard
 
 from dsh_shears.demo.loopback import Call, Reply
 from dsh_shears.install.install import uninstall
+from dsh_shears.session.workspace import Workspace
+from dsh_shears.settings import Settings
 
 NO_UPLOAD = {"id": "session-log-deepseek", "disabled": True}  # its receipts in a log name the session
 
@@ -144,3 +147,9 @@ def hand_off(chat, **fields):
     session = chat.post("handoff/start", **fields)["session"]
     assert chat.host.wait(session).kind == "completed"
     return Chat(chat.host, chat.model, session)
+
+
+def lose_edits(chat):
+    """From the store alone: the session's flag stays."""
+    with closing(Workspace(chat.host.home, Settings())) as workspace, workspace.store.transaction():
+        workspace.store.forget([chat.id])

@@ -3,15 +3,12 @@
 import re
 import shutil
 from base64 import b64encode
-from contextlib import closing
 from dataclasses import replace
 
+from support.wire import lose_edits
 from walk import operations, replacing, turns
 from walk.operations import operation
 from walk.record import Entry, condense
-
-from dsh_shears.session.workspace import Workspace
-from dsh_shears.settings import Settings
 
 # No edit here depends on its order with one there, since the clocks of the two homes may differ.
 BOTH = (operations.drop, operations.omit, operations.trim, operations.trim_range, operations.shrink)
@@ -32,8 +29,7 @@ def _import(walk, file, **options):
 def lose_the_edits_and_import_them(walk):
     if walk.bad_settings or not (file := _export(walk)):
         return None
-    with closing(Workspace(walk.host.home, Settings())) as workspace, workspace.store.transaction():
-        workspace.store.forget([walk.chat.id])
+    lose_edits(walk.chat)
     assert "still-lost" not in _import(walk, file)["cautions"]
     return True
 

@@ -11,11 +11,6 @@ from support.wire import Chat, remove_plugin, starts_with
 from dsh_shears.demo.loopback import OVERFLOW, Gate, Reply
 
 
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
-
-
 def tools(request):
     return [tool["name"] for tool in request.body["tools"]]
 

@@ -12,11 +12,6 @@ from dsh_shears.demo.loopback import Reply
 WORDS = ["".join(random.Random(n).sample("bcdfgklmaeiou", 6)) for n in range(2000)]
 
 
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
-
-
 def tell_story(chat, model, turns=10):
     """Returns the sentences of the answers, none like another."""
     rng = random.Random(0)

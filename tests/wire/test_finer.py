@@ -2,18 +2,12 @@
 
 import json
 
-import pytest
 from support.hosts import png
-from support.wire import Chat, starts_with
+from support.wire import starts_with
 
 from dsh_shears.demo.loopback import Call, Reply
 
 KEY = 'sk-live-9f8e"7d6c\\5b4a'
-
-
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
 
 
 def leak(chat):

@@ -1,7 +1,7 @@
 """No edit leaves a session that cannot send its next request, or one with nothing left in it."""
 
 import pytest
-from support.wire import Chat, turns_in
+from support.wire import turns_in
 
 WINDOW = 64_000
 
@@ -9,11 +9,6 @@ WINDOW = 64_000
 @pytest.fixture(scope="module")
 def shared_options():
     return {"window": WINDOW}
-
-
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
 
 
 def talk(chat, turns):

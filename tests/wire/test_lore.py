@@ -7,12 +7,7 @@ from itertools import takewhile
 from operator import eq
 
 import pytest
-from support.wire import Chat, starts_with, turns_in
-
-
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
+from support.wire import starts_with, turns_in
 
 
 def test_a_word_switches_a_pin_on_and_off_with_no_edit_between(chat):

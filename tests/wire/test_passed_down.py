@@ -1,24 +1,16 @@
 """What is replaced or hidden in a session stays so in the work that it delegates or hands on."""
 
 import shutil
-from contextlib import closing
 
 import pytest
 from faults.rig import until
 from support.secrets import KEY, OTHER_KEY, leaks, read_by_model
-from support.wire import Chat, hand_off, turns_in
+from support.wire import Chat, hand_off, lose_edits, turns_in
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
-from dsh_shears.session.workspace import Workspace
-from dsh_shears.settings import Settings
 
 ENV = f"API_KEY={KEY}\nOTHER={OTHER_KEY}\nPORT=80\n"
 GREP_RULE = "Use the grep tool"
-
-
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
 
 
 def offered(request):
@@ -166,8 +158,7 @@ def test_a_replacement_that_went_along_is_the_new_sessions_own_even_after_an_imp
     chat.turn(steps=0).post("replace", old=KEY, new="[KEY]")
     new = hand_off(chat, text="So far, so good.")
     shears("export", chat.id, tmp_path / "edits.json")
-    with closing(Workspace(chat.host.home, Settings())) as workspace, workspace.store.transaction():
-        workspace.store.forget([chat.id])
+    lose_edits(chat)
     shears("import", tmp_path / "edits.json")
     chat.post("undo")
     assert "Use [KEY]" in new.ask(f"Use {KEY}").text

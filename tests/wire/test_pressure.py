@@ -11,11 +11,6 @@ def shared_options():
     return {"compact_at": 30_000, "retain": 7_000, "window": 200_000}
 
 
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
-
-
 def until_compacted(chat, most=30):
     calls = len(chat.model.seen("summary"))
     for _ in range(most):

@@ -6,11 +6,6 @@ from support.wire import Chat
 from dsh_shears.demo.loopback import Reply
 
 
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
-
-
 def offered(request):
     return any(tool["name"] == "shears_recall" for tool in request.body["tools"])
 

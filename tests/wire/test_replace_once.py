@@ -17,11 +17,6 @@ TYPED = "Alice is the murderer and Bob is the detective."
 READ = "Bob is the murderer and Carl is the detective."
 
 
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
-
-
 def rename(chat):
     return [chat.post("replace", old=old, new=new)["id"] for old, new in (("Bob", "Carl"), ("Alice", "Bob"))]
 

@@ -17,11 +17,6 @@ def shared_options():
     return host_options()
 
 
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
-
-
 def states(chat, shears):
     return [row["state"] for row in shears.json("attempts", chat.id)]
 

@@ -21,11 +21,6 @@ def shared_options():
     return host_options()
 
 
-@pytest.fixture
-def chat(shared_host, model):
-    return Chat(shared_host, model)
-
-
 def running(host):
     return {item["sessionId"] for item in host.call("session/list", _request={})["items"] if item["running"]}
 

@@ -1,0 +1,7 @@
+import pytest
+from support.wire import Chat
+
+
+@pytest.fixture
+def chat(shared_host, model):
+    return Chat(shared_host, model)
