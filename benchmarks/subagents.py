@@ -15,7 +15,7 @@ from pathlib import Path
 
 from dsh_shears.edits.drop import DropRequest
 from dsh_shears.edits.pin import PinRequest
-from dsh_shears.server.requests import Requests
+from dsh_shears.server.request_hooks import RequestHooks
 from dsh_shears.session.editing import perform
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -43,7 +43,7 @@ def main() -> None:
                 step(log)
             for request in DropRequest(first=2), PinRequest(text="A rule."):
                 perform(workspace.by_id(log.id), request)
-        requests, tags, times = Requests(), {}, []
+        requests, tags, times = RequestHooks(), {}, []
         for _ in range(args.rounds + 1):
             for log in logs:
                 step(log)

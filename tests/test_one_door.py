@@ -12,8 +12,8 @@ WAYS_ROUND = {
         "server/resend.py",  # to see whether a prompt has an image
         "session/delegated.py",  # a subagent's log, whose file names then pass the parent's door
     },
-    r"\blog\.raw\(": {"session/exports.py"},  # the copy of originals that the user asked for
-    r"\blog\.title\b": {"session/session.py", "session/transfer.py", "server/previews.py"},  # to store it
+    r"\blog\.raw\(": {"session/saved_originals.py"},  # the copy of originals that the user asked for
+    r"\blog\.title\b": {"session/session.py", "session/export_import.py", "server/previews.py"},  # to store it
     r"\blist_sessions\(": {"session/titles.py"},
     r"\.(original|original_blocks|unreplaced)\((item|piece|view)": {  # to store it, or to look at it
         "edits/cut.py",
@@ -22,7 +22,7 @@ WAYS_ROUND = {
         "edits/retry.py",
     },
     r"effects(\(\))?\.(pins|rewrites)\b": {
-        *("edits/lorebook.py", "edits/pin.py", "edits/rewrite.py", "session/checks.py", "session/relatives.py"),
+        *("edits/lorebook.py", "edits/pin.py", "edits/rewrite.py", "session/checks.py", "session/copy_warnings.py"),
         *("reports/rewrites.py", "reports/timeline.py"),
     },
 }

@@ -86,11 +86,6 @@ interface CacheCost {
   basis: Phrase | null;
 }
 
-interface Choice {
-  key: string;
-  action: "digest" | "omit" | "summarize";
-}
-
 interface ChooseRequest {
   sessionId?: string | null;
   dry?: boolean;
@@ -784,9 +779,14 @@ interface Row {
   code: boolean;
 }
 
+interface RowAction {
+  key: string;
+  action: "digest" | "omit" | "summarize";
+}
+
 interface SelectionParams {
   sessionId?: string | null;
-  choices: Array<Choice>;
+  choices: Array<RowAction>;
   notes?: Array<GroupNote>;
   toolOutput?: "keep" | "omit" | "summarize";
   instruction?: string;

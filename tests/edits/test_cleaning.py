@@ -10,7 +10,7 @@ from dsh_shears.edits.omit import OmitRequest
 from dsh_shears.edits.pin import PinRequest
 from dsh_shears.edits.trim import TrimRequest
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.session import transfer
+from dsh_shears.session import export_import
 from dsh_shears.session.cleaning import clean
 from dsh_shears.session.recovery import recover
 from dsh_shears.session.workspace import Workspace
@@ -69,12 +69,12 @@ def stopped(log):
 @pytest.mark.parametrize("way_on", ["recover", "import"])
 def test_a_session_and_its_unopened_fork_stop_if_they_come_back(home, named, way_on):
     log = dropped(home, "mine")
-    fork, data = fork_at(log, 3, "fork", parent=named), transfer.export(opened(log)).text.encode()
+    fork, data = fork_at(log, 3, "fork", parent=named), export_import.export(opened(log)).text.encode()
     away_while_cleaning(home, log, fork)
     assert stopped(log) and stopped(fork)
     workspace = Workspace(home, Settings())
     if way_on == "import":
-        transfer.import_edits(workspace, data)
+        export_import.import_edits(workspace, data)
     else:
         recover(workspace, fork.path), recover(workspace, log.path)
     assert turns_read(log)[:2] == turns_read(fork)[:2] == ([2, 3] if way_on == "import" else [1, 2])

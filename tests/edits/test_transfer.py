@@ -29,7 +29,7 @@ from dsh_shears.edits.shrink import ShrinkRequest
 from dsh_shears.edits.trim import TrimRequest
 from dsh_shears.edits.undo import RedoRequest, UndoRequest
 from dsh_shears.reports.history import history
-from dsh_shears.session import transfer
+from dsh_shears.session import export_import
 from dsh_shears.session.recovery import recover
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -158,7 +158,7 @@ def test_an_export_is_private_and_replaces_only_an_earlier_one(home, tmp_path, s
     assert refusal(exported, log) == "nothing-to-do.export"
     for turn in 1, 2:
         edit(log, DropRequest(first=turn))
-        transfer.save(transfer.export(opened(log)), file)
+        export_import.save(export_import.export(opened(log)), file)
     assert sys.platform == "win32" or file.stat().st_mode & 0o777 == 0o600
     other.write_text("mine")
     assert "already holds" in shears("export", log.id, other, check=False).stderr and other.read_text() == "mine"

@@ -66,14 +66,14 @@ def test_an_edit_during_a_search_is_respected(session, shears, monkeypatch, mome
     pauses = []
 
     @contextmanager
-    def aside():
+    def unlocked():
         yield
         pauses.append(None)
         if len(pauses) == moment:
             shears("rewrite", session.id, "--turn", 1, "--text", "Nothing.")
             session.refresh()
 
-    assert turns(session, "otter", aside=aside) == [] and len(pauses) > moment
+    assert turns(session, "otter", unlocked=unlocked) == [] and len(pauses) > moment
 
 
 def test_the_panel_ranks_and_still_finds_what_was_dropped(session, shears):
@@ -94,7 +94,7 @@ def test_the_engine_answers_other_calls_during_a_search_and_says_that_it_is_work
         return rank(*args)
 
     def handle(method, _, call):
-        return turns(session, "otters", aside=call.aside) if method == "search" else None
+        return turns(session, "otters", unlocked=call.unlocked) if method == "search" else None
 
     def calls():
         yield b'{"id": 1, "method": "search"}'

@@ -11,7 +11,7 @@ from support.logs import text as text_block
 from dsh_shears.dsh.commit import Checkpoint, Slot, next_swaps
 from dsh_shears.edits.trim import Trim
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.session import transfer
+from dsh_shears.session import export_import
 from dsh_shears.session.editing import carry_out, perform
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -109,11 +109,11 @@ def copied(log, home):
 
 
 def exported(log):
-    return transfer.export(opened(log)).text.encode()
+    return export_import.export(opened(log)).text.encode()
 
 
 def imported(log, data, settings=None, **options):
-    return transfer.import_edits(Workspace(log.home, settings or Settings()), data, **options)
+    return export_import.import_edits(Workspace(log.home, settings or Settings()), data, **options)
 
 
 def refusal(action, *args, **options):

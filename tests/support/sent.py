@@ -10,7 +10,7 @@ from contextlib import closing
 
 from dsh_shears.dsh import last_run
 from dsh_shears.reports.request import request
-from dsh_shears.session.past import answers
+from dsh_shears.session.past_requests import answers
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
 

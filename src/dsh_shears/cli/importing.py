@@ -21,13 +21,13 @@ def import_(file: Path | None, anyway: bool, dry: bool, as_json: bool) -> None:
         _from_other_plugins(dry, as_json)
         return
 
-    from dsh_shears.session import transfer, uploads
+    from dsh_shears.session import export_import, input_file
 
-    report(None, transfer.import_edits(open_workspace(), uploads.read(file), dry=dry, anyway=anyway), as_json)
+    report(None, export_import.import_edits(open_workspace(), input_file.read(file), dry=dry, anyway=anyway), as_json)
 
 
 def _from_other_plugins(dry: bool, as_json: bool) -> None:
-    from dsh_shears.session.importing import import_all
+    from dsh_shears.session.plugin_import import import_all
 
     workspace = open_workspace()
     found = import_all(workspace, dry=dry, language="en" if as_json else language())

@@ -98,9 +98,9 @@ def pin(
 @json_option
 def lore(name: str, file: Path, dry: bool, as_json: bool) -> None:
     from dsh_shears.edits.lorebook import LorebookRequest
-    from dsh_shears.session import uploads
+    from dsh_shears.session import input_file
 
-    request = LorebookRequest(file=uploads.read(file), name=click.format_filename(file.stem), dry=dry)
+    request = LorebookRequest(file=input_file.read(file), name=click.format_filename(file.stem), dry=dry)
     edit(open_session(name), request, as_json)
 
 

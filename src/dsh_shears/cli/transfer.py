@@ -13,9 +13,9 @@ from dsh_shears.cli.terminal import print_json, say, tr
 @click.argument("file", type=click.Path(path_type=Path))
 @json_option
 def export(name: str, file: Path, as_json: bool) -> None:
-    from dsh_shears.session import transfer
+    from dsh_shears.session import export_import
 
-    saved = transfer.save(transfer.export(open_session(name)), file)
+    saved = export_import.save(export_import.export(open_session(name)), file)
     if as_json:
         print_json(saved)
         return

@@ -10,10 +10,10 @@ from msgspec import Struct
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.locale.phrase import Phrase
-from dsh_shears.view.aside import Aside
 from dsh_shears.view.effects import Effects
 from dsh_shears.view.measure import Measure
 from dsh_shears.view.plan import Plan
+from dsh_shears.view.unlocked import Unlocked
 from dsh_shears.view.view import View
 
 EditState = Literal["active", "pending", "superseded", "undone", "stale", "never-applied", "off"]
@@ -39,7 +39,7 @@ class Snapshot(Struct, frozen=True):
     measure: Measure
     edits: Mapping[str, "Edit"]  # by id, oldest first
     answering: int | None = None  # the turn that is being answered
-    aside: Aside = nullcontext  # only for a plan that will not be recorded
+    unlocked: Unlocked = nullcontext  # only for a plan that will not be recorded
 
     def live(self) -> list["Edit"]:
         """The edits that were not undone."""

@@ -14,7 +14,7 @@ from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.view import ranges
 from dsh_shears.view.attempts import Question
-from dsh_shears.view.effects import Choice, Effects
+from dsh_shears.view.effects import AttemptChoice, Effects
 from dsh_shears.view.lookup import current
 from dsh_shears.view.overlay import Send, sends
 from dsh_shears.view.view import View
@@ -48,7 +48,7 @@ class AttemptEdit(Edit, frozen=True, kw_only=True):
 
 class Choose(AttemptEdit, frozen=True, kw_only=True, tag="choose"):
     def affect(self, effects: Effects) -> None:
-        effects.choices.append(Choice(edit=self.id, first=self.first, turn=self.turn))
+        effects.choices.append(AttemptChoice(edit=self.id, first=self.first, turn=self.turn))
         effects.dropped.pop(self.turn, None)
 
     def inherit(self, fork: Fork) -> Self | None:
@@ -74,7 +74,9 @@ class Retry(AttemptEdit, frozen=True, kw_only=True, tag="retry"):
     instruction: str = ""
 
     def affect(self, effects: Effects) -> None:
-        effects.choices.append(Choice(edit=self.id, first=self.first, turn=self.turn, prompt=self.prompt, at=self.at))
+        effects.choices.append(
+            AttemptChoice(edit=self.id, first=self.first, turn=self.turn, prompt=self.prompt, at=self.at)
+        )
 
     def linger(self, effects: Effects) -> None:
         """Its attempt is still in the log, and still one of several."""

@@ -71,7 +71,7 @@ class TrimRequest(Request, frozen=True, kw_only=True):
             items = trimmer.older_than(
                 trimmer.mode_keep(self.mode or "normal") if self.keep is None else parse_amount(self.keep, trimmer.talk)
             )
-        change = _change(digested(view, items, chosen_size(now.measure, view, items, self.size), now.aside))
+        change = _change(digested(view, items, chosen_size(now.measure, view, items, self.size), now.unlocked))
         change.pack = self.mode == "deep"
         return change
 

@@ -23,7 +23,7 @@ from dsh_shears.view.view import View
 _REMADE_AS = {"omit": Omit, "trim": Trim, "shrink": Shrink, "prune": Shrink}
 
 
-class Found(LogEdit, frozen=True, kw_only=True):
+class LogOnlyEdit(LogEdit, frozen=True, kw_only=True):
     """What is in the log and not in the store: the host's, another plugin's, or ours from another home."""
 
     op: str
@@ -47,13 +47,13 @@ class Found(LogEdit, frozen=True, kw_only=True):
         return super().words(view) if self.id in view.landed else ""
 
 
-def _found(view: View, name: str, compaction: Compaction | None) -> Found:
+def _found(view: View, name: str, compaction: Compaction | None) -> LogOnlyEdit:
     if name in view.landed:
         items, seq = view.layout.made[name], view.layout.landed[name]
-        found = Found(id=name, op=items[0].op, turns=extent(items), at=seq, time=view.log.nodes[seq].time)
+        found = LogOnlyEdit(id=name, op=items[0].op, turns=extent(items), at=seq, time=view.log.nodes[seq].time)
     else:
         assert compaction
-        found = Found(id=name, op="compaction", at=compaction.seq, time=compaction.time)
+        found = LogOnlyEdit(id=name, op="compaction", at=compaction.seq, time=compaction.time)
     if compaction is None:
         return replace(found, by="unknown")
     # The log names no author. The host compacts on its own command, and by itself inside a turn.
@@ -87,7 +87,7 @@ def find(now: Snapshot, name: str) -> Edit:
 
 def status(now: Snapshot, edit: Edit) -> Status:
     view = now.view
-    if not (view.settings.enabled or edit.id in view.landed or isinstance(edit, Found)):
+    if not (view.settings.enabled or edit.id in view.landed or isinstance(edit, LogOnlyEdit)):
         return Status("undone" if edit.id in view.edits.effects().undone else "off")
     return Status("undone") if edit.id in view.undone else edit.status(now)
 
@@ -106,7 +106,7 @@ def _latest(now: Snapshot) -> Edit | None:
         state = status(now, entry)
         if entry.id in now.view.layout.sealed or not (state.undoable or state.under):
             continue
-        if entry.asked if isinstance(entry, Found) else entry.by != "autopilot":
+        if entry.asked if isinstance(entry, LogOnlyEdit) else entry.by != "autopilot":
             while state.under and state.under not in now.view.layout.sealed:
                 entry = find(now, state.under)
                 state = status(now, entry)

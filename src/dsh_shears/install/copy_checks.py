@@ -8,7 +8,7 @@ from dsh_shears import __version__
 from dsh_shears.dsh import bundle
 from dsh_shears.dsh.profiles import plugin_folder
 from dsh_shears.install import engine_file, packaged
-from dsh_shears.install.findings import Found
+from dsh_shears.install.findings import Finding
 from dsh_shears.locale.phrase import Phrase, phrase
 
 PROBE = "import dsh_shears.session.workspace, dsh_shears.dsh.bundle as b; print(b.stamp())"
@@ -21,41 +21,43 @@ def reinstall(home: Path, profile: str) -> Phrase:
     return phrase("doctor.fix.add" if by_host else "doctor.fix.reinstall", profile=profile)
 
 
-def check(home: Path, profile: str, patience: float) -> Iterator[Found]:
+def check(home: Path, profile: str, patience: float) -> Iterator[Finding]:
     copy, remedy = plugin_folder(home, profile), reinstall(home, profile)
     found = engine_file.read(copy)
     if not found:
-        yield Found("copy", "fail", phrase("doctor.copy.missing", folder=str(copy)), remedy)
+        yield Finding("copy", "fail", phrase("doctor.copy.missing", folder=str(copy)), remedy)
         return
     stamp = bundle.stamp_of(copy)
     has, this = f"{found.version} ({stamp})", f"{__version__} ({bundle.stamp()})"
     runtime = None if found.python else packaged.runtime_in(home / "profiles" / profile)
     if has == this:
-        yield Found("copy", "ok", has)
+        yield Finding("copy", "ok", has)
     elif runtime and stamp == found.stamp:  # whole, and only this command is of another release
         own = phrase("doctor.fix.own-command", command=str(packaged.command(runtime[0])))
-        yield Found("copy", "warn", phrase("doctor.copy.other", installed=has, this=this), own)
+        yield Finding("copy", "warn", phrase("doctor.copy.other", installed=has, this=this), own)
     else:
-        yield Found("copy", "fail", phrase("doctor.copy.other", installed=has, this=this), remedy)
+        yield Finding("copy", "fail", phrase("doctor.copy.other", installed=has, this=this), remedy)
     if found.python:
         yield _interpreter(found.python, found.stamp, remedy, patience)
     elif runtime:
         folder, described = runtime
         yield _interpreter(str(folder / described.python), found.stamp, remedy, patience)
-        yield Found("command", "ok", str(packaged.command(folder)))
+        yield Finding("command", "ok", str(packaged.command(folder)))
     else:
-        yield Found("interpreter", "fail", phrase("doctor.runtime.missing"), remedy)
+        yield Finding("interpreter", "fail", phrase("doctor.runtime.missing"), remedy)
 
 
-def _interpreter(python: str, stamp: str, remedy: Phrase, patience: float) -> Found:
+def _interpreter(python: str, stamp: str, remedy: Phrase, patience: float) -> Finding:
     """Run it as the plugin does. Inside the engine, our own stdin is the bridge's pipe."""
     try:
         command = [python, "-I", "-B", "-c", PROBE]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=patience, check=True)
     except subprocess.TimeoutExpired:
-        return Found("interpreter", "warn", phrase("doctor.interpreter.slow", python=python), phrase("doctor.fix.idle"))
+        return Finding(
+            "interpreter", "warn", phrase("doctor.interpreter.slow", python=python), phrase("doctor.fix.idle")
+        )
     except (OSError, ValueError, subprocess.SubprocessError):
-        return Found("interpreter", "fail", phrase("doctor.interpreter.gone", python=python), remedy)
+        return Finding("interpreter", "fail", phrase("doctor.interpreter.gone", python=python), remedy)
     if done.stdout.strip() != stamp.encode():
-        return Found("interpreter", "fail", phrase("doctor.interpreter.other", python=python), remedy)
-    return Found("interpreter", "ok", python)
+        return Finding("interpreter", "fail", phrase("doctor.interpreter.other", python=python), remedy)
+    return Finding("interpreter", "ok", python)

@@ -11,7 +11,7 @@ from dsh_shears.dsh.last_run import HostRun
 from dsh_shears.dsh.log import find
 from dsh_shears.dsh.profiles import PACKAGE, ROW, row
 from dsh_shears.install import copy_checks, launcher
-from dsh_shears.install.findings import Diagnosis, Found, Words
+from dsh_shears.install.findings import Diagnosis, Finding, Words
 from dsh_shears.install.install import installed_in
 from dsh_shears.install.profile import BOM, Manifest, copies
 from dsh_shears.locale.errors import ShearsError
@@ -31,12 +31,12 @@ def examine(home: Path, language: Language = "en", *, patience: float = 60) -> l
             replace(found.worded(language), profile=profile) for found in _profile(home, profile, run, patience)
         )
     if not profiles:
-        absent = Found("profile", "fail", phrase("doctor.no-profile", home=str(home)), phrase("doctor.fix.install"))
+        absent = Finding("profile", "fail", phrase("doctor.no-profile", home=str(home)), phrase("doctor.fix.install"))
         findings.append(absent.worded(language))
     return findings
 
 
-def _profile(home: Path, profile: str, run: HostRun | None, patience: float) -> Iterator[Found]:
+def _profile(home: Path, profile: str, run: HostRun | None, patience: float) -> Iterator[Finding]:
     folder = home / "profiles" / profile
     copy, _ = copies(folder, PACKAGE)
     yield _entries(folder, copy_checks.reinstall(home, profile))
@@ -44,7 +44,7 @@ def _profile(home: Path, profile: str, run: HostRun | None, patience: float) -> 
     try:
         judged = configured.load(home, profile)
     except ShearsError as error:
-        yield Found("settings", "fail", error)
+        yield Finding("settings", "fail", error)
         return
     yield _settings(judged, row(home, profile, ROW).file)
     yield _store(judged.settings.data_path(home))
@@ -52,80 +52,80 @@ def _profile(home: Path, profile: str, run: HostRun | None, patience: float) -> 
     yield _upload(home, profile)
 
 
-def _host(home: Path, run: HostRun | None) -> Found:
+def _host(home: Path, run: HostRun | None) -> Finding:
     """The host that last ran the plugin is the one in use. Any `dsh` command may belong to another installation."""
     source: Words = phrase("doctor.host.last-run")
     if not (run and run.host):
         command = launcher.on_path() or launcher.bundled()
         if not (command and (version := launcher.ask(command, home, "--version"))):
-            return Found("host", "warn", phrase("doctor.host.unknown"), phrase("doctor.fix.start"))
+            return Finding("host", "warn", phrase("doctor.host.unknown"), phrase("doctor.fix.start"))
         run, source = HostRun(host=version), command
     if refusal := versions.refusal(run):
-        return Found("host", "fail", refusal)
+        return Finding("host", "fail", refusal)
     if refusal := versions.log_refusal(run):
-        return Found("host", "warn", refusal)
+        return Finding("host", "warn", refusal)
     if run.missing.other:
         lacks = phrase("doctor.host.lacks", host=run.host, missing=run.missing.other)
-        return Found("host", "warn", lacks, phrase("doctor.fix.upgrade"))
-    return Found("host", "ok", phrase("doctor.host", host=run.host, source=source))
+        return Finding("host", "warn", lacks, phrase("doctor.fix.upgrade"))
+    return Finding("host", "ok", phrase("doctor.host", host=run.host, source=source))
 
 
-def _sessions(home: Path) -> Found:
+def _sessions(home: Path) -> Finding:
     try:
         root = find.sessions_root(home)
         find.check_storage(root)
     except ShearsError as error:
-        return Found("sessions", "fail", error)
+        return Finding("sessions", "fail", error)
     if root.is_dir() or root == home / find.ROOT:
-        return Found("sessions", "ok", str(root))
-    return Found("sessions", "warn", phrase("doctor.sessions.absent", root=str(root)), phrase("doctor.fix.root"))
+        return Finding("sessions", "ok", str(root))
+    return Finding("sessions", "warn", phrase("doctor.sessions.absent", root=str(root)), phrase("doctor.fix.root"))
 
 
-def _entries(folder: Path, reinstall: Words) -> Found:
+def _entries(folder: Path, reinstall: Words) -> Finding:
     try:
         manifest = Manifest(folder)
     except ShearsError as error:
-        return Found("profile", "fail", error)
+        return Finding("profile", "fail", error)
     if manifest.text.startswith(BOM):
-        return Found("profile", "fail", phrase("doctor.bom", file=str(manifest.path)), phrase("doctor.fix.bom"))
+        return Finding("profile", "fail", phrase("doctor.bom", file=str(manifest.path)), phrase("doctor.fix.bom"))
     places = {"dependencies": manifest.dependencies, "dsh.profile.bundles": manifest.bundles}
     if missing := [place for place, names in places.items() if PACKAGE not in names]:
-        return Found("profile", "fail", phrase("doctor.unnamed", places=missing), reinstall)
-    return Found("profile", "ok", phrase("doctor.named", places=list(places)))
+        return Finding("profile", "fail", phrase("doctor.unnamed", places=missing), reinstall)
+    return Finding("profile", "ok", phrase("doctor.named", places=list(places)))
 
 
-def _settings(judged: Judged, file: Path | None) -> Found:
+def _settings(judged: Judged, file: Path | None) -> Finding:
     if judged.problems:
         bad = phrase("doctor.settings.bad", problems=judged.named)
-        return Found("settings", "fail", bad, phrase("doctor.fix.settings", file=str(file)))
+        return Finding("settings", "fail", bad, phrase("doctor.fix.settings", file=str(file)))
     if not judged.settings.enabled:
-        return Found("settings", "warn", phrase("doctor.settings.off"), phrase("doctor.fix.enable"))
-    return Found("settings", "ok", phrase("doctor.settings.valid"))
+        return Finding("settings", "warn", phrase("doctor.settings.off"), phrase("doctor.fix.enable"))
+    return Finding("settings", "ok", phrase("doctor.settings.valid"))
 
 
-def _store(data: Path) -> Found:
+def _store(data: Path) -> Finding:
     try:
         store.check(data)
     except ShearsError as error:
-        return Found("store", "fail", error)
-    return Found("store", "ok", str(data) if data.exists() else phrase("doctor.store.new", folder=str(data)))
+        return Finding("store", "fail", error)
+    return Finding("store", "ok", str(data) if data.exists() else phrase("doctor.store.new", folder=str(data)))
 
 
-def _last_run(run: HostRun | None, copy: Path) -> Found:
+def _last_run(run: HostRun | None, copy: Path) -> Finding:
     start = phrase("doctor.fix.start")
     if not (run and (copy / "engine.json").exists()):
-        return Found("last-run", "warn", phrase("doctor.run.never"), start)
+        return Finding("last-run", "warn", phrase("doctor.run.never"), start)
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.time / 1000))
     if run.time / 1000 < (copy / "engine.json").stat().st_mtime:
-        return Found("last-run", "warn", phrase("doctor.run.earlier", when=when), start)
-    return Found("last-run", "ok", when)
+        return Finding("last-run", "warn", phrase("doctor.run.earlier", when=when), start)
+    return Finding("last-run", "ok", when)
 
 
-def _upload(home: Path, profile: str) -> Found:
+def _upload(home: Path, profile: str) -> Finding:
     try:
         uploads = upload.is_on(home, profile)
     except ShearsError as error:
-        return Found("log-upload", "fail", error)
+        return Finding("log-upload", "fail", error)
     if not uploads:
-        return Found("log-upload", "ok", phrase("doctor.upload.off"))
-    return Found("log-upload", "warn", phrase("doctor.upload.on"), phrase("doctor.fix.upload"))
+        return Finding("log-upload", "ok", phrase("doctor.upload.off"))
+    return Finding("log-upload", "warn", phrase("doctor.upload.on"), phrase("doctor.fix.upload"))

@@ -21,7 +21,7 @@ class Diagnosis(Struct):
     profile: str | None = None
 
 
-class Found(Struct):
+class Finding(Struct):
     check: str
     status: Status
     detail: Words

@@ -36,7 +36,7 @@ class Match(Enum):
     NEIGHBOURS = auto()  # only the talk round it has terms of the query
 
 
-class Found(NamedTuple):
+class RankedMessage(NamedTuple):
     seq: int
     match: Match
     text: str  # the message's talk or its work, whichever matched
@@ -84,16 +84,16 @@ class _Scores:
                     totals[said[place]] += gain
         return {seq: total * documents[seq].weight for seq, total in totals.items()}
 
-    def found(self, seq: int, *, talk: bool) -> Found:
+    def found(self, seq: int, *, talk: bool) -> RankedMessage:
         data = self.index.documents[seq].talk if talk else self.index.documents[seq].work
         text = data.decode()
         row = (self.talk if talk else self.work).get(seq)
         if row is None:  # only its neighbours match
-            return Found(seq, Match.NEIGHBOURS, text=text, start=0, end=passage_chars(text, data), at=0)
+            return RankedMessage(seq, Match.NEIGHBOURS, text=text, start=0, end=passage_chars(text, data), at=0)
         _, _, start, end = self.index.passages[row]
         folded = text[start:end].lower()
         at = next((at for term in self.by_term if (at := folded.find(term.text)) >= 0), 0)
-        return Found(seq, Match.TERMS, text=text, start=start, end=end, at=start + at)
+        return RankedMessage(seq, Match.TERMS, text=text, start=start, end=end, at=start + at)
 
 
 def _asks(talk: bytes) -> bool:
@@ -113,15 +113,15 @@ def _holding(texts: dict[int, bytes], needle: bytes) -> set[int]:
     return {seq for seq, data in texts.items() if data.find(caseless) >= 0 and data.lower().find(needle) >= 0}
 
 
-def _exact(seq: int, data: bytes, needle: bytes) -> Found:
+def _exact(seq: int, data: bytes, needle: bytes) -> RankedMessage:
     text, at = data.decode(), len(data[: data.lower().find(needle)].decode())
     size = passage_chars(text, data)
     start = max(0, at - size // 3)
     end = max(start + size, at + len(needle.decode()))
-    return Found(seq, Match.EXACT, text=text, start=start, end=end, at=at)
+    return RankedMessage(seq, Match.EXACT, text=text, start=start, end=end, at=at)
 
 
-def rank(index: Index, query: str, order: Sequence[int], among: Set[int], limit: int) -> list[Found]:
+def rank(index: Index, query: str, order: Sequence[int], among: Set[int], limit: int) -> list[RankedMessage]:
     """`order` is the seq of every document, oldest first. Only those `among` are returned. In a tie the later wins."""
     scores, documents = _Scores(index, query), index.documents
     talk = scores.of_talk(order)

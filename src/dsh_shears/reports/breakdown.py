@@ -15,7 +15,7 @@ from dsh_shears.dsh.tools import server_of
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.reports.differences import offered
 from dsh_shears.reports.offers import Offer
-from dsh_shears.session import past
+from dsh_shears.session import past_requests
 from dsh_shears.session.session import Session
 from dsh_shears.view import recall_tool
 from dsh_shears.view.measure import Measure
@@ -189,7 +189,7 @@ def _largest_first(things: Iterable[Thing]) -> list[Thing]:
 
 
 def breakdown(session: Session, at: int | None = None) -> Breakdown:
-    things = _Things(session, *past.measured(session, at))
+    things = _Things(session, *past_requests.measured(session, at))
     return Breakdown(
         at=at,
         tools=_largest_first(things.tools()),

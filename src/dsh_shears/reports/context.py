@@ -9,7 +9,7 @@ from msgspec import Struct
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.model import Usage
 from dsh_shears.reports.turns import TurnRow, excerpt, prompts, turns
-from dsh_shears.session import past
+from dsh_shears.session import past_requests
 from dsh_shears.session.session import Session
 from dsh_shears.view.measure import Measure, last_reported
 from dsh_shears.view.view import View
@@ -73,7 +73,7 @@ def _result_rows(view: View, measure: Measure, results: Sequence[Item]) -> list[
 
 def context(session: Session, at: int | None = None) -> ContextReport:
     """`at` is the seq of a past request's answer."""
-    (view, measure), log = past.measured(session, at), session.log
+    (view, measure), log = past_requests.measured(session, at), session.log
     raw: Counter[str] = Counter()
     sizes = measure.parts(view.shown)
     for item, (text, reasoning, arguments, attachments) in zip(view.shown, sizes, strict=True):

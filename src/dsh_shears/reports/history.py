@@ -74,7 +74,7 @@ def _row(now: Snapshot, edit: Edit) -> HistoryEntry:
     if isinstance(edit, LogEdit):
         row.route, row.usage = edit.route and "/".join(edit.route), edit.usage
         row.originals = sum(item.count for item in edit.items(view))
-        if isinstance(edit, undo.Found):
+        if isinstance(edit, undo.LogOnlyEdit):
             row.error, row.inherited = view.text(edit.error) or None, edit.at <= view.log.inherited_seq
         elif edit.id in view.landed:
             row.landed = len({beneath.group for item in edit.items(view) for beneath in item.covers})
@@ -86,7 +86,7 @@ def _row(now: Snapshot, edit: Edit) -> HistoryEntry:
     return row
 
 
-def _sizes_around(session: Session, edit: undo.Found) -> tuple[int, int]:
+def _sizes_around(session: Session, edit: undo.LogOnlyEdit) -> tuple[int, int]:
     """Nobody recorded them, so they are measured on the view as it was just before and just after."""
     view = session.view
     seqs = [item.seq for item in edit.items(view)]
@@ -105,7 +105,7 @@ def history(session: Session, offset: int = 0, limit: int | None = None) -> Hist
     asked = prompts(session, [row.first_turn for row in rows if row.first_turn])
     heads = []
     for edit, row in zip(page, rows, strict=True):
-        if isinstance(edit, undo.Found) and edit.id in now.view.landed:
+        if isinstance(edit, undo.LogOnlyEdit) and edit.id in now.view.landed:
             row.tokens_before, row.tokens_after = _sizes_around(session, edit)
         made = edit.items(now.view) if isinstance(edit, LogEdit) else None
         if head := next((item for item in made or () if not item.empty), None):

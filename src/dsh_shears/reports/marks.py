@@ -27,7 +27,7 @@ class Marks:
         entries = {entry.id: entry for entry in undo.entries(now)}
         found = []
         for entry in reversed(entries.values()):
-            if not isinstance(entry, undo.Found):
+            if not isinstance(entry, undo.LogOnlyEdit):
                 found.append((entry.at + 1, Mark("edit", undo.named(entry), entry.id)))
             elif entry.id in now.view.landed:
                 kind: MarkKind = "compaction" if entry.op in ("compaction", "prune") else "edit"

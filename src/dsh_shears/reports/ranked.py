@@ -1,7 +1,7 @@
 """Ranked search of a session's edited history: for the model, for `shears recall`, and for the panel.
 
 The engine serves every session under one lock. A search holds it only to read a small batch of messages, and does the
-rest `aside`. If an edit arrives meanwhile, the search starts again, so it never returns text that was just taken away.
+rest unlocked. If an edit arrives meanwhile, the search starts again, so it never returns text that was just taken away.
 """
 
 import threading
@@ -14,10 +14,10 @@ from dsh_shears.conversation.model import Message
 from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.search import argument_values, require_query
 from dsh_shears.recall.index import Document, Index
-from dsh_shears.recall.ranking import Found, document, rank
+from dsh_shears.recall.ranking import RankedMessage, document, rank
 from dsh_shears.session.session import Session
 from dsh_shears.view import recall_tool
-from dsh_shears.view.aside import Aside
+from dsh_shears.view.unlocked import Unlocked
 
 BATCH_BYTES = 300_000  # of the log
 
@@ -54,18 +54,18 @@ def batches(session: Session, items: Sequence[Item]) -> Iterator[list[tuple[Item
 
 
 def ranked(
-    session: Session, query: str, *, limit: int, folded_only: bool = False, aside: Aside = nullcontext
-) -> list[tuple[Item, Found]]:
+    session: Session, query: str, *, limit: int, folded_only: bool = False, unlocked: Unlocked = nullcontext
+) -> list[tuple[Item, RankedMessage]]:
     require_query(query)
     kept = _KEPT.get(session) or _KEPT.setdefault(session, _Kept())
-    with aside():
+    with unlocked():
         kept.lock.acquire()
     try:
         while True:
             state, items = session.edit_state, session.cached(readable)
             among = items.keys() & session.cached(_folded) if folded_only else items.keys()
-            if _catch_up(session, kept, items, aside):
-                with aside():
+            if _catch_up(session, kept, items, unlocked):
+                with unlocked():
                     found = rank(kept.index, query, list(items), among, limit)
             session.refresh()
             if session.edit_state == state == kept.edit_state:
@@ -79,15 +79,15 @@ def _folded(session: Session) -> set[int]:
     return {item.origin for item, _ in view.originals((top for top in view.items if top.covers), omitted=False)}
 
 
-def _catch_up(session: Session, kept: _Kept, items: dict[int, Item], aside: Aside) -> bool:
+def _catch_up(session: Session, kept: _Kept, items: dict[int, Item], unlocked: Unlocked) -> bool:
     """Bring the index to these items. After an edit any text may differ, so each is read again and compared."""
     state = session.edit_state
     known = kept.index.documents if kept.edit_state == state else {}
     kept.edit_state = None
     for batch in batches(session, [item for seq, item in items.items() if seq not in known]):
-        with aside():
+        with unlocked():
             kept.index.put(_document(item, message) for item, message in batch)
-    with aside():
+    with unlocked():
         kept.index.keep_only(items)
     if session.edit_state == state:
         kept.edit_state = state

@@ -13,8 +13,8 @@ from dsh_shears.locale.words import render
 from dsh_shears.reports.ranked import ranked, readable
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
-from dsh_shears.view.aside import Aside
 from dsh_shears.view.recalled import revision_line
+from dsh_shears.view.unlocked import Unlocked
 
 PAGE_CHARS = 8_000
 PAGE_HITS = 10
@@ -37,12 +37,12 @@ class Recalled(msgspec.Struct):
 
 
 def passages(
-    session: Session, query: str, *, limit: int, folded_only: bool = False, aside: Aside = nullcontext
+    session: Session, query: str, *, limit: int, folded_only: bool = False, unlocked: Unlocked = nullcontext
 ) -> list[Recalled]:
     """Best first, one for each message."""
     return [
         Recalled(turn=item.turn, seq=each.seq, excerpt=one_line(each.text, each.start, each.end), role=item.role)
-        for item, each in ranked(session, query, limit=limit, folded_only=folded_only, aside=aside)
+        for item, each in ranked(session, query, limit=limit, folded_only=folded_only, unlocked=unlocked)
     ]
 
 
@@ -55,15 +55,15 @@ def _earlier(workspace: Workspace, session: Session) -> dict[str, Session]:
     return found
 
 
-def _hits(session: Session, query: str, aside: Aside, *, earlier: bool) -> list[str]:
+def _hits(session: Session, query: str, unlocked: Unlocked, *, earlier: bool) -> list[str]:
     label = f"session {session.id}, " * earlier
     return [
         f"{label}turn {hit.turn}, seq {hit.seq}, {hit.role}: {msgspec.json.encode(hit.excerpt).decode()}"
-        for hit in passages(session, query, limit=MAX_HITS, folded_only=not earlier, aside=aside)
+        for hit in passages(session, query, limit=MAX_HITS, folded_only=not earlier, unlocked=unlocked)
     ]
 
 
-def recall(workspace: Workspace, session: Session, arguments: object, aside: Aside = nullcontext) -> str:
+def recall(workspace: Workspace, session: Session, arguments: object, unlocked: Unlocked = nullcontext) -> str:
     """The tool's answer."""
     try:
         asked = msgspec.convert(arguments, Arguments)
@@ -78,7 +78,7 @@ def recall(workspace: Workspace, session: Session, arguments: object, aside: Asi
 
     if asked.query is not None:
         searched = [source] if asked.session else [session, *earlier.values()]
-        found = [_hits(each, asked.query, aside, earlier=each is not session) for each in searched]
+        found = [_hits(each, asked.query, unlocked, earlier=each is not session) for each in searched]
         hits = [hit for alike in zip_longest(*found) for hit in alike if hit][:MAX_HITS]
         pages = ["\n".join(hits[at : at + PAGE_HITS]) for at in range(0, len(hits), PAGE_HITS)]
         if not pages:

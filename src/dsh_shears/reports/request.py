@@ -10,7 +10,7 @@ from dsh_shears.conversation.model import Block, Usage
 from dsh_shears.reports.differences import Difference, Sent, differences, kept_prefix, offered
 from dsh_shears.reports.marks import Marks
 from dsh_shears.reports.turns import STATES, TurnState
-from dsh_shears.session.past import answer_at, answers, view_sent
+from dsh_shears.session.past_requests import answer_at, answers, view_sent
 from dsh_shears.session.session import Session
 from dsh_shears.view.measure import Measure
 

@@ -15,7 +15,7 @@ from dsh_shears.reports.ranked import batches, ranked, readable
 from dsh_shears.reports.turns import TurnState, item_state
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
-from dsh_shears.view.aside import Aside
+from dsh_shears.view.unlocked import Unlocked
 
 
 class Hit(Struct):
@@ -39,17 +39,17 @@ def _said(session: Session) -> list[Item]:
     return [view.edited(view.layout.item(node.seq)) for node in session.log.nodes.values() if not node.replaces]
 
 
-def best_first(session: Session, query: str, *, limit: int, aside: Aside = nullcontext) -> list[Hit]:
+def best_first(session: Session, query: str, *, limit: int, unlocked: Unlocked = nullcontext) -> list[Hit]:
     """For the panel, where hits get selected and edited: the exact ones, and only failing those the nearest.
 
     What an edit took away is in no index. It is searched literally, and comes last.
     """
     while True:
-        found = ranked(session, query, limit=limit, aside=aside)
+        found = ranked(session, query, limit=limit, unlocked=unlocked)
         state, literal = session.edit_state, matcher(query)
         hits = [(item, line_at(each.text, each.at)) for item, each in found if each.match == Match.EXACT]
         for batch in batches(session, session.cached(_taken_away)):
-            with aside():
+            with unlocked():
                 hits += [(item, excerpt) for item, message in batch if (excerpt := literal.excerpt(message))]
             if len(hits) >= limit:
                 break

@@ -12,8 +12,8 @@ from dsh_shears.locale.errors import ShearsError
 from dsh_shears.reports import comparing
 from dsh_shears.reports.turns import excerpt, prompts, turns
 from dsh_shears.session.editing import price
-from dsh_shears.session.hidden import done
 from dsh_shears.session.outcome import Outcome
+from dsh_shears.session.removal_warnings import done
 from dsh_shears.session.session import Session
 from dsh_shears.view.trimming import Stub, Trimmer, with_stubs
 from dsh_shears.view.view import View

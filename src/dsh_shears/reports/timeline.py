@@ -13,7 +13,7 @@ from dsh_shears.reports.cache_breaks import ESTIMATE_ERROR, LEAST, CacheBreak, C
 from dsh_shears.reports.differences import Difference, Sent, differences, unchanged_tokens
 from dsh_shears.reports.marks import Mark, MarkKind, Marks
 from dsh_shears.reports.spending import SubagentRow, Totals
-from dsh_shears.session import past
+from dsh_shears.session import past_requests
 from dsh_shears.session.session import Session
 from dsh_shears.view.measure import Measure
 
@@ -98,22 +98,22 @@ class _Rows:
         self.session, self.log = session, session.log
         self.marks = Marks(session)
         self._views: dict[int, Sent] = {}
-        self._unrest: dict[int, bool] = {}  # by the number of marks so far
+        self._may_differ_at: dict[int, bool] = {}  # by the number of marks so far
 
     def _sent(self, answer: Node) -> Sent:
         """The latest two are kept."""
         if answer.seq not in self._views:
             self._views = dict(list(self._views.items())[-1:])
-            self._views[answer.seq] = Sent(answer, past.view_sent(self.session, answer))
+            self._views[answer.seq] = Sent(answer, past_requests.view_sent(self.session, answer))
         return self._views[answer.seq]
 
-    def _restless(self, answer: Node) -> bool:
+    def _may_differ(self, answer: Node) -> bool:
         """Whether an earlier edit could change that request by itself: a pin that moves, or a retry that failed."""
         made = len(self.marks.between(-1, answer.asked))
-        if made not in self._unrest:
+        if made not in self._may_differ_at:
             effects = self.session.view.edits.before(answer.asked).effects()
-            self._unrest[made] = bool(effects.choices) or any(pin.moves for pin in effects.pins.values())
-        return self._unrest[made]
+            self._may_differ_at[made] = bool(effects.choices) or any(pin.moves for pin in effects.pins.values())
+        return self._may_differ_at[made]
 
     def _changes(self, before: Node, after: Node, fresh: Sequence[Node]) -> list[Difference]:
         log, settings_at = self.log, self.session.workspace.settings_at
@@ -153,7 +153,7 @@ class _Rows:
         if not (old and new) or new.total_input - new.cache_read_tokens < LEAST:
             return None
         session = self.session
-        if not changed and lost_tokens(old, new, None) and self._restless(before):
+        if not changed and lost_tokens(old, new, None) and self._may_differ(before):
             changed = differences(session, self.marks, self._sent(before), self._sent(after))
         reshaped = [each.kind in ("edit", "compaction") for each in changed]
         if not (tokens := lost_tokens(old, new, self._added(fresh, after) if any(reshaped) else None)):

@@ -14,8 +14,8 @@ from dsh_shears.session.editing import price
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
 from dsh_shears.view import sources
-from dsh_shears.view.aside import Aside
 from dsh_shears.view.trimming import default_size, digest_of, note_blocks
+from dsh_shears.view.unlocked import Unlocked
 
 
 class TrimStatus(Struct):
@@ -27,7 +27,7 @@ class TrimStatus(Struct):
     undo: str | None  # the latest trim, while it can be undone
 
 
-def trim_status(session: Session, aside: Aside = nullcontext) -> TrimStatus:
+def trim_status(session: Session, unlocked: Unlocked = nullcontext) -> TrimStatus:
     """The panel asks as it opens, and two digests of a long story take seconds."""
     now, view = session.now, session.view
     mixed = {item.edit for item in view.items if item.is_checkpoint and item.op != "trim"}  # made from a preview
@@ -37,7 +37,7 @@ def trim_status(session: Session, aside: Aside = nullcontext) -> TrimStatus:
     for request in TrimRequest(mode="normal"), TrimRequest(mode="deep"):
         mode = str(request.mode)
         try:
-            status.modes[mode] = price(session, request.plan(replace(session.now, aside=aside)))
+            status.modes[mode] = price(session, request.plan(replace(session.now, unlocked=unlocked)))
         except ShearsError as error:
             status.modes[mode], status.refusals[mode] = None, Failure.of(error)
     return status

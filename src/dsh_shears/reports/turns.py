@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
-from dsh_shears.session import past
+from dsh_shears.session import past_requests
 from dsh_shears.session.session import Session
 from dsh_shears.view.layout import seq_range
 from dsh_shears.view.view import View
@@ -117,7 +117,7 @@ def gists(session: Session, items: Sequence[Item]) -> list[str]:
 
 def turns(session: Session, *, excerpts: bool = True, at: int | None = None) -> list[TurnRow]:
     """In the next request, or in the one whose answer is `at`."""
-    view, measure = past.measured(session, at)
+    view, measure = past_requests.measured(session, at)
     talk = [view.edited(item) for item in view.items if not (item.empty or standing(item))]
     tokens: Counter[int] = Counter()
     dropped: Counter[int] = Counter()

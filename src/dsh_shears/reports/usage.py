@@ -138,14 +138,14 @@ def _dearest(home: Home, logs: dict[str, LogUsage], cells: list[_Cell]) -> list[
 
 
 def usage(
-    home: Home, since: int | None = None, aside: Callable[[], AbstractContextManager[None]] = nullcontext
+    home: Home, since: int | None = None, unlocked: Callable[[], AbstractContextManager[None]] = nullcontext
 ) -> UsageReport:
-    """The logs are read `aside`, where the engine's other calls need not wait."""
+    """The logs are read `unlocked`, where the engine's other calls need not wait."""
     paths = find.logs_changed_since(home.home, since or 0)
     read: list[LogUsage | Unread] = []
     with ThreadPoolExecutor(READERS) as pool:
         for at in range(0, len(paths), BATCH):
-            with aside():
+            with unlocked():
                 read += pool.map(_read, paths[at : at + BATCH])
     logs = {each.header.id: each for each in reversed(read) if isinstance(each, LogUsage)}  # of copies, the newest
     for name in logs.keys() & home.store.sessions():

@@ -17,7 +17,7 @@ class InLanguage(Params, frozen=True, kw_only=True):
 
 def findings(home: Path, call: Caller, language: Language) -> list[Diagnosis]:
     """The checks start interpreters, and other sessions' requests need not wait for that."""
-    with call.aside():
+    with call.unlocked():
         return doctor.examine(home, language, patience=PATIENCE)
 
 

@@ -18,7 +18,7 @@ from dsh_shears.reports import recall
 from dsh_shears.server import commands, routes
 from dsh_shears.server.guard import calls
 from dsh_shears.server.operations import Context
-from dsh_shears.server.requests import Requests
+from dsh_shears.server.request_hooks import RequestHooks
 from dsh_shears.server.rpc import Caller, Peer
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import judge
@@ -42,7 +42,7 @@ class Engine:
     workspace: Workspace
 
     def __init__(self) -> None:
-        self.requests = Requests()
+        self.hooks = RequestHooks()
 
     def hello(self, hello: Hello) -> None:
         """The first call, and again whenever the settings or what is known of the host change."""
@@ -80,15 +80,15 @@ class Engine:
             return commands.run(context, params.session_id, params.name, params.input)
         session = self.workspace.by_id(params.session_id)
         if method == "beforeCall":
-            return self.requests.before_call(session, params.purpose, params.tag)
+            return self.hooks.before_call(session, params.purpose, params.tag)
         if method == "beforeStep":
             session.running = True
-            return self.requests.before_step(session, call)
+            return self.hooks.before_step(session, call)
         if method == "afterTurn":
-            self.requests.after_turn(session, call)
+            self.hooks.after_turn(session, call)
             return None
         if method == "tools":
-            return self.requests.tools(session, call)
+            return self.hooks.tools(session, call)
         if method == "beforeTool":
             return calls.check(session, call, params.name, params.input if isinstance(params.input, dict) else {})
         view = session.view
@@ -100,10 +100,10 @@ class Engine:
                 return params.input
             return quotes.reference(params.input, session.id, view.entries(view.shown))
         if method == "recall":
-            return recall.recall(self.workspace, session, params.input, call.aside)
+            return recall.recall(self.workspace, session, params.input, call.unlocked)
         raise ShearsError("stale-install")
 
 
 def serve(lines: Iterable[bytes]) -> None:
     engine = Engine()
-    Peer(sys.stdout.buffer, engine.handle, engine.requests.write_audit).serve(lines, ("hello", "beforeCall"))
+    Peer(sys.stdout.buffer, engine.handle, engine.hooks.write_audit).serve(lines, ("hello", "beforeCall"))

@@ -8,7 +8,7 @@ from dsh_shears.edits.retry import ANYWAY
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.server.operations import Context
-from dsh_shears.session import cleaning, transfer, uploads
+from dsh_shears.session import cleaning, export_import, input_file
 from dsh_shears.store.files import FOLDER_MODE
 
 
@@ -24,16 +24,16 @@ def named_file(line: str) -> bytes:
     path = full_path(line)
     if not path.is_file():  # reading a pipe would stop the engine
         raise ShearsError("invalid-body", "no-file", path=str(path))
-    return uploads.read(path)
+    return input_file.read(path)
 
 
 def export(context: Context, params: Params, line: str) -> list[Phrase | str]:
-    exported = transfer.export(context.session(params))
+    exported = export_import.export(context.session(params))
     path = full_path(line) if line else context.workspace.folder / "exports"
     if not line:
         with context.workspace.store.guard():
             path.mkdir(FOLDER_MODE, exist_ok=True)
-    return [*transfer.save(exported, path).words()]
+    return [*export_import.save(exported, path).words()]
 
 
 def import_(context: Context, params: Params, line: str) -> list[Phrase | str]:

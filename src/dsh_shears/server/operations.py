@@ -41,7 +41,7 @@ from dsh_shears.reports.request import request as sent_request
 from dsh_shears.server import acp, bridge, checkup, handoff, models, previews, resend, selection
 from dsh_shears.server.preview_shapes import Preview, PreviewStatus, Quote, Revision, SessionPreview
 from dsh_shears.server.rpc import Caller
-from dsh_shears.session import autopilot, cleaning, transfer
+from dsh_shears.session import autopilot, cleaning, export_import
 from dsh_shears.session.editing import perform
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
@@ -77,7 +77,7 @@ class Context(Struct):
         """It opens the session by itself, since that may be stopped for want of these edits."""
         if into is not None:
             self.workspace.locate(into)
-        return transfer.import_edits(
+        return export_import.import_edits(
             self.workspace,
             file,
             into=into,
@@ -261,13 +261,13 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
         "GET",
         Period,
         usage.UsageReport,
-        lambda c, p: usage.usage(c.workspace, usage.parse_since(p.since), c.call.aside),
+        lambda c, p: usage.usage(c.workspace, usage.parse_since(p.since), c.call.unlocked),
     ),
     "search": Operation(
         "GET",
         Query,
         list[search.Hit],
-        lambda c, p: search.best_first(c.session(p), p.query, limit=MAX_HITS, aside=c.call.aside),
+        lambda c, p: search.best_first(c.session(p), p.query, limit=MAX_HITS, unlocked=c.call.unlocked),
     ),
     "topics": cached(list[overview.TopicRow], overview.topics),
     "suggestions": cached(list[suggestions.Suggestion], suggestions.suggestions),
@@ -279,7 +279,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     "compare/answers": cached(comparing.Answers, comparing.answers),
     "compare/run": reading(TwoTurns, comparing.Comparison, lambda s, p: comparing.compare(s, p.a, p.b)),
     "trim/status": Operation(
-        "GET", Params, trims.TrimStatus, lambda c, p: c.session(p).cached(trims.trim_status, c.call.aside)
+        "GET", Params, trims.TrimStatus, lambda c, p: c.session(p).cached(trims.trim_status, c.call.unlocked)
     ),
     "tools": cached(list[tools.ToolRow], tools.tools),
     "pins/list": cached(pins.Pins, pins.pins),
@@ -315,7 +315,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
         autopilot.Autopilot,
         lambda _, s, p: autopilot.configure(s, p.enabled, p.threshold, p.target, dry=p.dry),
     ),
-    "export": reading(Params, transfer.Exported, lambda s, _: transfer.export(s)),
+    "export": reading(Params, export_import.Exported, lambda s, _: export_import.export(s)),
     "import": Operation(
         "POST",
         ImportParams,

@@ -47,7 +47,7 @@ class Caller:
         return msgspec.json.decode(self._peer.ask(self._number, method, params), type=result)
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
+    def unlocked(self) -> Iterator[None]:
         """Let other calls run meanwhile. Touch no session inside, and use it in no inline method."""
         with self._peer.unlocked():
             yield

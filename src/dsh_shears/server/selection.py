@@ -23,7 +23,7 @@ Action = Literal["summarize", "digest", "omit"]
 ToolOutput = Literal["summarize", "keep", "omit"]
 
 
-class Choice(Struct, forbid_unknown_fields=True):
+class RowAction(Struct, forbid_unknown_fields=True):
     key: str
     action: Action
 
@@ -38,7 +38,7 @@ class GroupNote(Struct, forbid_unknown_fields=True):
 
 
 class Selection(Params, frozen=True, kw_only=True):
-    choices: list[Choice]
+    choices: list[RowAction]
     notes: list[GroupNote] = []
     tool_output: ToolOutput = "summarize"
     instruction: str = ""

@@ -11,7 +11,7 @@ from dsh_shears.edits import pin
 from dsh_shears.edits.edit import Change
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
-from dsh_shears.session import hidden, relatives
+from dsh_shears.session import copy_warnings, removal_warnings
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
 from dsh_shears.view import pinning, ranges
@@ -56,7 +56,7 @@ def _images(trial: Trial) -> None:
 
 
 def _hidden(trial: Trial) -> None:
-    for code, words in hidden.cautions(trial.session, trial.change, trial.before, trial.after):
+    for code, words in removal_warnings.cautions(trial.session, trial.change, trial.before, trial.after):
         trial.outcome.warn(code, words)
 
 
@@ -131,7 +131,7 @@ def _answers_without_prompts(trial: Trial) -> None:
 
 
 def _other_sessions(trial: Trial) -> None:
-    for code, words in relatives.cautions(trial.session, trial.change, trial.before, trial.after):
+    for code, words in copy_warnings.cautions(trial.session, trial.change, trial.before, trial.after):
         trial.outcome.warn(code, words)
 
 

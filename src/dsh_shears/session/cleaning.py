@@ -9,7 +9,7 @@ from msgspec import Struct
 from dsh_shears.dsh.log import find
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.session import ancestry, deleted, exports, titles
+from dsh_shears.session import ancestry, deleted, saved_originals, titles
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.store.flags import Flag
 from dsh_shears.store.store import Holding, Place, Store, now
@@ -43,7 +43,7 @@ def clean(workspace: Workspace, *, dry: bool = False, only: Collection[str] | No
     """With `only`, just those sessions, and the user's word that they were deleted stands in for proof."""
     if not dry:
         workspace.require_editable()
-    store, packs = workspace.store, exports.packs(workspace.folder)
+    store, packs = workspace.store, saved_originals.packs(workspace.folder)
     holdings, places = store.holdings(), store.places()
     names = {*holdings, *packs}
     present = deleted.present(workspace, places.values()) if names else {}

@@ -48,6 +48,6 @@ def _fate(place: Place, seen: dict[str, int], crowded: set[Path]) -> Fate:
     older = {name for name, stamp in seen.items() if stamp <= place.stamp} - {place.log.parent.name}
     if older & names:  # a session that was beside it still is
         return "deleted"
-    # A new folder may get the inode of a removed one, so that is no proof where newcomers stand for a whole crowd.
+    # Inodes are reused: if all its old neighbours are gone and other sessions are here, the folder may be a new one.
     swept = bool(names) and place.log.parents[1] in crowded
     return "deleted" if inode and str(inode) == place.inode and not swept else "replaced"

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dsh_shears.dsh import pressure
 from dsh_shears.edits.edit import Change, Request, Snapshot
 from dsh_shears.edits.history import Undo
-from dsh_shears.session import exports
+from dsh_shears.session import saved_originals
 from dsh_shears.session.checks import CHECKS, Trial
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
@@ -69,10 +69,10 @@ def carry_out(
             replace(change.edit, tokens=(outcome.tokens_before, outcome.tokens_after))
         )
         if export:
-            outcome.saved_to = exports.write_export(session, change, export)
+            outcome.saved_to = saved_originals.write_export(session, change, export)
         if edit and not dry:
             if change.pack:
-                pack = exports.write_pack(session, change, edit.id)
+                pack = saved_originals.write_pack(session, change, edit.id)
                 outcome.saved_to = outcome.saved_to or pack
             session.record([edit], {edit.id: change.plan} if change.plan else {})
             outcome.id = edit.target if isinstance(edit, Undo) else edit.id

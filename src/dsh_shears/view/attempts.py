@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dsh_shears.conversation.entry import PROMPT
 from dsh_shears.conversation.transcript import Transcript
-from dsh_shears.view.effects import Choice, Edits, Effects
+from dsh_shears.view.effects import AttemptChoice, Edits, Effects
 from dsh_shears.view.layout import Layout
 
 # awaited: the host has yet to log its prompt. lost: it never will. failed: its turn only thought or looked at things.
@@ -26,7 +26,7 @@ class Setback(Struct):
 
 class Question(Struct):
     turns: list[int]  # its attempts, oldest first
-    choices: list[Choice] = []  # those in force, oldest first
+    choices: list[AttemptChoice] = []  # those in force, oldest first
     asked: int = 0  # the attempt that the user last wanted, even if it failed
     awaited: bool = False  # the chosen attempt is not in the log yet
 
@@ -82,7 +82,7 @@ def undo_checkpoints(setback: Setback, effects: Effects, edits: Edits, layout: L
             effects.cuts.pop(edit, None)
 
 
-def _fate(choice: Choice, log: Transcript) -> tuple[Fate, int | None]:
+def _fate(choice: AttemptChoice, log: Transcript) -> tuple[Fate, int | None]:
     """If it is lost or has failed, with the event that shows so."""
     if not choice.prompt:
         return "made", None

@@ -56,7 +56,7 @@ class ToolSwitch(Struct, frozen=True):
     hidden: bool
 
 
-class Choice(Struct, frozen=True):
+class AttemptChoice(Struct, frozen=True):
     """Which of a question's attempts the model is to read. See `view/attempts.py`."""
 
     edit: str
@@ -86,7 +86,7 @@ class Effects(Struct):
     tools: list[ToolSwitch] = []  # oldest first
     earlier_sessions: list[str] = []  # those that this one carries on, nearest first
     earlier_edits: list[EarlierEdit] = []
-    choices: list[Choice] = []  # oldest first, undone retries included
+    choices: list[AttemptChoice] = []  # oldest first, undone retries included
 
     @property
     def replacements(self) -> Replacements:

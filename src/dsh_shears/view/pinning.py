@@ -33,7 +33,7 @@ class Said(Struct):
     items: list[Item]
 
 
-class Choice(Struct):
+class PinSelection(Struct):
     sent: list[str] = []  # pins, by name
     crowded: list[str] = []  # one of their words came up, but there is no room
 
@@ -94,7 +94,9 @@ def position(said: Sequence[Said], depth: int) -> int:
     return said[max(0, len(said) - 1 - depth)].start
 
 
-def choose(log: Transcript, said: Sequence[Said], pins: Mapping[str, Pinned], read: Callable[[str], str]) -> Choice:
+def choose(
+    log: Transcript, said: Sequence[Said], pins: Mapping[str, Pinned], read: Callable[[str], str]
+) -> PinSelection:
     """Of the pins that move. `read` gives a text as the model reads it, so that a renamed character keeps its lore."""
     lore = {name: [read(word) for word in pin.when] for name, pin in pins.items() if pin.when}
     room, sent, crowded = LORE_SHARE * (log.window or USUAL_WINDOW), set(), []
@@ -107,7 +109,7 @@ def choose(log: Transcript, said: Sequence[Said], pins: Mapping[str, Pinned], re
                 sent.add(name)
             else:
                 crowded.append(name)
-    return Choice([name for name, pin in pins.items() if name in sent or (pin.moves and not pin.when)], crowded)
+    return PinSelection([name for name, pin in pins.items() if name in sent or (pin.moves and not pin.when)], crowded)
 
 
 def displaced(items: Sequence[Item], depth: int) -> Sequence[Item]:

@@ -18,10 +18,10 @@ from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.replacing.restoring import Tracer
 from dsh_shears.view import ranges, recall_tool, sources
-from dsh_shears.view.aside import Aside
 from dsh_shears.view.keys import stub_text
 from dsh_shears.view.measure import RECALL_TOKENS, Measure
 from dsh_shears.view.plan import Plan
+from dsh_shears.view.unlocked import Unlocked
 from dsh_shears.view.view import View
 
 MODES = {"normal": (0.3, 6_000), "deep": (0.1, 2_500)}  # the share kept word for word, and the least
@@ -70,7 +70,7 @@ def digest_of(
     *,
     tool_output: bool = True,
     recall: bool = True,
-    aside: Aside = nullcontext,
+    unlocked: Unlocked = nullcontext,
 ) -> Digest:
     """A digest of the items up to seq `through`, as an original text. It is refused if `size` holds nothing of them."""
     tracer = Tracer(view.replacements)
@@ -88,7 +88,7 @@ def digest_of(
     if not tool_output:
         forget_output(entries, calls)
     tool = recall_name(view) if recall else None
-    with aside():
+    with unlocked():
         made = digest(entries, calls, size, endings=endings, spans=_summary_spans(items), recall_tool=tool)
         made.text = tracer.original(made.text)
     if not made.text and any(block.type != "reasoning" for each in entries for block in each.message.content):
@@ -111,9 +111,9 @@ def digest_text(view: View, items: Sequence[Item], *, tool_output: bool = True) 
 
 
 def _replacing(
-    view: View, items: Sequence[Item], size: Size, *, tool_output: bool = True, aside: Aside = nullcontext
+    view: View, items: Sequence[Item], size: Size, *, tool_output: bool = True, unlocked: Unlocked = nullcontext
 ) -> Digest:
-    made = digest_of(view, items, size, tool_output=tool_output, aside=aside)
+    made = digest_of(view, items, size, tool_output=tool_output, unlocked=unlocked)
     if not made.text:
         raise ShearsError("nothing-to-do", "nothing-to-digest")
     return made
@@ -139,9 +139,9 @@ def chosen_size(measure: Measure, view: View, items: Sequence[Item], amount: str
     return Size(int(parse_amount(amount, measure.tokens(view.read(items))) / measure.scale), text_tokens)
 
 
-def digested(view: View, items: list[Item], size: Size, aside: Aside = nullcontext) -> Cut:
+def digested(view: View, items: list[Item], size: Size, unlocked: Unlocked = nullcontext) -> Cut:
     notes = sources.carried_notes(view, items)
-    made = _replacing(view, items, size, aside=aside)
+    made = _replacing(view, items, size, unlocked=unlocked)
     plan = Plan([ranges.fold(view, items, "trim", [made.text, *note_blocks(view, notes)])])
     return Cut(plan, items, {0: notes} if notes else {}, made)
 

@@ -235,9 +235,9 @@ class View:
         return pinning.leading_up(list(asked))
 
     @cached_property
-    def moving(self) -> pinning.Choice:
+    def moving(self) -> pinning.PinSelection:
         if not self.pins_move:
-            return pinning.Choice()
+            return pinning.PinSelection()
         return pinning.choose(self.log, self._said, self.effects.pins, self.replacements.shown)
 
     @cached_property

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from dsh_shears.condense.digest.choice import Choice
 from dsh_shears.condense.digest.identifiers import most_used
 from dsh_shears.condense.digest.passages import excerpt, passages
+from dsh_shears.condense.digest.picker import PassagePicker
 from dsh_shears.condense.digest.talk import Said, talk
 from dsh_shears.condense.language import language as language_of
 from dsh_shears.condense.rules import standing_rules
@@ -178,7 +178,7 @@ def _excerpts(said: Sequence[Said], size: Size, told: Sequence[str], *, story: b
     prompts = [_Line(each.place, each.turn, each.whole()) for each in said if each.speaker == "user"]
     verbatim = prompts if cost(_written(prompts)) <= PROMPTS_SHARE * size.limit else []
     found = passages(said, working=not story)
-    choice = Choice(found, cost, told)
+    choice = PassagePicker(found, cost, told)
     typed = [index for index, each in enumerate(found) if each.said.speaker == "user"]
     if verbatim:
         choice.grant(typed)

@@ -14,7 +14,7 @@ window.__ModuleLoader__.load({
         if (!failure) return null;
         const { error, selection } = failure;
         function digestInstead() {
-          /** @type {Choice[]} */
+          /** @type {RowAction[]} */
           const choices = selection.choices.map(({ key, action }) => ({
             key,
             action: action === "summarize" ? "digest" : action,

@@ -1,6 +1,6 @@
 // What the panel's chunks pass to each other.
 
-type Action = Choice["action"];
+type Action = RowAction["action"];
 type ToolOutput = "summarize" | "keep" | "omit";
 type Typed = { target: { value: Unchecked } };
 type PanelTab =

@@ -24,7 +24,7 @@ _SPARE = 100  # further passages on the shortlist, for the last scraps of room
 _REVISIONS_A_TERM = 20  # the latest
 
 
-class Choice:
+class PassagePicker:
     def __init__(self, passages: Sequence[Passage], cost: Callable[[str], int], told: Iterable[str]) -> None:
         """`told` are sentences that stand elsewhere in the digest."""
         self.chosen: set[int] = set()

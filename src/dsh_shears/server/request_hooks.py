@@ -20,7 +20,7 @@ from dsh_shears.dsh.log.reader import Log
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.server import bridge
 from dsh_shears.server.rpc import Caller
-from dsh_shears.session import autopilot, setbacks
+from dsh_shears.session import autopilot, failed_retry
 from dsh_shears.session.session import Session
 from dsh_shears.store.audit import AuditRow
 from dsh_shears.store.store import now
@@ -45,7 +45,7 @@ class Planned(msgspec.Struct):
     tool: object
     switches_tools: bool  # a tool that appears later may be hidden too
     quiet: bool  # nothing is waiting to be written
-    watchful: bool  # the host's next compaction concerns us
+    preempts_compaction: bool  # the host's next compaction concerns us
     awaiting: bool  # a retry's prompt, so any new message may change what is dropped
     attempts: set[int]  # if such a turn fails, history comes back with no new edit to tell the bridge
 
@@ -65,7 +65,7 @@ class Reading(msgspec.Struct):
     threshold: int | None
 
 
-class Requests:
+class RequestHooks:
     def __init__(self) -> None:
         self._planned: WeakKeyDictionary[Session, Planned] = WeakKeyDictionary()
         self._readings: WeakKeyDictionary[Session, Reading] = WeakKeyDictionary()
@@ -99,10 +99,11 @@ class Requests:
             pins_move=view.pins_move,
             tool=recall_tool.DEFINITION if view.offers_recall else None,
             switches_tools=bool(view.effects.tools),
-            quiet=quiet and view.muted <= view.dropped.keys() and not setbacks.history_came_back(view),
+            quiet=quiet and view.muted <= view.dropped.keys() and not failed_retry.history_came_back(view),
             awaiting=any(question.awaited for question in view.questions.values()),
             attempts=set(view.attempts),
-            watchful=any(map(view.is_dropped, view.items)) or any(slot != item.seq for slot, item in view.logged),
+            preempts_compaction=any(map(view.is_dropped, view.items))
+            or any(slot != item.seq for slot, item in view.logged),
         )
         return planned
 
@@ -144,8 +145,8 @@ class Requests:
         if session.was_handed_off:  # the earlier session's edits change no flag here, and must precede the step
             return False
         reading = self._last_reading(session)
-        if not (planned.watchful and reading):
-            return not planned.watchful
+        if not (planned.preempts_compaction and reading):
+            return not planned.preempts_compaction
         return reading.threshold is None or reading.threshold - reading.total > max(ONE_STEP, reading.threshold // 2)
 
     def write_audit(self) -> None:
@@ -162,17 +163,17 @@ class Requests:
         refused = session.workspace.refusal or session.workspace.log_refusal
         if turn is not None and session.log.open_step is None and not refused:
             if not self._plan(session).quiet:
-                setbacks.make_room(session)
+                failed_retry.make_room(session)
                 bridge.commit(session, call, turn)
             piloted = autopilot.status(session).enabled
-            if piloted or self._plan(session).watchful:
-                self._relieve(session, call, turn, piloted)
+            if piloted or self._plan(session).preempts_compaction:
+                self._preempt_compaction(session, call, turn, piloted)
         return self.tools(session, call)
 
     def after_turn(self, session: Session, call: Caller) -> None:
         """History that a failed retry brought back goes to the log at once, where it outlasts the plugin."""
-        if session.view.attempts and setbacks.history_came_back(session.view) and not session.workspace.log_refusal:
-            setbacks.make_room(session)
+        if session.view.attempts and failed_retry.history_came_back(session.view) and not session.workspace.log_refusal:
+            failed_retry.make_room(session)
             bridge.commit(session, call)
 
     def tools(self, session: Session, call: Caller) -> AgentTools:
@@ -181,7 +182,7 @@ class Requests:
         names = call.ask("toolNames", list[str], sessionId=session.id) if planned.switches_tools else []
         return AgentTools(planned.tool, session.view.hidden_among(names) if names else [])
 
-    def _relieve(self, session: Session, call: Caller, turn: int, piloted: bool) -> None:
+    def _preempt_compaction(self, session: Session, call: Caller, turn: int, piloted: bool) -> None:
         reading = self._read_meter(session, call)
         if _due(reading) and (swaps := settle_swaps(session.view)):
             bridge.append(session, call, swaps, turn)
