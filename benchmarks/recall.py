@@ -24,10 +24,10 @@ from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 
+from dsh_shears.bridge.rpc import Caller, Peer
 from dsh_shears.conversation.tokens import message_tokens
 from dsh_shears.reports.ranked import readable
 from dsh_shears.reports.recall import passages
-from dsh_shears.server.rpc import Caller, Peer
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
 from dsh_shears.text.cjk import HAN

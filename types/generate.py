@@ -14,7 +14,7 @@ from dsh_shears import settings
 from dsh_shears.locale.errors import STATUS
 from dsh_shears.server import commands
 from dsh_shears.server.operations import OPERATIONS
-from dsh_shears.server.preview_shapes import Progress
+from dsh_shears.summaries.preview_types import Progress
 
 ROOT = Path(__file__).parents[1]
 RENAMED = {

@@ -42,8 +42,7 @@ def around(owner, name, before, after):
 
 
 def rig():
-    from dsh_shears.server import bridge as live
-    from dsh_shears.server import rpc
+    from dsh_shears.bridge import live, rpc
     from dsh_shears.store.flags import Flags
     from dsh_shears.store.store import Store
 

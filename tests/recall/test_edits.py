@@ -8,10 +8,10 @@ from threading import Event
 import pytest
 from support.logs import LogBuilder
 
+from dsh_shears.bridge.rpc import Peer
 from dsh_shears.recall.ranking import rank
 from dsh_shears.reports import ranked, search
 from dsh_shears.reports.recall import passages
-from dsh_shears.server.rpc import Peer
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
 

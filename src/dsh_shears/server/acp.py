@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from dsh_shears.bridge.rpc import Caller
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.server.rpc import Caller
 
 TOOL = "acp_status"
 TIMEOUT = 10_000  # milliseconds

@@ -23,6 +23,7 @@ from dsh_shears.server.operations import Context
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.recovery import recover
 from dsh_shears.session.session import Session
+from dsh_shears.summaries import handoff_draft
 
 COMPARE_CHARS = 6_000
 BAR = 20
@@ -99,7 +100,7 @@ def _language(context: Context, session_id: str) -> Language:
 def _handoff(context: Context, params: Params, line: str) -> Lines:
     """It shows the text first, and starts only when it is asked again with `--start`."""
     session, goal = context.session(params), line.removeprefix("--start").strip()
-    found = handoff.draft(session, context.call, handoff.HandoffDraftParams())
+    found = handoff_draft.draft(session, context.call, handoff_draft.HandoffDraftParams())
     if goal == line:
         return [phrase("slash.handoff.review", tokens=found.tokens, goal=goal), "", found.text]
     started = handoff.start(context.workspace, session, context.call, handoff.HandoffParams(text=found.text, goal=goal))

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from dsh_shears import __version__
+from dsh_shears.bridge.rpc import Caller, Peer
 from dsh_shears.dsh import last_run, quotes
 from dsh_shears.dsh.last_run import HostRun
 from dsh_shears.dsh.log import find
@@ -19,7 +20,6 @@ from dsh_shears.server import commands, routes
 from dsh_shears.server.guard import calls
 from dsh_shears.server.operations import Context
 from dsh_shears.server.request_hooks import RequestHooks
-from dsh_shears.server.rpc import Caller, Peer
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import judge
 from dsh_shears.store.store import now

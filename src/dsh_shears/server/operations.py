@@ -10,6 +10,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from dsh_shears import __version__
+from dsh_shears.bridge import live
+from dsh_shears.bridge.rpc import Caller
 from dsh_shears.dsh.log import find
 from dsh_shears.edits.edit import Params, Request
 from dsh_shears.edits.registry import REQUESTS
@@ -38,15 +40,15 @@ from dsh_shears.reports.context import ContextReport
 from dsh_shears.reports.context import context as context_report
 from dsh_shears.reports.request import SentRequest
 from dsh_shears.reports.request import request as sent_request
-from dsh_shears.server import acp, bridge, checkup, handoff, models, previews, resend, selection
-from dsh_shears.server.preview_shapes import Preview, PreviewStatus, Quote, Revision, SessionPreview
-from dsh_shears.server.rpc import Caller
+from dsh_shears.server import acp, checkup, handoff, resend
 from dsh_shears.session import autopilot, cleaning, export_import
 from dsh_shears.session.editing import perform
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import SettingField, Settings, fields, judge
+from dsh_shears.summaries import handoff_draft, model_calls, previews, selection
+from dsh_shears.summaries.preview_types import Preview, PreviewStatus, Quote, Revision, SessionPreview
 
 P = TypeVar("P", bound=Params)
 R = TypeVar("R")
@@ -65,13 +67,13 @@ class Context(Struct):
         """`resume` has the host load a session that it does not have open."""
         if params.session_id is None:
             raise ShearsError("invalid-session", "missing")
-        return bridge.open_live(self.workspace, self.call, params.session_id, resume=resume)
+        return live.open_live(self.workspace, self.call, params.session_id, resume=resume)
 
     def edit(self, request: Request) -> Outcome:
         session = self.session(request, resume=not request.dry)
         if isinstance(request, RetryRequest):
             return resend.retry(session, self.call, self.by, request)
-        return bridge.committed(session, self.call, self.by, lambda: perform(session, request))
+        return live.committed(session, self.call, self.by, lambda: perform(session, request))
 
     def import_edits(self, file: bytes, *, into: str | None, dry: bool, anyway: bool) -> Outcome:
         """It opens the session by itself, since that may be stopped for want of these edits."""
@@ -231,7 +233,7 @@ def _clean(context: Context, params: CleanParams) -> cleaning.Cleaning:
 
 
 def _apply(context: Context, session: Session, params: OfPreview) -> Outcome:
-    return bridge.committed(session, context.call, context.by, lambda: previews.apply(session, params.preview_id))
+    return live.committed(session, context.call, context.by, lambda: previews.apply(session, params.preview_id))
 
 
 def _discard(context: Context, session: Session, params: OfPreview) -> dict[str, str]:
@@ -301,7 +303,9 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     "drafts/show": Operation(
         "POST", Drafts, list[Any], lambda c, p: [drafts.shown(c.session(p).view, each) for each in p.drafts]
     ),
-    "models": Operation("GET", Params, models.ModelChoices, lambda c, p: models.choices(c.session(p), c.call)),
+    "models": Operation(
+        "GET", Params, model_calls.ModelChoices, lambda c, p: model_calls.choices(c.session(p), c.call)
+    ),
     "preview/get": reading(Params, SessionPreview, lambda s, _: SessionPreview(previews.current(s))),
     "preview/status": reading(OfAnyPreview, PreviewStatus, lambda s, p: previews.status(s, p.preview_id)),
     **{
@@ -325,7 +329,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     "clean": Operation("POST", CleanParams, cleaning.Cleaning, _clean),
     "acp/run": acting(Params, dict[str, str], lambda c, s, _: {"text": s.view.text(acp.run(c.call, s.id))}),
     "handoff/draft": acting(
-        handoff.HandoffDraftParams, handoff.HandoffDraft, lambda c, s, p: handoff.draft(s, c.call, p)
+        handoff_draft.HandoffDraftParams, handoff_draft.HandoffDraft, lambda c, s, p: handoff_draft.draft(s, c.call, p)
     ),
     "handoff/start": acting(
         handoff.HandoffParams, handoff.HandedOff, lambda c, s, p: handoff.start(c.workspace, s, c.call, p)

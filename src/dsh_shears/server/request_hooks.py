@@ -11,6 +11,8 @@ from weakref import WeakKeyDictionary
 import msgspec
 from msgspec.structs import replace
 
+from dsh_shears.bridge import live
+from dsh_shears.bridge.rpc import Caller
 from dsh_shears.conversation.model import Filter
 from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.turns import turn_ranges
@@ -18,8 +20,6 @@ from dsh_shears.dsh import marks, pressure
 from dsh_shears.dsh.commit import settle_swaps
 from dsh_shears.dsh.log.reader import Log
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.server import bridge
-from dsh_shears.server.rpc import Caller
 from dsh_shears.session import autopilot, failed_retry
 from dsh_shears.session.session import Session
 from dsh_shears.store.audit import AuditRow
@@ -164,7 +164,7 @@ class RequestHooks:
         if turn is not None and session.log.open_step is None and not refused:
             if not self._plan(session).quiet:
                 failed_retry.make_room(session)
-                bridge.commit(session, call, turn)
+                live.commit(session, call, turn)
             piloted = autopilot.status(session).enabled
             if piloted or self._plan(session).preempts_compaction:
                 self._preempt_compaction(session, call, turn, piloted)
@@ -174,7 +174,7 @@ class RequestHooks:
         """History that a failed retry brought back goes to the log at once, where it outlasts the plugin."""
         if session.view.attempts and failed_retry.history_came_back(session.view) and not session.workspace.log_refusal:
             failed_retry.make_room(session)
-            bridge.commit(session, call)
+            live.commit(session, call)
 
     def tools(self, session: Session, call: Caller) -> AgentTools:
         """The host leaves a tool's instructions out of the system prompt only if the agent lacks that tool."""
@@ -185,13 +185,13 @@ class RequestHooks:
     def _preempt_compaction(self, session: Session, call: Caller, turn: int, piloted: bool) -> None:
         reading = self._read_meter(session, call)
         if _due(reading) and (swaps := settle_swaps(session.view)):
-            bridge.append(session, call, swaps, turn)
+            live.append(session, call, swaps, turn)
             reading = self._read_meter(session, call)
         if piloted:
             revision = session.revision
             autopilot.cut_if_due(session, reading.threshold, _due(reading))
             if session.revision != revision:
-                bridge.commit(session, call, turn)
+                live.commit(session, call, turn)
                 reading = self._read_meter(session, call)
         if _due(reading):
             _unblock(session, call)
@@ -212,7 +212,7 @@ class RequestHooks:
         """Asking costs the host a pass over its surface, so skip that while the total cannot be at the threshold."""
         reading = self._last_reading(session)
         if reading is None or _due(reading):
-            log, meter = session.log, bridge.measure_host(session, call)
+            log, meter = session.log, live.measure_host(session, call)
             limits = pressure.limits(log, meter.policy)
             reading = Reading(_meter_state(log), now(), log.last_seq, meter.total, limits and limits[0])
             self._readings[session] = reading
@@ -230,7 +230,7 @@ def _due(reading: Reading) -> bool:
 def _unblock(session: Session, call: Caller) -> None:
     """The host keeps the node that crosses the start of its tail. If that is a slot so large that compacting all
     before it would not do, have the host compact through the slot. Undoing its own compaction makes such a slot."""
-    meter = bridge.measure_host(session, call)
+    meter = live.measure_host(session, call)
     limits = pressure.limits(session.log, meter.policy)
     if not limits:
         return

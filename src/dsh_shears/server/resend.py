@@ -3,12 +3,12 @@
 from contextlib import suppress
 from functools import reduce
 
+from dsh_shears.bridge import live, models
+from dsh_shears.bridge.rpc import Caller
 from dsh_shears.edits.retry import Retry, RetryRequest, background_to_send, message_to_send
 from dsh_shears.edits.undo import UndoRequest
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
-from dsh_shears.server import bridge, models
-from dsh_shears.server.rpc import Caller
 from dsh_shears.session.editing import carry_out, perform
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
@@ -31,7 +31,7 @@ def retry(session: Session, call: Caller, by: str, request: RetryRequest) -> Out
     ):
         changes = reduce(lambda one, other: phrase("caution.both", one=one, other=other), reasons)
         raise ShearsError("files-changed" if "hides-changes" in preview.cautions else "work-remains", changes=changes)
-    outcome = bridge.committed(session, call, by, lambda: perform(session, request))
+    outcome = live.committed(session, call, by, lambda: perform(session, request))
     edit = session.edits[outcome.id or ""]
     assert isinstance(edit, Retry)
     try:

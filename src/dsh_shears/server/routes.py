@@ -3,10 +3,10 @@
 import msgspec
 from msgspec import Struct
 
+from dsh_shears.bridge.rpc import failure
 from dsh_shears.edits.edit import Params
 from dsh_shears.locale.errors import STATUS, Code, ShearsError
 from dsh_shears.server.operations import OPERATIONS, Context
-from dsh_shears.server.rpc import failure
 
 FIELD_CODES: dict[str, Code] = {"sessionId": "invalid-session", "messageId": "invalid-target", "text": "invalid-text"}
 

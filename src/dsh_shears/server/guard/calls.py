@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec import Struct
 
+from dsh_shears.bridge.rpc import Caller
 from dsh_shears.conversation.model import Node
 from dsh_shears.dsh.file_calls import FileArguments, Script, effect_on_files
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.replacing.replacements import Replacements, Substitution
 from dsh_shears.server.guard.disk import Disk
 from dsh_shears.server.guard.files import Guard
-from dsh_shears.server.rpc import Caller
 from dsh_shears.session.session import Session
 
 

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from dsh_shears.bridge.rpc import Caller
 from dsh_shears.dsh.file_calls import EITHER, NAME, PATH_ARGUMENTS
 from dsh_shears.replacing.replacements import Replacements, any_of, is_name
-from dsh_shears.server.rpc import Caller
 
 Files = dict[str, str | None]  # those that exist. A folder is empty; None for a file that is too large, or no text
 _AFTER_SEPARATOR = re.compile(r"(?<=[/\\])")

@@ -9,8 +9,8 @@ from dsh_shears.condense.notes import Note
 from dsh_shears.conversation.model import Usage
 from dsh_shears.edits.edit import Params
 from dsh_shears.locale.phrase import Failure, Phrase
-from dsh_shears.server.selection import Action, GroupNote, Selection
 from dsh_shears.session.outcome import Outcome
+from dsh_shears.summaries.selection import Action, GroupNote, Selection
 
 Ending = Literal["replaced", "changed", "gone"]
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from dsh_shears.bridge.rpc import Caller
 from dsh_shears.dsh.commit import Swap, next_swaps
 from dsh_shears.dsh.pressure import Pressure
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.server.rpc import Caller
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace

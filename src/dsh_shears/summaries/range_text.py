@@ -9,14 +9,13 @@ from msgspec.structs import replace
 from dsh_shears.condense import summary
 from dsh_shears.condense.notes import Note
 from dsh_shears.conversation.item import Item, Key
-from dsh_shears.conversation.model import Usage
 from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.words import render
 from dsh_shears.replacing.replacements import Replacements
-from dsh_shears.server.models import Writer
-from dsh_shears.server.selection import Action, Range, Selection, ToolOutput
 from dsh_shears.session.session import Session
+from dsh_shears.summaries.model_calls import Reply
+from dsh_shears.summaries.selection import Action, Range, Selection, ToolOutput
 from dsh_shears.view import ranges, sources, trimming
 from dsh_shears.view.measure import RECALL_TOKENS
 from dsh_shears.view.trimming import digest_text, note_blocks, recall_name
@@ -39,14 +38,6 @@ class Recipe(Struct, kw_only=True):
     tool_output: ToolOutput
     instruction: str
     model: str = ""  # as it was picked
-
-
-class Reply(Struct, kw_only=True):
-    """The answer to one paid call."""
-
-    text: str
-    route: tuple[str, str]
-    usage: Usage | None
 
 
 class RangeText(Struct, kw_only=True):
@@ -110,7 +101,7 @@ class Job(Struct):
 
     result: RangeText
     items: list[Item]
-    planned_under: Replacements  # its prompts have passed these, and must not be sent once there is another
+    replacements: Replacements  # that its prompts were made with
     prompts: list[summary.SummaryPrompt] = []  # the calls that are not yet paid for
     source: RangeText | None = None  # the earlier text that it carries on
 
@@ -123,7 +114,7 @@ def _reads(view: View, items: list[Item]) -> list[tuple[Key, str]]:
     return [(item.group, item.edit or item.op) for item in view.read(items) if not standing(item)]
 
 
-def plan(session: Session, selection: Selection, each: Range, earlier: list[RangeText], writer: Writer) -> Job:
+def plan(session: Session, selection: Selection, each: Range, earlier: list[RangeText], window: int | None) -> Job:
     """Calls no model. It carries on the first of `earlier` with the same recipe, and refuses what cannot shrink."""
     view = session.view
     first, last = extent(each.items)
@@ -147,7 +138,7 @@ def plan(session: Session, selection: Selection, each: Range, earlier: list[Rang
     )
     job = Job(new, each.items, view.replacements)
     if each.action != "omit":
-        job.prompts = _prepare(session, new, each.items, writer.window)
+        job.prompts = _prepare(session, new, each.items, window)
         new.calls = len(job.prompts)
     job.source = next(
         (old for old in earlier if old.recipe == recipe and old.precious and (old.text or old.calls == new.calls)), None

@@ -10,10 +10,11 @@ from typing import TypeVar
 from msgspec import Struct, field
 from msgspec.structs import astuple, replace
 
+from dsh_shears.bridge.rpc import Caller
 from dsh_shears.condense.loss import loss_report
 from dsh_shears.condense.notes import Note
 from dsh_shears.conversation.item import Item
-from dsh_shears.conversation.model import Route, Usage
+from dsh_shears.conversation.model import Usage
 from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.conversation.turns import name_turns, turn_ranges
 from dsh_shears.edits.edit import Change
@@ -22,8 +23,12 @@ from dsh_shears.edits.summarize import Summarize
 from dsh_shears.edits.trim import Trim
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure, Phrase
-from dsh_shears.server import bridge, models, range_text
-from dsh_shears.server.preview_shapes import (
+from dsh_shears.session.editing import carry_out, price
+from dsh_shears.session.outcome import Outcome
+from dsh_shears.session.session import Session
+from dsh_shears.summaries import range_text
+from dsh_shears.summaries.model_calls import Reply, Tick, Writer, ask_model, choose_writer, session_model
+from dsh_shears.summaries.preview_types import (
     EarlierText,
     Ending,
     Preview,
@@ -33,13 +38,8 @@ from dsh_shears.server.preview_shapes import (
     RangePreview,
     Revision,
 )
-from dsh_shears.server.range_text import Job, RangeText, Reply, new_id
-from dsh_shears.server.rpc import Caller
-from dsh_shears.server.selection import GroupNote, Range, Selection, check_notes, make_note, to_ranges
-from dsh_shears.server.summarizer import Tick, summarize
-from dsh_shears.session.editing import carry_out, price
-from dsh_shears.session.outcome import Outcome
-from dsh_shears.session.session import Session
+from dsh_shears.summaries.range_text import Job, RangeText, new_id
+from dsh_shears.summaries.selection import GroupNote, Range, Selection, check_notes, make_note, to_ranges
 from dsh_shears.view import ranges, sources
 from dsh_shears.view.plan import Plan
 from dsh_shears.view.view import View
@@ -111,19 +111,19 @@ def current(session: Session) -> Preview | None:
     return _describe(session, kept.draft, kept.earlier) if kept.draft else None
 
 
-def _writer(session: Session, call: Caller, selection: Selection) -> models.Writer:
+def _writer(session: Session, call: Caller, selection: Selection) -> Writer:
     if any(choice.action == "summarize" for choice in selection.choices):
-        return models.writer(session, call, selection.model)
-    return models.Writer(session.log.route, session.log.window)
+        return choose_writer(session, call, selection.model)
+    return session_model(session)
 
 
-def _plan(session: Session, selection: Selection, writer: models.Writer) -> tuple[list[Job], list[ShearsError]]:
+def _plan(session: Session, selection: Selection, writer: Writer) -> tuple[list[Job], list[ShearsError]]:
     """The ranges that can shrink, and why the others cannot."""
     earlier = _load(session).texts
     jobs, skipped = [], []
     for each in to_ranges(session, selection):
         try:
-            jobs.append(range_text.plan(session, selection, each, earlier, writer))
+            jobs.append(range_text.plan(session, selection, each, earlier, writer.window))
         except ShearsError as error:
             if error.code not in RANGE_REFUSALS:
                 raise
@@ -134,7 +134,6 @@ def _plan(session: Session, selection: Selection, writer: models.Writer) -> tupl
 def quote(session: Session, call: Caller, selection: Selection) -> Quote:
     writer = _writer(session, call, selection)
     jobs, skipped = _plan(session, selection, writer) if selection.choices else ([], [])
-    route = writer.route
     return Quote(
         tokens=sum(job.result.tokens for job in jobs),
         ranges=len(jobs),
@@ -143,7 +142,7 @@ def quote(session: Session, call: Caller, selection: Selection) -> Quote:
         split=sum(len(job.prompts) > 1 for job in jobs),
         reused=sum(job.source is not None for job in jobs),
         skipped=[Failure.of(error) for error in skipped],
-        route=f"{route.provider}/{route.model}" if route else None,
+        route=writer.id,
     )
 
 
@@ -153,18 +152,14 @@ def create(session: Session, call: Caller, selection: Selection) -> Preview:
     session.require_idle()
     writer = _writer(session, call, selection)
     jobs, skipped = _plan(session, selection, writer)
-    total = sum(len(job.prompts) for job in jobs)
-    if total and not writer.route:
-        raise ShearsError("no-route")
     _save(session, _load(session))  # find out before paying that the result could not be kept
     made: list[RangeText] = []
     used: list[RangeText | None] = []
     failed: list[ShearsError] = []
-    for index, job in enumerate(jobs):
+    total, done = sum(len(job.prompts) for job in jobs), 0
+    for job in jobs:
         try:
-            _ask_model(
-                session, call, job, writer.route, before=sum(len(other.prompts) for other in jobs[:index]), total=total
-            )
+            _get_replies(session, call, job, writer, calls_before=done, total=total)
             made.append(range_text.finish(session, job))
             used.append(job.source)
             if job.prompts:
@@ -175,6 +170,7 @@ def create(session: Session, call: Caller, selection: Selection) -> Preview:
             if error.code == "summary-larger":
                 _set_aside(session, job, None)
             (failed if error.code in RANGE_FAILURES else skipped).append(error)
+        done += len(job.prompts)
     if not made:
         raise [*failed, *skipped][0]
     draft = Draft(
@@ -192,27 +188,30 @@ def _set_aside(session: Session, job: Job, progress: RangeText | None) -> None:
     _save(session, replace(kept, earlier=[progress, *others] if progress else others))
 
 
-def _ask_model(session: Session, call: Caller, job: Job, route: Route | None, *, before: int, total: int) -> None:
-    new, checked, planned = job.result, None, job.planned_under
+def _get_replies(session: Session, call: Caller, job: Job, writer: Writer, *, calls_before: int, total: int) -> None:
+    new, number = job.result, calls_before + 1
 
-    def watch(tick: Tick) -> None:
-        nonlocal checked
-        if call.cancelled:
-            raise ShearsError("cancelled", "summary")
-        bridge.sync(session, call)
-        if checked != session.history_state and (session.view.replacements != planned or not new.items(session)):
-            raise _changed(new)
-        checked = session.history_state
+    def report(tick: Tick) -> None:
         call.emit({"progress": Progress(call=number, calls=total, text=tick.text, thinking=tick.thinking)})
 
-    for number, prompt in enumerate(job.prompts, before + 1):  # noqa: B007 (`watch` reads it)
-        assert route
-        watch(Tick(text="", thinking=False))
-        last = summarize(call, route, prompt, watch, turns=ranges.describe(job.items))
-        new.replies.append(
-            Reply(text=planned.as_original(last.text), route=(route.provider, route.model), usage=last.usage)
-        )
-        _set_aside(session, job, new)
+    try:
+        for reply in ask_model(
+            session,
+            call,
+            writer,
+            job.prompts,
+            replacements=job.replacements,
+            turns=ranges.describe(job.items),
+            still_wanted=lambda: new.items(session) is not None,
+            on_tick=report,
+        ):
+            new.replies.append(reply)
+            _set_aside(session, job, new)
+            number += 1
+    except ShearsError as error:
+        if error.code != "changed":
+            raise
+        raise _changed(new) from error
 
 
 def revise(session: Session, revision: Revision) -> Preview:

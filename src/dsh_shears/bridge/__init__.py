@@ -1,0 +1,1 @@
+"""The engine's side of the bridge: JSON-RPC, and what only the running host can tell or do."""

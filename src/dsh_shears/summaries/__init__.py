@@ -1,0 +1,1 @@
+"""Texts that the user reviews before they replace history, and the one loop that has a model write them."""

@@ -1,0 +1,55 @@
+"""The digest or summary of a whole session that the user reviews before a hand-off."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from dsh_shears.bridge.rpc import Caller
+from dsh_shears.condense import summary
+from dsh_shears.edits.edit import Params
+from dsh_shears.locale.errors import ShearsError
+from dsh_shears.locale.phrase import phrase
+from dsh_shears.reports import trims
+from dsh_shears.session.session import Session
+from dsh_shears.summaries.model_calls import ask_model, choose_writer
+from dsh_shears.view import sources
+from dsh_shears.view.trimming import note_blocks
+
+
+class HandoffDraftParams(Params, frozen=True, kw_only=True):
+    source: Literal["digest", "summary"] = "digest"
+    model: str | None = None  # for a summary
+    goal: str = ""  # a summary is written with it in mind
+    dry: bool = False  # for a summary, only count its calls
+
+
+class HandoffDraft(Struct, kw_only=True):
+    text: str
+    tokens: int
+    pins: int  # that go along
+    calls: int = 0  # paid model calls
+    model: str | None = None
+
+
+def draft(session: Session, call: Caller, params: HandoffDraftParams) -> HandoffDraft:
+    """It changes nothing."""
+    view, calls, model = session.view, 0, None
+    if params.source == "digest":
+        text = trims.digest(session, pins=False)
+    else:
+        writer = choose_writer(session, call, params.model)
+        if writer.route is None:
+            raise ShearsError("no-route")
+        entries = sources.for_summary(view, view.items)
+        prompts = summary.plan_calls(
+            entries, instruction=view.text(params.goal), tool_output="summarize", window=writer.window
+        )
+        calls, model, text = len(prompts), writer.id, ""
+        if not params.dry:
+            whole = phrase("subject.whole-session")
+            replies = ask_model(session, call, writer, prompts, replacements=view.replacements, turns=whole)
+            written = summary.join([reply.text for reply in replies], view.language)
+            text = "\n\n".join(map(view.text, [written, *note_blocks(view, sources.carried_notes(view, view.items))]))
+    if not (text or calls):
+        raise ShearsError("nothing-to-do", "handoff")
+    return HandoffDraft(text=text, tokens=session.measure.text(text), pins=len(view.pins), calls=calls, model=model)
