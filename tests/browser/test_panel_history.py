@@ -114,7 +114,7 @@ def test_the_hosts_compactions_are_its_own_show_their_sizes_and_are_undone(panel
 def test_a_suggestion_is_previewed_and_the_autopilot_is_set(panel, shared_host, session, ask):
     savings = panel.tab("Savings")
     suggestion = savings.get_by_role("listitem").filter(has_text="bananas.txt").first
-    expect(suggestion).to_contain_text(re.compile(r"go cold once, for about \$0\.0+\d\d?\. .* buys room, not money"))
+    expect(suggestion).to_contain_text(re.compile(r"cache once, for about \$0\.0+\d\d?\. .* buys room, not money"))
     expect(savings).to_contain_text("On deepseek-flash a cached token costs 2% of an uncached one.")
     suggestion.get_by_role("button").click()
     panel.confirm("Shrink")

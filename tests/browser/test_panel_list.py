@@ -23,7 +23,7 @@ def test_a_drop_is_previewed_lowers_the_percentage_and_can_be_taken_back(panel, 
     panel.button("Drop").click()
     said = panel.confirm("Drop turns 1, 3")
     assert re.search(r"Frees [\d.]+k tokens, [\d.]+% of the window", said)
-    assert "cached tokens go cold" in said
+    assert "tokens miss the cache" in said
     expect(panel.row("cherries")).to_contain_text("Dropped")
     expect(panel.page.locator(".shears-launcher")).not_to_have_text(before, use_inner_text=True)
     assert whole_turns(ask()) == [2, 4, 5, 6]

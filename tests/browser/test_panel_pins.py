@@ -84,7 +84,7 @@ def test_a_note_that_is_too_long_is_edited_and_one_on_an_omitted_row_is_not_lost
     expect(panel.button("Generate preview")).to_be_enabled()
 
     panel.button("Omit").click()
-    expect(panel.root.get_by_role("alert")).to_contain_text("Omit keeps no notes")
+    expect(panel.root.get_by_role("alert")).to_contain_text("keep no notes of yours")
     expect(panel.button("Generate preview")).to_be_disabled()
     panel.button("Digest").click()
     panel.generate()

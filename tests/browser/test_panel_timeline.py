@@ -58,5 +58,5 @@ def test_a_row_of_the_breakdown_offers_the_edit_that_removes_it(panel, ask):
     panel.button("Item by item").click()
     files = panel.root.get_by_role("group", name="Files")
     files.get_by_role("listitem").filter(has_text="bananas.txt").get_by_role("button").click()
-    panel.confirm("Shrink 1 result")
+    panel.confirm("Trim 1 result")
     assert ask().text.count("ripe-banana-line") < 10

@@ -16,7 +16,7 @@ def test_a_rewrite_reaches_the_model_and_every_version_can_come_back(shared_host
     expect(box).to_be_focused()
 
     box.fill("The door is **wide open**." + "\n\n门后是一条长廊。" * 12)
-    expect(editor.get_by_role("status")).to_contain_text("cached tokens go cold once")
+    expect(editor.get_by_role("status")).to_contain_text("tokens miss the cache once")
     expect(editor).to_contain_text("146 / 20,000")
     box.press("Control+Enter")
     expect(editor).to_be_hidden()

@@ -53,7 +53,7 @@ def test_an_edit_quotes_its_saving_and_its_cache_cost(cli, log):
     saving, cache = dry["tokens_before"] - dry["tokens_after"], dry["cache"]
     out = " ".join(cli("drop", "latest", "--from", 1).split())
     assert f"Saves {saving:,} tokens {saving / 1e6:.1%} of the window" in out
-    assert f"{cache['cold_tokens']:,} cached tokens go cold" in out
+    assert f"{cache['cold_tokens']:,} tokens miss the cache" in out
     assert f"after about {cache['payback_requests']} requests" in out
     assert "On deepseek-flash a cached token costs 2% of an uncached one." in out
 

@@ -131,7 +131,7 @@ TAKEN_BACK = {
     "undrop": (lambda log: edit(log, DropRequest(first=3)), lambda log: edit(log, UndropRequest(first=3))),
     "restore": (lambda log: rewrite(log, 3, "Mine."), lambda log: rewrite(log, 3, "")),
     "the undo of drop": (lambda log: edit(log, DropRequest(first=3)), lambda log: edit(log, UndoRequest())),
-    "the undo of omit": (lambda log: edit(log, OmitRequest(first=3)), lambda log: edit(log, UndoRequest())),
+    "the undo of drop with a note": (lambda log: edit(log, OmitRequest(first=3)), lambda log: edit(log, UndoRequest())),
 }
 
 
@@ -177,7 +177,7 @@ def test_what_clashes_with_a_summary_is_named_and_refused_unless_the_user_goes_a
 def test_a_summary_of_turns_that_were_omitted_here_is_not_applied(homes):
     a, b = homes
     omit, summary = edit(a, OmitRequest(first=3)).id, reviewed(b, 2, 4).id
-    assert re.search(f"{summary} .* clashes with omit {omit}", bring(b, a, anyway=True)["not-kept"])
+    assert re.search(f"{summary} .* clashes with drop with a note {omit}", bring(b, a, anyway=True)["not-kept"])
     assert 3 not in told(a) and states(a)[summary] == "stale"
     b = copied(a, b.home)
     assert refusal(imported, b, exported(a)) == "edits-clash"

@@ -81,7 +81,7 @@ def test_what_the_first_format_kept_as_times_becomes_entries_with_the_same_effec
     sent = [text for text in ("first", "second", "kept", "undone", "gone") if f"\n{text}\n" in request.text]
     assert sent == ["kept"] and request.text.count("Keep the tide table.") == request.text.count("Use tabs.") == 1
 
-    assert chat.post("redo")["detail"].startswith("omit f5d1a6")
+    assert chat.post("redo")["detail"].startswith("drop with a note f5d1a6")
     chat.post("undo", id="d9a5d5-1")
     assert turns_in(chat.ask()) == [1, 2, 3, 6, 7]
 
