@@ -29,6 +29,7 @@ from statistics import mean
 from dsh_shears.conversation.model import Message, Usage
 from dsh_shears.conversation.prices import Prices
 from dsh_shears.dsh import pressure
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.dsh.log.reader import Log
 from dsh_shears.reports.recall import PAGE_CHARS
 from dsh_shears.session import autopilot
@@ -63,7 +64,7 @@ def needs(message: Message) -> set[str]:
 class Replay:
     def __init__(self, home: Path, settings: Settings, system_tokens: int) -> None:
         self.log = LogBuilder(home, system="word " * round(system_tokens / 0.91))
-        self.workspace = Workspace(home, settings)
+        self.workspace = Workspace(DshHost(home), settings)
         self.history: list[str] = []  # the text of each recorded message so far
         self.texts: dict[object, str] = {}  # by item
         self.cached: list[object] = []

@@ -24,6 +24,7 @@ from dsh_shears.condense.rules import standing_rules
 from dsh_shears.conversation.entry import PROMPT, Entry
 from dsh_shears.conversation.model import Block, Message
 from dsh_shears.conversation.tokens import text_tokens
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
 from dsh_shears.text.sentences import sentences
@@ -36,7 +37,7 @@ STORY_PASSAGES = 60
 
 
 def view_of(path):
-    with tempfile.TemporaryDirectory() as home, closing(Workspace(Path(home), Settings())) as workspace:
+    with tempfile.TemporaryDirectory() as home, closing(Workspace(DshHost(Path(home)), Settings())) as workspace:
         return workspace.open(str(path)).view
 
 

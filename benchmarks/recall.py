@@ -26,6 +26,7 @@ from pathlib import Path
 
 from dsh_shears.bridge.rpc import Caller, Peer
 from dsh_shears.conversation.tokens import message_tokens
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.reports.ranked import readable
 from dsh_shears.reports.recall import passages
 from dsh_shears.session.workspace import Workspace
@@ -38,7 +39,7 @@ from support.logs import LogBuilder
 
 SCRATCH = tempfile.TemporaryDirectory()
 HOME = Path(SCRATCH.name)
-WORKSPACE = Workspace(HOME, Settings())
+WORKSPACE = Workspace(DshHost(HOME), Settings())
 
 
 def messages(session):

@@ -18,6 +18,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from dsh_shears.demo.loopback import Model
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.edits.drop import DropRequest
 from dsh_shears.edits.omit import OmitRequest
 from dsh_shears.edits.rewrite import RewriteRequest
@@ -65,7 +66,7 @@ def make_edits(session, count: int) -> None:
 def measure(log: Path, edits: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch, Model() as model:
         home = Path(scratch, "dsh")
-        with closing(Workspace(home, Settings())) as workspace:
+        with closing(Workspace(DshHost(home), Settings())) as workspace:
             session = workspace.open(str(log))
             make_edits(session, edits)
         name, turns = session.id, {"old": 2, "new": len(session.log.turns) - 1}

@@ -13,6 +13,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.edits.drop import DropRequest
 from dsh_shears.edits.pin import PinRequest
 from dsh_shears.server.request_hooks import RequestHooks
@@ -36,7 +37,7 @@ def main() -> None:
     parser.add_argument("--messages", type=int, default=2_000)
     parser.add_argument("--rounds", type=int, default=20)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home, closing(Workspace(Path(home), Settings())) as workspace:
+    with tempfile.TemporaryDirectory() as home, closing(Workspace(DshHost(Path(home)), Settings())) as workspace:
         logs = [LogBuilder(Path(home), f"agent-{number}", origin="subagent") for number in range(args.sessions)]
         for log in logs:
             for _ in range(args.messages // 4):

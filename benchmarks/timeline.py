@@ -21,6 +21,7 @@ from pathlib import Path
 import msgspec
 import zstandard
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.edits.drop import DropRequest
 from dsh_shears.edits.undo import UndoRequest
 from dsh_shears.reports.timeline import timeline
@@ -58,7 +59,7 @@ def write_session(home: Path, requests: int) -> Path:
     def prose(chars: int) -> str:
         return source[(start := rng.randrange(len(source) - chars)) : start + chars]
 
-    with closing(Workspace(home, Settings())) as workspace:
+    with closing(Workspace(DshHost(home), Settings())) as workspace:
         for turn in range(1, requests // STEPS + 1):
             log.start_turn()
             log.user(prose(200))
@@ -92,7 +93,7 @@ def measure_timeline(home: Path, requests: int) -> None:
     path = write_session(home, requests)
 
     def once() -> tuple[float, ...]:
-        with closing(Workspace(home, Settings())) as workspace:
+        with closing(Workspace(DshHost(home), Settings())) as workspace:
             opening, session = timed(lambda: workspace.open(str(path)))
             first, _ = timed(lambda: msgspec.json.encode(timeline(session)))
             again, _ = timed(lambda: msgspec.json.encode(timeline(session)))

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from support.offline import edit, fork_at, opened, story, turns_read
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.edits.drop import DropRequest
 from dsh_shears.edits.omit import OmitRequest
 from dsh_shears.edits.pin import PinRequest
@@ -19,7 +20,7 @@ from dsh_shears.store.store import now
 
 
 def cleaned(home, **options):
-    found = clean(Workspace(home, Settings()), **options)
+    found = clean(Workspace(DshHost(home), Settings()), **options)
     return [each.session for each in found.removed], {each.session: each.reason for each in found.kept}
 
 
@@ -72,7 +73,7 @@ def test_a_session_and_its_unopened_fork_stop_if_they_come_back(home, named, way
     fork, data = fork_at(log, 3, "fork", parent=named), export_import.export(opened(log)).text.encode()
     away_while_cleaning(home, log, fork)
     assert stopped(log) and stopped(fork)
-    workspace = Workspace(home, Settings())
+    workspace = Workspace(DshHost(home), Settings())
     if way_on == "import":
         export_import.import_edits(workspace, data)
     else:

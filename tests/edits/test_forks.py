@@ -5,6 +5,7 @@ import shutil
 import pytest
 from support.offline import add_turns, edit, fork_at, opened, settle, story, text, turns_read
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.edits.drop import DropRequest
 from dsh_shears.edits.omit import OmitRequest
 from dsh_shears.edits.pin import PinRequest
@@ -101,7 +102,7 @@ def test_if_two_sessions_with_different_edits_could_be_the_parent_it_stops_until
     with pytest.raises(ShearsError) as refusal:
         opened(third)
     assert refusal.value.code == "unknown-parent" and "second" in refusal.value.details["parents"]
-    recover(Workspace(home, Settings()), third.path, "second")
+    recover(Workspace(DshHost(home), Settings()), third.path, "second")
     assert turns_read(third) == [3]
 
 
@@ -124,7 +125,7 @@ def test_a_fork_that_is_recovered_keeps_what_it_inherits_and_the_drops_that_its_
     edit(fork, DropRequest(first=2))
     settle(fork, 2)
     store.write_bytes(backup)
-    recover(Workspace(home, Settings()), fork.path)
+    recover(Workspace(DshHost(home), Settings()), fork.path)
     assert turns_read(fork) == [3, 4] and "Use tabs." in text(fork)
 
 
@@ -137,5 +138,5 @@ def test_a_fork_does_not_inherit_from_an_older_backup_in_silence(home):
     store.write_bytes(backup)
     with pytest.raises(ShearsError, match="shears recover fork"):
         opened(fork)
-    recover(Workspace(home, Settings()), fork.path)
+    recover(Workspace(DshHost(home), Settings()), fork.path)
     assert turns_read(fork) == [2, 3, 4]

@@ -21,6 +21,7 @@ from support.offline import (
     turns_read,
 )
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.edits.drop import DropRequest, UndropRequest
 from dsh_shears.edits.omit import OmitRequest
 from dsh_shears.edits.pin import PinRequest
@@ -149,7 +150,7 @@ def test_an_import_cures_a_lost_store_unless_later_edits_are_still_missing(home)
         assert "still-lost" not in imported(log, late).cautions and turns_read(log) == [4, 5, 6]
     store.write_bytes(backup)
     imported(log, early)
-    recover(Workspace(home, Settings()), log.path)
+    recover(Workspace(DshHost(home), Settings()), log.path)
     assert turns_read(log) == [3, 4, 5, 6]
 
 

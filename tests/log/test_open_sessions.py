@@ -3,6 +3,7 @@
 import pytest
 from support.offline import edit, story
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.edits.drop import DropRequest
 from dsh_shears.session import workspace as module
 from dsh_shears.session.workspace import Workspace
@@ -13,7 +14,7 @@ def still_open(home, count, *, edited, **settings):
     logs = [story(home, 2, id=f"agent-{number}") for number in range(count)]
     for log in logs if edited else ():
         edit(log, DropRequest(first=1))
-    workspace = Workspace(home, Settings(**settings))
+    workspace = Workspace(DshHost(home), Settings(**settings))
     first = [workspace.by_id(log.id) for log in logs]
     return sum(workspace.by_id(session.id) is session for session in reversed(first))
 

@@ -9,6 +9,7 @@ import pytest
 from support.logs import LogBuilder
 
 from dsh_shears.bridge.rpc import Peer
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.recall.ranking import rank
 from dsh_shears.reports import ranked, search
 from dsh_shears.reports.recall import passages
@@ -27,7 +28,7 @@ def log(home):
 
 @pytest.fixture
 def session(home, log):
-    workspace = Workspace(home, Settings())
+    workspace = Workspace(DshHost(home), Settings())
     yield workspace.open(log.id)
     workspace.close()
 

@@ -3,6 +3,7 @@
 import pytest
 from support.logs import LogBuilder
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.reports.recall import passages
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -28,7 +29,7 @@ def find(home):
     output = "ledger rounded export\n" * 20 + "sha=9f8e7d6c5b4a"
     log.turn("Run it", "Done.", tools=[("bash", {"command": "make 部署"}, output)])
     log.turn("Look back", "Done.", tools=[("shears_recall", {"query": "an earlier query"}, "Nothing.")])
-    workspace = Workspace(home, Settings())
+    workspace = Workspace(DshHost(home), Settings())
     session = workspace.open(str(log.write()))
     yield lambda query: passages(session, query, limit=10)
     workspace.close()

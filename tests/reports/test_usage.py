@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from support.billing import PEAK, BilledLog, used
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.reports.usage import usage
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -16,7 +17,7 @@ DAY = 24 * 60
 
 
 def report(home, since=None):
-    with closing(Workspace(home, Settings())) as workspace:
+    with closing(Workspace(DshHost(home), Settings())) as workspace:
         return usage(workspace, since)
 
 

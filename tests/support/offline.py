@@ -9,6 +9,7 @@ from support.logs import LogBuilder
 from support.logs import text as text_block
 
 from dsh_shears.dsh.commit import Checkpoint, Slot, next_swaps
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.edits.trim import Trim
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.session import export_import
@@ -55,7 +56,7 @@ def settle(log, turn):
 
 
 def opened(log, **settings):
-    return Workspace(log.home, Settings(**settings)).by_id(log.id)
+    return Workspace(DshHost(log.home), Settings(**settings)).by_id(log.id)
 
 
 def edit(log, request):
@@ -113,7 +114,7 @@ def exported(log):
 
 
 def imported(log, data, settings=None, **options):
-    return export_import.import_edits(Workspace(log.home, settings or Settings()), data, **options)
+    return export_import.import_edits(Workspace(DshHost(log.home), settings or Settings()), data, **options)
 
 
 def refusal(action, *args, **options):

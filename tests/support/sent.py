@@ -9,6 +9,7 @@ from collections import defaultdict
 from contextlib import closing
 
 from dsh_shears.dsh import last_run
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.reports.request import request
 from dsh_shears.session.past_requests import answers
 from dsh_shears.session.workspace import Workspace
@@ -67,7 +68,7 @@ def as_reported(found):
 def past_requests(home, session_id):
     """Every answered request of a session as we report it, by turn."""
     found = defaultdict(list)
-    with closing(Workspace(home, Settings())) as workspace:
+    with closing(Workspace(DshHost(home), Settings())) as workspace:
         workspace.meet(last_run.read(home))
         session = workspace.by_id(session_id)
         for answer in answers(session):

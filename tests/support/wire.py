@@ -12,6 +12,7 @@ from contextlib import closing
 import zstandard
 
 from dsh_shears.demo.loopback import Call, Reply
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.install.install import uninstall
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -151,5 +152,5 @@ def hand_off(chat, **fields):
 
 def lose_edits(chat):
     """From the store alone: the session's flag stays."""
-    with closing(Workspace(chat.host.home, Settings())) as workspace, workspace.store.transaction():
+    with closing(Workspace(DshHost(chat.host.home), Settings())) as workspace, workspace.store.transaction():
         workspace.store.forget([chat.id])

@@ -7,6 +7,7 @@ from support.wire import Chat, strip_parent
 from walk.operations import drop, operation
 from walk.walker import Session
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.session.cleaning import clean
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -58,7 +59,7 @@ def fork_twice_and_delete_the_middle(walk):
     shutil.rmtree(middle.chat.log_path.parent)
     walk.family.remove(middle)
     if walk.rng.random() < 0.5:
-        print("  clean", clean(Workspace(walk.host.home, Settings())).words)
+        print("  clean", clean(Workspace(DshHost(walk.host.home), Settings())).words)
     return _prompt_an_orphan(walk, first)
 
 

@@ -8,6 +8,7 @@ from support.wire import Chat, hand_off, remove_plugin
 
 from dsh_shears.demo.host import model_row
 from dsh_shears.demo.loopback import Call, Gate, Reply
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.dsh.log import find
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -66,7 +67,7 @@ def setup_of(request):
 def traces(host):
     """Of every session: in the host's list, on its disk, in our store and among our flags."""
     listed = {item["sessionId"] for item in host.call("session/list", _request={})["items"]}
-    with closing(Workspace(host.home, Settings())) as workspace:
+    with closing(Workspace(DshHost(host.home), Settings())) as workspace:
         ours = {*workspace.store.holdings(), *workspace.store.places()}
     flags = {path.stem for path in host.home.glob("shears/flags/*")}
     return listed, {path.name for path in host.home.glob("sessions/*/*")}, ours, flags
@@ -140,7 +141,7 @@ def test_the_new_history_is_in_order_and_begins_before_the_first_message(chat):
     for number in range(5):
         chat.post("pins/put", text=f"Pin {number}.")
     new = hand_off(chat, text="Notes.")
-    with closing(Workspace(chat.host.home, Settings())) as workspace:
+    with closing(Workspace(DshHost(chat.host.home), Settings())) as workspace:
         before, after = (list(workspace.by_id(each.id).now.edits.values()) for each in (chat, new))
         first_message = min(workspace.by_id(new.id).log.nodes)
     assert [edit.kind for edit in after] == ["handoff", "replace", *["pin"] * 5]

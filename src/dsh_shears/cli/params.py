@@ -63,6 +63,7 @@ def complete_session(ctx: click.Context, param: click.Parameter, start: str) -> 
     from click.shell_completion import CompletionItem
 
     from dsh_shears.dsh import configured
+    from dsh_shears.dsh.host import DshHost
     from dsh_shears.dsh.profiles import dsh_home
     from dsh_shears.session.titles import listings
     from dsh_shears.session.workspace import Workspace
@@ -70,7 +71,7 @@ def complete_session(ctx: click.Context, param: click.Parameter, start: str) -> 
     if start.startswith((".", "~")) or Path(start).name != start:
         return [CompletionItem(start, type="file")]
     titles = {"latest": tr("cli.latest")}
-    for each in listings(Workspace(dsh_home(), configured.load(dsh_home()).settings)):
+    for each in listings(Workspace(DshHost(dsh_home()), configured.load(dsh_home()).settings)):
         name = each.id if start and each.id.startswith(start) else each.id.removeprefix("session-")
         titles[name] = one_line(each.title)
     return [
@@ -108,13 +109,14 @@ def needs(option: str, used: object, other: str, value: object) -> None:
 def open_workspace() -> "Workspace":
     from dsh_shears.cli.workspace import CommandWorkspace
     from dsh_shears.dsh import configured, last_run
+    from dsh_shears.dsh.host import DshHost
     from dsh_shears.dsh.profiles import dsh_home
 
     home = dsh_home()
     judged = configured.load(home)
     if judged.error:
         click.echo(one_line(tr(judged.error)), err=True)
-    workspace = CommandWorkspace(home, judged.settings)
+    workspace = CommandWorkspace(DshHost(home), judged.settings)
     if run := last_run.read(home):
         workspace.meet(run)
     click.get_current_context().call_on_close(workspace.close)

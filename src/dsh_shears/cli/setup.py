@@ -85,11 +85,12 @@ def uninstall(profile: str | None, as_json: bool) -> None:
 
 def _census(home: Path, profile: str) -> tuple[Path, dict[str, int]]:
     from dsh_shears.dsh import configured
+    from dsh_shears.dsh.host import DshHost
     from dsh_shears.reports.in_force import census
     from dsh_shears.session.workspace import Workspace
 
     chosen = configured.load(home, profile).settings
-    with closing(Workspace(home, chosen)) as workspace:
+    with closing(Workspace(DshHost(home), chosen)) as workspace:
         return chosen.data_path(home), census(workspace)
 
 

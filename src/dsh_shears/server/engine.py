@@ -12,6 +12,7 @@ from msgspec import Struct
 from dsh_shears import __version__
 from dsh_shears.bridge.rpc import Caller, Peer
 from dsh_shears.dsh import last_run, quotes
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.dsh.last_run import HostRun
 from dsh_shears.dsh.log import find
 from dsh_shears.locale.errors import ShearsError
@@ -48,7 +49,7 @@ class Engine:
         """The first call, and again whenever the settings or what is known of the host change."""
         home, run = Path(hello.home), msgspec.convert(hello, HostRun, from_attributes=True)
         judged = judge(run.settings, home)
-        old, new = getattr(self, "workspace", None), Workspace(home, judged.settings)
+        old, new = getattr(self, "workspace", None), Workspace(DshHost(home), judged.settings)
         if old and old.folder == new.folder:
             old.settings = judged.settings
         else:

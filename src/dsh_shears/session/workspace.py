@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.dsh.log import find
 from dsh_shears.dsh.log.reader import Log
 from dsh_shears.session.home import Home
@@ -15,8 +16,8 @@ AT_WORK = 10 * 60  # seconds for which a session whose requests pass through us 
 
 
 class Workspace(Home):
-    def __init__(self, home: Path, settings: Settings) -> None:
-        super().__init__(home, settings)
+    def __init__(self, host: DshHost, settings: Settings) -> None:
+        super().__init__(host.home, settings)
         self.root: Path | None = None  # of the logs, as the running host gives it
         self._open: dict[str, tuple[Session, float]] = {}  # with the time of its last use, and in that order
 
