@@ -1,11 +1,16 @@
 """A place in the conversation, without its text. Edits are planned on lists of these."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from dsh_shears.conversation.entry import PROMPT
 from dsh_shears.conversation.model import Filter, Nature
 
 Key = int | str
+# What made an item. These names are stored in plans and in the host's log. Ask `Item`'s properties about them.
+RangeOp = Literal["omit", "trim", "summarize"]
+Op = RangeOp | Literal["", "shrink", "rewrite", "pin", "outdated", "compaction", "prune"]
 
 
 class Item(Struct, gc=False, eq=False, kw_only=True):
@@ -28,7 +33,7 @@ class Item(Struct, gc=False, eq=False, kw_only=True):
     empty: bool = False  # the model reads nothing for it
     size: int = 0  # log bytes of the original messages, through every layer that it covers
     group: Key
-    op: str = ""  # what made it: omit, trim, summarize, shrink, rewrite, pin, outdated; or compaction and prune
+    op: Op = ""  # empty for a message as it was logged
     edit: str = ""
     blocks: tuple[str, ...] | None = None  # text that takes the place of the message's own
     filters: tuple[Filter, ...] = ()  # what its blocks then pass through
@@ -42,6 +47,44 @@ class Item(Struct, gc=False, eq=False, kw_only=True):
     @property
     def is_prompt(self) -> bool:
         return self.nature == PROMPT
+
+    @property
+    def is_pin(self) -> bool:
+        return self.op == "pin"
+
+    @property
+    def is_rewrite(self) -> bool:
+        return self.op == "rewrite"
+
+    @property
+    def is_stub(self) -> bool:
+        """One of ours, in the place of a tool's output."""
+        return self.op == "shrink"
+
+    @property
+    def is_omit(self) -> bool:
+        """What it covers is gone for good: no digest, summary or recall may quote it."""
+        return self.op == "omit"
+
+    @property
+    def is_digest(self) -> bool:
+        """Its text can be made again from what it covers, with no model."""
+        return self.op == "trim"
+
+    @property
+    def is_summary(self) -> bool:
+        """A model or a person wrote its text, so that cannot be made again."""
+        return self.op in ("summarize", "compaction")
+
+    @property
+    def by_host(self) -> bool:
+        """The host or another plugin shortened history with it."""
+        return self.op in ("compaction", "prune")
+
+    @property
+    def needs_recall(self) -> bool:
+        """We shortened history with it, so the model is offered the recall tool."""
+        return self.op in ("trim", "summarize", "shrink")
 
     @property
     def origin(self) -> int:

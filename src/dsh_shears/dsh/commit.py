@@ -147,7 +147,7 @@ def _swap(view: View, span: Run, new: str = "", muted: Container[int] = ()) -> S
         return Result(seqs, sends(view.log, [first])[0])
     if new and len(items) == 1 and first.blocks:
         route = view.effects.cuts[new].route
-        provider, model = route if route and first.op == "summarize" else (marks.KIND, first.op)
+        provider, model = route if route and first.is_summary else (marks.KIND, first.op)
         return Checkpoint(seqs, list(first.blocks), marks.checkpoint_id(first.op, first.key), provider, model)
 
     def is_muted(item: Item) -> bool:

@@ -8,10 +8,11 @@ We write three things, all as standard events:
 """
 
 import re
+from typing import cast
 
 from msgspec import Struct
 
-from dsh_shears.conversation.item import Key
+from dsh_shears.conversation.item import Key, Op
 
 KIND = "dsh-shears"
 VERSION = 1
@@ -23,7 +24,7 @@ class MadePart(Struct):
     """A piece of a checkpoint, or a stub, that lives inside a slot."""
 
     key: str
-    op: str
+    op: Op
     covers: list[Key]
     blocks: list[str]
 
@@ -39,7 +40,7 @@ def checkpoint_id(op: str, key: Key) -> str:
     return f"shears:{op}:{key}"
 
 
-def parse_checkpoint_id(compaction: object) -> tuple[str, str] | None:
+def parse_checkpoint_id(compaction: object) -> tuple[Op, str] | None:
     """The op and the key, if the compaction is ours."""
     match = _CHECKPOINT.fullmatch(str(compaction))
-    return (match[1], match[2]) if match else None
+    return (cast(Op, match[1]), match[2]) if match else None

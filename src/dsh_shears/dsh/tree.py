@@ -3,7 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
-from dsh_shears.conversation.item import Item
+from dsh_shears.conversation.item import Item, Op
 from dsh_shears.conversation.model import Node
 from dsh_shears.dsh import marks
 from dsh_shears.dsh.log.reader import Log
@@ -37,7 +37,7 @@ class Tree(Layout):
         if ours := marks.parse_checkpoint_id(compaction):
             item = made_item(ours[1], ours[0], covers, None)
         else:
-            op = "omit" if node.nature == "withdrawal" else "compaction"
+            op: Op = "omit" if node.nature == "withdrawal" else "compaction"
             item = replace(checkpoint_item(node.seq, covers), op=op, edit=f"c{node.seq}")
             if node.nature != "checkpoint" and not compaction:  # no summary, so the user meant the old text to go
                 self.sealed[item.edit] = [each.group for each in covers]

@@ -51,7 +51,7 @@ class ContextReport(Struct):
 
 
 def _part(item: Item) -> str:
-    if item.op == "pin":
+    if item.is_pin:
         return "pins"
     if item.is_checkpoint:
         return "checkpoints"

@@ -50,7 +50,7 @@ def differences(session: Session, marks: Marks, before: Sent, after: Sent) -> li
     if messages_changed or (tools and ours):
         found += [Difference("edit" if m.kind == "edit" else "compaction", m.label, m.edit) for m in happened]
         if messages_changed and not happened:
-            pin = next((item for item in (old[kept], *new[kept : kept + 1]) if item.op == "pin"), None)
+            pin = next((item for item in (old[kept], *new[kept : kept + 1]) if item.is_pin), None)
             if before.view.settings != after.view.settings:
                 found.append(Difference("edit", phrase("change.switched")))
             elif pin:

@@ -30,7 +30,7 @@ class TrimStatus(Struct):
 def trim_status(session: Session, unlocked: Unlocked = nullcontext) -> TrimStatus:
     """The panel asks as it opens, and two digests of a long story take seconds."""
     now, view = session.now, session.view
-    mixed = {item.edit for item in view.items if item.is_checkpoint and item.op != "trim"}  # made from a preview
+    mixed = {item.edit for item in view.items if item.is_checkpoint and not item.is_digest}  # made from a preview
     trims = (edit.id for edit in reversed(now.live()) if edit.kind == "trim")
     latest = next((name for name in trims if name in view.on_top and name not in mixed), None)
     status = TrimStatus(session.measure.total(view), session.log.window, bool(session.running), {}, {}, latest)
@@ -50,7 +50,7 @@ def digest(session: Session, through_seq: int | None = None, max_chars: int | No
         raise ShearsError("invalid-range", "seq", seq=through_seq, last=session.log.last_seq)
     items = [item for item in view.items if through_seq is None or item.is_checkpoint or item.origin <= through_seq]
     blocks = [view.text(block) for block in note_blocks(view, sources.carried_notes(view, items))]
-    if pins and (sent := [view.pins[item.id].text for item in view.shown if item.op == "pin"]):
+    if pins and (sent := [view.pins[item.id].text for item in view.shown if item.is_pin]):
         blocks += [render(view.language, "model.pins"), *sent]
     notes = "".join(f"\n\n{block}" for block in blocks)
     if max_chars and len(notes) > max_chars // 2:

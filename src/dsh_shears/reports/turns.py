@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from dsh_shears.conversation.item import Item
+from dsh_shears.conversation.item import Item, Op
 from dsh_shears.conversation.protection import standing
 from dsh_shears.session import past_requests
 from dsh_shears.session.session import Session
@@ -15,7 +15,7 @@ from dsh_shears.view.view import View
 
 EXCERPT_CHARS = 100
 TurnState = Literal["kept", "rewritten", "shrunk", "dropped", "omitted", "trimmed", "summarized", "partial"]
-STATES: dict[str, TurnState] = {
+STATES: dict[Op, TurnState] = {
     "omit": "omitted",
     "trim": "trimmed",
     "summarize": "summarized",
@@ -72,7 +72,7 @@ def own_state(view: View, own: Sequence[Item]) -> tuple[TurnState, str | None]:
 def item_state(view: View, item: Item) -> TurnState:
     if item.id in view.over:
         return STATES[view.over[item.id].op]
-    if item.op != "pin" and view.is_dropped(item):
+    if not item.is_pin and view.is_dropped(item):
         return "dropped"
     return STATES.get(item.op, "kept")
 
@@ -102,7 +102,7 @@ def gists(session: Session, items: Sequence[Item]) -> list[str]:
     from dsh_shears.condense.summary import unframed
 
     view = session.view
-    items = [view.edited(opening(view, item)) if item.op in ("omit", "trim") else item for item in items]
+    items = [view.edited(opening(view, item)) if item.is_omit or item.is_digest else item for item in items]
     lines = []
     for item, entry in zip(items, view.entries(items), strict=True):
         if item.is_checkpoint:

@@ -91,7 +91,7 @@ def _auto_target(session: Session, config: Autopilot, total: int) -> int:
     target = parse_amount(config.target, total)
     if not config.target.strip().endswith("%"):
         return target
-    fixed = [item for item in session.view.shown if standing(item) or item.op == "pin"]
+    fixed = [item for item in session.view.shown if standing(item) or item.is_pin]
     return max(target, session.measure.tools(session.view) + session.measure.tokens(fixed) + AUTO_LEAST_KEPT)
 
 

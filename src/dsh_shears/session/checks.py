@@ -96,7 +96,7 @@ def _pinned_copies(trial: Trial) -> None:
 
     def fate(view: View, turn: int, message: str) -> object:
         checkpoint = view.over.get(message)
-        return turn in view.dropped, view.effects.rewrites.get(message), bool(checkpoint and checkpoint.op == "omit")
+        return turn in view.dropped, view.effects.rewrites.get(message), bool(checkpoint and checkpoint.is_omit)
 
     copies = [
         name

@@ -87,7 +87,7 @@ def earlier_edits(home: Home, followed: Iterable[Source], log: Transcript) -> li
 
 def _takes_away(cut: LogEdit, plan: Plan) -> bool:
     """Recall reads the originals beneath a digest, a summary or a stub."""
-    return bool(cut.withheld) or any(fold.op == "omit" for fold in plan.folds)
+    return bool(cut.withheld) or any(fold.is_omit for fold in plan.folds)
 
 
 def last_before(log: Transcript, time: int) -> int:

@@ -36,7 +36,7 @@ def cautions(session: Session, change: Change, before: View, after: View) -> Ite
     if staying := [_named(after, task) for task in tasks if task.stays]:
         yield "stays", phrase("caution.stays", tasks=staying)
     if read := _files(each for each in work if each.kind == "read" and each.target not in changed):
-        whole = (item for item in after.shown if item.op != "shrink")
+        whole = (item for item in after.shown if not item.is_stub)
         known = {each.target for each in done(after, whole) if each.kind == "read" and each.result}
         if unknown := [name for name in read if name not in known]:
             yield "only-read", phrase("caution.only-read", files=some(unknown))

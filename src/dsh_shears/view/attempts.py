@@ -71,11 +71,11 @@ def undo_checkpoints(setback: Setback, effects: Effects, edits: Edits, layout: L
     nodes, spans = layout.log.nodes, {}
     for edit, cut in effects.cuts.items():
         if cut.at in setback.during:
-            seqs = (fold.seqs for fold in edits.plan(edit).folds if fold.seqs and fold.op != "omit")
+            seqs = (fold.seqs for fold in edits.plan(edit).folds if fold.seqs and not fold.is_omit)
             spans[edit] = [(nodes[first].turn, nodes[last].turn) for first, last in seqs]
     for edit, seq in layout.landed.items():
         if seq in setback.during and edit not in layout.sealed:
-            spans[edit] = [(i.turn, i.last_turn) for i in layout.made[edit] if i.is_checkpoint and i.op != "omit"]
+            spans[edit] = [(i.turn, i.last_turn) for i in layout.made[edit] if i.is_checkpoint and not i.is_omit]
     for edit, turns in spans.items():
         if any(first <= setback.turn <= last for first, last in turns):
             effects.undone.add(edit)

@@ -33,7 +33,7 @@ class Authorship:
     def _written_at(self, item: Item) -> int | None:
         """What we make is stored as an original."""
         log = self._log
-        if item.op not in ("", "compaction"):
+        if item.op and not (item.is_summary and item.by_host):
             return None
         if item.role == "assistant":
             return log.nodes[item.seq].asked

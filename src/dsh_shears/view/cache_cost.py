@@ -81,7 +81,7 @@ def _summary_cold(cache: Cache, after: View, summarized: int) -> int:
     """
     if not all(pin.moves for pin in cache.view.pins.values()) or all(pin.moves for pin in after.pins.values()):
         return 0
-    ahead = list(takewhile(lambda item: item.op != "pin", (item for _, item in after.steady)))
+    ahead = list(takewhile(lambda item: not item.is_pin, (item for _, item in after.steady)))
     return max(0, summarized - cache.measure.tokens(ahead) - cache.measure.tools(after))
 
 

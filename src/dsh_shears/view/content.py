@@ -54,7 +54,7 @@ def recipe(item: Item, logged: Message) -> list[Part] | None:
 def _substituted(item: Item, logged: Message) -> list[Part]:
     """A rewrite keeps attachments and tool calls."""
     text: list[Part] = list(item.blocks or ())
-    if item.op != "rewrite":
+    if not item.is_rewrite:
         return text
     kinds = [block.type for block in logged.content]
     at = next((i for i, kind in enumerate(kinds) if kind in ("text", "tool-call")), len(kinds))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dsh_shears.conversation.entry import CHECKPOINT
-from dsh_shears.conversation.item import Item, Key
+from dsh_shears.conversation.item import Item, Key, Op
 from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.conversation.transcript import Transcript
 
@@ -118,7 +118,7 @@ def checkpoint_item(key: Key, covers: Sequence[Item]) -> Item:
     )
 
 
-def made_item(key: str, op: str, covers: Sequence[Item], blocks: Sequence[str] | None) -> Item:
+def made_item(key: str, op: Op, covers: Sequence[Item], blocks: Sequence[str] | None) -> Item:
     """A stub or a checkpoint piece of ours. Without `blocks` its text is that of its own event."""
     edit, group = key.partition(".")[0], key.partition("/")[0]
     text = None if blocks is None else tuple(blocks)

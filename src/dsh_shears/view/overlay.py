@@ -40,7 +40,7 @@ def sends(log: Transcript, items: Sequence[Item]) -> list[Send]:
 def overlay(view: View, *, pins: bool) -> Overlay:
     """Without `pins` it suits a summary call: a pin that got into a summary could no longer be removed."""
     log = view.log
-    placed = [(slot, item) for slot, item in view.request if pins or item.op != "pin"]
+    placed = [(slot, item) for slot, item in view.request if pins or not item.is_pin]
     read: dict[int, list[Send]] = {seq: [] for seq in (HEAD, *log.surface)}
     result = Overlay(head=read[HEAD], hidden_tools=view.hidden_tools)
     for name, logged in definitions.by_name(log.tools).items() if view.replacements else ():
@@ -48,9 +48,12 @@ def overlay(view: View, *, pins: bool) -> Overlay:
             result.changed_tools[name] = Raw(view.tool_definitions[name])
     for (slot, item), send in zip(placed, sends(log, [item for _, item in placed]), strict=True):
         read[slot].append(send)
-        result.pinned += item.op == "pin"
-        result.replaced += send.content is not None and item.op != "pin"
-        result.restored += send.content is None and item.seq != slot
+        if send.content is None:
+            result.restored += item.seq != slot
+        elif item.is_pin:
+            result.pinned += 1
+        else:
+            result.replaced += 1
     for slot in log.surface:
         if read[slot] != ([] if log.nodes[slot].empty else [Send(slot)]):
             result.swaps[log.nodes[slot].id] = read[slot]

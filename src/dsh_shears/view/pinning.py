@@ -82,7 +82,7 @@ def leading_up(items: Sequence[Item]) -> list[Said]:
     After a finished answer, that prompt is the one still to come, and it is taken to be empty.
     """
     said, coming = said_in(items), Said(start=len(items), end=len(items), items=[])
-    last = next((item for item in reversed(items) if item.op != "pin" and not standing(item)), None)
+    last = next((item for item in reversed(items) if not item.is_pin and not standing(item)), None)
     if last is None or (last.nature == "answer" and not last.calls):
         return [*said, coming, coming]
     answering = said and said[-1].items[0].nature == "answer" and said[-1].items[0].turn == last.turn

@@ -2,19 +2,23 @@
 
 from msgspec import Struct
 
-from dsh_shears.conversation.item import Key
+from dsh_shears.conversation.item import Key, RangeOp
 
 
 class PlannedRange(Struct, omit_defaults=True):
     """One range that becomes a checkpoint."""
 
-    op: str  # omit, trim or summarize
+    op: RangeOp
     covers: list[Key]  # groups
     at: Key  # the text takes this one's place
     blocks: list[str]
     # The same range in original messages, which stay the same in a fork and whatever covers them:
     seqs: tuple[int, int] | None = None  # the first and the last; format 1 did not keep them
     skips: list[int] = []  # those in between that it leaves in place
+
+    @property
+    def is_omit(self) -> bool:
+        return self.op == "omit"
 
 
 class Plan(Struct, omit_defaults=True):

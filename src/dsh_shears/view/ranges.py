@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from dsh_shears.conversation.exchange import in_use
-from dsh_shears.conversation.item import Item, Key
+from dsh_shears.conversation.item import Item, Key, RangeOp
 from dsh_shears.conversation.protection import INSTRUCTIONS, extent, protected, standing
 from dsh_shears.conversation.turns import name_turns
 from dsh_shears.locale.errors import ShearsError
@@ -72,7 +72,7 @@ def free(items: Sequence[Item], reasons: dict[Key, str]) -> list[Item]:
     return [item for item in items if item.key not in reasons]
 
 
-def fold(view: View, items: Sequence[Item], op: str, blocks: list[str]) -> PlannedRange:
+def fold(view: View, items: Sequence[Item], op: RangeOp, blocks: list[str]) -> PlannedRange:
     """Instructions in force stay where they are and split a range. Its text goes to the largest part."""
     groups = {item.group: None for item in items}
     runs: list[list[Item]] = [[]]

@@ -32,5 +32,5 @@ def items_between(view: View, first: int, last: int, skips: Container[int] = ())
 
 def stubs_for(view: View, stubs: Iterable[tuple[int, str]]) -> list[tuple[Key, str]]:
     """Those of the stubs, given by the seq of the original output, whose output the view still shows."""
-    results = {item.origin: item.key for item in view.items if item.role == "tool" and item.op != "shrink"}
+    results = {item.origin: item.key for item in view.items if item.role == "tool" and not item.is_stub}
     return [(results[seq], text) for seq, text in stubs if seq in results]

@@ -18,7 +18,7 @@ FOLDED_BYTES = 8_000_000  # of history that is already folded, a digest reads th
 
 def notes_of(view: View, item: Item) -> list[Note]:
     cut = view.effects.cuts.get(item.edit)
-    if cut is None or item.empty or item.op not in ("trim", "summarize"):
+    if cut is None or item.empty or not (item.is_digest or item.is_summary):
         return []
     return cut.notes.get(range_index(item.group), [])
 
@@ -29,7 +29,7 @@ def carried_notes(view: View, items: Sequence[Item]) -> list[Note]:
     stack = [*reversed(items)]
     while stack:
         item = stack.pop()
-        if item.op == "compaction" or item.edit in view.undone:
+        if item.by_host or item.edit in view.undone:
             stack.extend(reversed(item.covers))
         elif item.group not in view.withheld:
             notes += notes_of(view, item)
@@ -47,7 +47,7 @@ def _entries(view: View, items: list[Item], tracer: Tracer | None = None) -> lis
 
 def for_summary(view: View, items: Sequence[Item], tracer: Tracer | None = None) -> list[Entry]:
     """The range as the model reads it now."""
-    entries = _entries(view, [item for item in view.read(items) if not standing(item) and item.op != "omit"], tracer)
+    entries = _entries(view, [item for item in view.read(items) if not standing(item) and not item.is_omit], tracer)
     return with_user_words(entries, view.log.exchanges(entries))
 
 
@@ -65,13 +65,13 @@ def for_digest(
     while stack:
         item, depth = stack.pop()
         undone = item.edit in view.undone
-        if item.group in view.withheld or (item.op == "omit" and not undone):
+        if item.group in view.withheld or (item.is_omit and not undone):
             continue
         if item.covers:
-            if item.op in ("summarize", "compaction") and not undone and (through is None or 0 <= item.seq <= through):
+            if item.is_summary and not undone and (through is None or 0 <= item.seq <= through):
                 if depth in ("live", "trimmed") and not item.empty:
                     found.append(item)
-                depth = "reviewed" if item.op == "summarize" or depth == "reviewed" else "summarized"
+                depth = "reviewed" if not item.by_host or depth == "reviewed" else "summarized"
             elif depth == "live" and item.is_checkpoint:
                 depth = "trimmed"
             stack.extend((beneath, depth) for beneath in item.covers)

@@ -207,7 +207,7 @@ class Trimmer:
     def stubs(self) -> list[Stub]:
         """A stub for each old tool result that did not fail and is worth one."""
         items = self.view.read([item for part in self.steps for item in part if item.calls or item.role == "tool"])
-        results = {item.origin: item for item in items if item.role == "tool" and item.op != "shrink"}
+        results = {item.origin: item for item in items if item.role == "tool" and not item.is_stub}
         spoken, tracer = self.view.language, Tracer(self.view.replacements)
         found = []
         for exchange in self.view.log.exchanges(self.view.entries(items, tracer)):
@@ -245,7 +245,7 @@ class Trimmer:
     def _oldest(self, count: int) -> list[Item]:
         groups = {item.group for part in self.steps[:count] for item in part}
         items = [item for item in self.view.items if item.group in groups]
-        if all(item.op in ("trim", "omit") or standing(item) for item in items):
+        if all(item.is_digest or item.is_omit or standing(item) for item in items):
             raise ShearsError("nothing-to-do", "too-little-history")
         return items
 

@@ -320,7 +320,7 @@ class View:
         keys.update(key for edit in self.landed - self.undone for key in self.layout.sealed.get(edit, ()))
         for edit in self.misfits:
             if self.effects.cuts[edit].served:
-                keys.update(key for fold in self.edits.plan(edit).folds if fold.op == "omit" for key in fold.covers)
+                keys.update(key for fold in self.edits.plan(edit).folds if fold.is_omit for key in fold.covers)
         return keys
 
     def originals(self, items: Iterable[Item], *, omitted: bool) -> Iterator[tuple[Item, Item]]:
@@ -330,12 +330,12 @@ class View:
             stack = [top]
             while stack:
                 item = stack.pop()
-                if item.group in withheld or (not omitted and item.op == "omit" and item.edit not in self.undone):
+                if item.group in withheld:
                     continue
-                if item.covers:
-                    stack.extend(reversed(item.covers))
-                else:
+                if not item.covers:
                     yield item, top
+                elif omitted or not item.is_omit or item.edit in self.undone:
+                    stack.extend(reversed(item.covers))
 
     @cached_property
     def language(self) -> Language:
@@ -349,7 +349,7 @@ class View:
         if self.settings.recall != "auto" or not self.settings.enabled:
             return self.settings.enabled and self.settings.recall == "always"
         buried = (item for edit in self.buried for item in self.layout.made.get(edit, ()))
-        folded = any(item.op in ("trim", "summarize", "shrink") for item in (*self.items, *buried))
+        folded = any(item.needs_recall for item in (*self.items, *buried))
         return folded or bool(self.effects.earlier_sessions)
 
     @cached_property
