@@ -60,7 +60,7 @@ def main(paths):
         tree = Tree(log)
         tree.update()
         items = [tree.item(seq) for seq, node in log.nodes.items() if not (node.replaces or node.empty)]
-        talk = [item for each in pinning.said_in(items) for item in each.items]
+        talk = [item for each in pinning.chat_messages(items) for item in each.items]
         texts = {item.seq: folded(each.text) for item, each in zip(talk, content.messages(log, talk), strict=True)}
         terms = sorted(re.findall(r"[a-z]{5,}|[\u4e00-\u9fff]{2}", " ".join(texts.values())))
         sizes, sessions = Measure(log).each(items), sessions + 1

@@ -7,7 +7,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from dsh_shears.condense.notes import Note
-from dsh_shears.conversation.item import Item, Key
+from dsh_shears.conversation.item import Item, Key, RangeOp
 from dsh_shears.conversation.model import Usage
 from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.conversation.turns import TurnRange, name_turns
@@ -131,7 +131,8 @@ class LogEdit(Edit, frozen=True, kw_only=True):
             if not items or (pieces[0].op != "omit" and talk(view, items) != talk(then, covers)):
                 raise ShearsError("changed", "redo", id=self.id)
             blocks = [block for piece in pieces for block in view.original_blocks(piece)]
-            folds.append(ranges.fold(view, items, pieces[0].op.replace("compaction", "summarize"), blocks))
+            op: RangeOp = "omit" if pieces[0].is_omit else "trim" if pieces[0].is_digest else "summarize"
+            folds.append(ranges.fold(view, items, op, blocks))
             taken += items
         results = [item for item in made if item.role == "tool"]
         texts = (parse_stub(view.original(item))[1] for item in results)
@@ -181,5 +182,5 @@ def _group_order(item: Item) -> int:
 
 def talk(view: View, items: Sequence[Item]) -> list[Said]:
     """What a digest or a summary of the items is made from."""
-    said = (item for item, _ in view.originals(items, omitted=False) if item.role != "tool" and not standing(item))
+    said = (item for item in view.originals(items) if item.role != "tool" and not standing(item))
     return [(item.origin, item.blocks) for item in view.read(said)]

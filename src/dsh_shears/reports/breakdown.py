@@ -13,7 +13,6 @@ from dsh_shears.conversation.tokens import TOOL_CALL_TOKENS, message_tokens
 from dsh_shears.dsh import instructions
 from dsh_shears.dsh.tools import server_of
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.reports.differences import offered
 from dsh_shears.reports.offers import Offer
 from dsh_shears.session import past_requests
 from dsh_shears.session.session import Session
@@ -72,8 +71,8 @@ class _Things:
         return thing
 
     def tools(self) -> Iterable[Thing]:
-        now = offered(self.session.view)
-        for name, definition in offered(self.view).items():
+        now = self.session.view.offered_tools
+        for name, definition in self.view.offered_tools.items():
             calls, server = self.session.log.tool_calls[name], server_of(name)
             detail = phrase("thing.calls", n=calls) if calls else phrase("thing.never-called")
             thing = Thing(name=name, tokens=self.measure.text(definition), detail=detail, uses=calls)

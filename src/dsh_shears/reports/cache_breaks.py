@@ -8,7 +8,7 @@ from msgspec import Struct
 from dsh_shears.conversation.model import Node, Usage
 from dsh_shears.conversation.prices import Money
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.reports.differences import Difference, offered
+from dsh_shears.reports.differences import Difference
 from dsh_shears.reports.offers import Offer
 from dsh_shears.session.session import Session
 from dsh_shears.view import recall_tool
@@ -75,9 +75,8 @@ def _offer(session: Session, cause: Cause, changed: Sequence[Difference]) -> Off
     if cause in ("idle", "unchanged"):
         return Offer(phrase("offer.smaller"), "trim/run", {})
     if cause == "tools":
-        now = offered(session.view).keys() - {recall_tool.NAME}
-        if idle := [
-            name for each in changed for name in each.tools if name in now and not session.log.tool_calls[name]
-        ]:
-            return Offer(phrase("offer.hide-unused", n=len(idle)), "tools/switch", {"hide": idle})
+        now = session.view.offered_tools.keys() - {recall_tool.NAME}
+        unused = [name for each in changed for name in each.tools if name in now and not session.log.tool_calls[name]]
+        if unused:
+            return Offer(phrase("offer.hide-unused", n=len(unused)), "tools/switch", {"hide": unused})
     return None

@@ -11,7 +11,7 @@ from dsh_shears.reports.turns import TurnState, excerpt, item_state, prompts
 from dsh_shears.session.session import Session
 from dsh_shears.view.lookup import message_of_turn
 
-Name = Literal["duration", "model", "tokens", "cache_reads", "tool_calls"]
+MetricName = Literal["duration", "model", "tokens", "cache_reads", "tool_calls"]
 READ: tuple[TurnState, ...] = ("kept", "rewritten", "shrunk")
 
 
@@ -29,7 +29,7 @@ class Answers(Struct):
 
 
 class Metric(Struct):
-    name: Literal["duration", "model", "tokens", "cache_reads", "tool_calls"]  # duration is in milliseconds
+    name: MetricName  # duration is in milliseconds
     a: int | str | None  # None reads "unavailable"
     b: int | str | None
     larger: Literal["a", "b"] | None
@@ -53,9 +53,8 @@ def _row(session: Session, item: Item, question: str, text: str) -> AnswerRow:
 def repeated(session: Session, asked: dict[int, str]) -> list[tuple[int, int]]:
     """Pairs of turns with one question, while the model still reads both."""
     view = session.view
-    return repeated_questions(
-        {t: text for t, text in asked.items() if t not in view.dropped and t not in view.covering}
-    )
+    hidden = view.dropped.keys() | view.covering.keys()
+    return repeated_questions({turn: text for turn, text in asked.items() if turn not in hidden})
 
 
 def answers(session: Session) -> Answers:
@@ -75,7 +74,7 @@ def answers(session: Session) -> Answers:
     return Answers(rows, repeated(session, {row.turn: asked.get(row.turn, "") for row in rows}))
 
 
-def _figures(session: Session, number: int) -> dict[Name, int | str | None]:
+def _figures(session: Session, number: int) -> dict[MetricName, int | str | None]:
     turn = session.log.turns[number]
     nodes = [node for node in session.log.nodes.values() if node.turn == number and node.role == "assistant"]
     usages = [node.usage for node in nodes if node.usage]

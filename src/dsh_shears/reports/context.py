@@ -40,9 +40,7 @@ class Reported(Struct):
 class ContextReport(Struct):
     tokens: int  # of the request
     window: int | None
-    # instructions, user_messages, answers, reasoning, tool_output, tool_arguments, tool_definitions, attachments,
-    # checkpoints, pins; they add up to `tokens`
-    parts: dict[str, int]
+    parts: dict[str, int]  # by the names in `PARTS`; they add up to `tokens`
     anchored: bool  # scaled to a reported usage that looked sane
     reported: Reported | None  # None reads "unavailable"
     largest_turns: list[TurnRow]
@@ -85,9 +83,8 @@ def context(session: Session, at: int | None = None) -> ContextReport:
     total = measure.total(view)
     parts[max(parts, key=parts.__getitem__)] += total - sum(parts.values())  # rounding
 
-    largest = nlargest(
-        LARGEST, (row for row in turns(session, excerpts=False, at=at) if row.tokens), key=lambda r: r.tokens
-    )
+    rows = (row for row in turns(session, excerpts=False, at=at) if row.tokens)
+    largest = nlargest(LARGEST, rows, key=lambda row: row.tokens)
     began = prompts(session, [row.turn for row in largest], view)
     for row in largest:
         row.excerpt = excerpt(began.get(row.turn, ""))

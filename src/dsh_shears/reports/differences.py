@@ -35,19 +35,14 @@ class Sent(Struct):
     view: View
 
 
-def offered(view: View) -> dict[str, str]:
-    return {name: text for name, text in view.tool_definitions.items() if name not in view.hidden_tools}
-
-
 def differences(session: Session, marks: Marks, before: Sent, after: Sent) -> list[Difference]:
     """The likeliest root first: an edit brings the recall tool, and a compaction makes the host rebuild its prompt."""
     found = _model_changes(session, before.answer, after.answer)
     happened = marks.between(before.answer.asked, after.answer.asked)
     old, new, kept = _compared(session, before, after)
-    tools = _tool_changes(offered(before.view), offered(after.view))
+    tools = _tool_changes(before.view.offered_tools, after.view.offered_tools)
     messages_changed = kept < len(old)
-    ours = (before.view.hidden_tools, before.view.offers_recall) != (after.view.hidden_tools, after.view.offers_recall)
-    if messages_changed or (tools and ours):
+    if messages_changed or (tools and before.view.tool_changes != after.view.tool_changes):
         found += [Difference("edit" if m.kind == "edit" else "compaction", m.label, m.edit) for m in happened]
         if messages_changed and not happened:
             pin = next((item for item in (old[kept], *new[kept : kept + 1]) if item.is_pin), None)

@@ -38,9 +38,7 @@ class Group(Struct):
     excerpt: str
     reasoning: bool
     image: bool
-    protected: (
-        str | None
-    )  # why it cannot be summarized, digested or omitted: latest-turn, unfinished-tools, instructions
+    protected: str | None  # why no range edit may take it: latest-turn, unfinished-tools or instructions
     droppable: bool
 
 

@@ -63,8 +63,7 @@ def pins(session: Session) -> Pins:
         )
         for name, each in view.pins.items()
     ]
-    prompts = view.read(item for item, _ in view.originals(view.items, omitted=False) if item.is_prompt)
-    rules = standing_rules(view.entries(prompts))
+    rules = standing_rules(view.entries(view.prompts))
     ideas = [PinIdea(rule.text, rule.turn, rule.seq) for rule in rules if not any(rule.text in r.text for r in rows)]
     return Pins(rows, sum(len(row.text) for row in rows), MAX_CHARS, _turn_cost(session), ideas[:SUGGESTIONS])
 

@@ -22,7 +22,7 @@ from dsh_shears.view.unlocked import Unlocked
 BATCH_BYTES = 300_000  # of the log
 
 
-class _Kept:
+class _SessionIndex:
     """What lasts from one search of a session to the next."""
 
     def __init__(self) -> None:
@@ -31,13 +31,13 @@ class _Kept:
         self.edit_state: object = None  # under which every text in the index was read
 
 
-_KEPT: WeakKeyDictionary[Session, _Kept] = WeakKeyDictionary()
+_INDEXES: WeakKeyDictionary[Session, _SessionIndex] = WeakKeyDictionary()
 
 
 def readable(session: Session) -> dict[int, Item]:
     """The original messages that no edit took away, as edited. By seq, oldest first."""
     view = session.view
-    items = view.read(item for item, _ in view.originals(view.items, omitted=False) if not standing(item))
+    items = view.read(item for item in view.originals(view.items) if not standing(item))
     return {item.origin: item for item in sorted(items, key=lambda item: item.origin)}
 
 
@@ -57,7 +57,7 @@ def ranked(
     session: Session, query: str, *, limit: int, folded_only: bool = False, unlocked: Unlocked = nullcontext
 ) -> list[tuple[Item, RankedMessage]]:
     require_query(query)
-    kept = _KEPT.get(session) or _KEPT.setdefault(session, _Kept())
+    kept = _INDEXES.get(session) or _INDEXES.setdefault(session, _SessionIndex())
     with unlocked():
         kept.lock.acquire()
     try:
@@ -76,10 +76,10 @@ def ranked(
 
 def _folded(session: Session) -> set[int]:
     view = session.view
-    return {item.origin for item, _ in view.originals((top for top in view.items if top.covers), omitted=False)}
+    return {item.origin for item in view.originals([top for top in view.items if top.covers])}
 
 
-def _catch_up(session: Session, kept: _Kept, items: dict[int, Item], unlocked: Unlocked) -> bool:
+def _catch_up(session: Session, kept: _SessionIndex, items: dict[int, Item], unlocked: Unlocked) -> bool:
     """Bring the index to these items. After an edit any text may differ, so each is read again and compared."""
     state = session.edit_state
     known = kept.index.documents if kept.edit_state == state else {}

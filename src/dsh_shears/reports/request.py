@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dsh_shears.conversation.item import Item, Key
 from dsh_shears.conversation.model import Block, Usage
-from dsh_shears.reports.differences import Difference, Sent, differences, kept_prefix, offered
+from dsh_shears.reports.differences import Difference, Sent, differences, kept_prefix
 from dsh_shears.reports.marks import Marks
 from dsh_shears.reports.turns import STATES, TurnState
 from dsh_shears.session.past_requests import answer_at, answers, view_sent
@@ -129,7 +129,7 @@ def request(
         new=len(held - old.keys()),
         removed=len(old.keys() - held),
         system=head[0].text if head else "",
-        tools=[SentTool(name, measure.text(text), json.decode(text)) for name, text in offered(view).items()],
+        tools=[SentTool(name, measure.text(text), json.decode(text)) for name, text in view.offered_tools.items()],
         total=len(listed),
         offset=offset,
         messages=messages,

@@ -21,16 +21,15 @@ from dsh_shears.view.view import View
 HUGE = 4_000  # tokens
 EACH_KIND = 3
 MOST_COLD = 20  # tokens that may go cold for each one freed, where the saving buys only room
-LOOKING = ("read", "search", "poll", "todos", "skill")  # a command may have changed anything
+READ_ONLY = ("read", "search", "poll", "todos", "skill")  # a command may have changed anything
 
-Shrinks = Iterator[tuple[Literal["huge-result", "stale-reads", "old-output"], str, list[Stub]]]
-Drops = Iterator[tuple[Literal["aborted-turn", "asked-twice"], str, list[int], int]]
+Reason = Literal["huge-result", "stale-reads", "old-output", "aborted-turn", "asked-twice"]
 
 
 class Suggestion(Struct):
     """One cheap saving. POST `body` to `route`, with `dry` to preview it."""
 
-    kind: Literal["huge-result", "stale-reads", "old-output", "aborted-turn", "asked-twice"]
+    kind: Reason
     turns: list[int]
     subject: str  # a path, a command or the question
     outcome: Outcome
@@ -38,7 +37,8 @@ class Suggestion(Struct):
     body: dict[str, object]
 
 
-def _shrinks(session: Session) -> Shrinks:
+def _shrinks(session: Session) -> Iterator[tuple[Reason, str, list[Stub]]]:
+    """Each with its subject."""
     view = session.view
     stubs = {stub.item.origin: stub for stub in Trimmer(view, session.measure).stubs()}
     made = session.log.exchanges(view.entries([item for item in view.shown if item.calls or item.role == "tool"]))
@@ -54,8 +54,8 @@ def _shrinks(session: Session) -> Shrinks:
         yield "old-output", "", list(stubs.values())
 
 
-def _drops(session: Session) -> Drops:
-    """Only turns that changed nothing, and whose question a complete turn also has."""
+def _drops(session: Session) -> Iterator[tuple[Reason, str, list[int]]]:
+    """Turns that changed nothing, and whose question a complete turn also has. The first of each list can go."""
     view = session.view
     rows = {row.turn: row for row in turns(session, excerpts=False) if row.tokens and row.turn not in view.covering}
     asked = prompts(session, list(rows))
@@ -68,15 +68,15 @@ def _drops(session: Session) -> Drops:
             found |= {turn: earlier for turn in (stays, later) if rows[turn].ending == "aborted"}
     spare = [turn for turn in sorted(found, key=lambda turn: -rows[turn].tokens) if _leaves_no_trace(view, turn)]
     for turn in [turn for turn in spare if rows[turn].ending == "aborted"][:EACH_KIND]:
-        yield "aborted-turn", asked[turn], [turn], turn
+        yield "aborted-turn", asked[turn], [turn]
     for turn in [turn for turn in spare if rows[turn].ending != "aborted"][:EACH_KIND]:
-        yield "asked-twice", asked[turn], [turn, found[turn]], turn
+        yield "asked-twice", asked[turn], [turn, found[turn]]
 
 
 def _leaves_no_trace(view: View, turn: int) -> bool:
     """Whether the turn holds no more of the user's words than its first prompt, and only looked at things."""
     items = [item for item in view.shown if item.turn == turn and not item.is_pin]
-    return sum(item.is_prompt for item in items) <= 1 and all(each.kind in LOOKING for each in done(view, items))
+    return sum(item.is_prompt for item in items) <= 1 and all(each.kind in READ_ONLY for each in done(view, items))
 
 
 def _cheap(outcome: Outcome) -> bool:
@@ -93,10 +93,10 @@ def suggestions(session: Session) -> list[Suggestion]:
             numbers = sorted({stub.item.turn for stub in stubs})
             body: dict[str, object] = {} if kind == "old-output" else {"seqs": [stub.item.origin for stub in stubs]}
             found.append(Suggestion(kind, numbers, excerpt(subject), outcome, "shrink", body))
-    for reason, subject, numbers, turn in _drops(session):
+    for reason, subject, numbers in _drops(session):
         with suppress(ShearsError):
-            outcome = price(session, DropRequest(first=turn).plan(session.now))
-            found.append(Suggestion(reason, numbers, excerpt(subject), outcome, "drop", {"turns": [turn]}))
+            outcome = price(session, DropRequest(first=numbers[0]).plan(session.now))
+            found.append(Suggestion(reason, numbers, excerpt(subject), outcome, "drop", {"turns": numbers[:1]}))
     return sorted(
         (each for each in found if _cheap(each.outcome)),
         key=lambda s: (s.outcome.cache.payback_requests or 0, s.outcome.tokens_after - s.outcome.tokens_before),

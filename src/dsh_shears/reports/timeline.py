@@ -75,12 +75,6 @@ def _reported(node: Node) -> Usage | None:
     return node.usage if node.usage and node.usage.total_input else None
 
 
-def _call(session: Session, node: Node) -> ModelCall:
-    return ModelCall(
-        node.id, node.time, node.provider, node.model, node.usage, inherited=node.seq <= session.log.inherited_seq
-    )
-
-
 def _steps(session: Session) -> Iterator[tuple[Node, list[Node]]]:
     """Each answer, with the messages logged since the request before, which begin with that one's answer."""
     fresh: list[Node] = []
@@ -108,23 +102,22 @@ class _Rows:
         return self._views[answer.seq]
 
     def _may_differ(self, answer: Node) -> bool:
-        """Whether an earlier edit could change that request by itself: a pin that moves, or a retry that failed."""
+        """Whether an earlier edit could change that request by itself."""
         made = len(self.marks.between(-1, answer.asked))
         if made not in self._may_differ_at:
-            effects = self.session.view.edits.before(answer.asked).effects()
-            self._may_differ_at[made] = bool(effects.choices) or any(pin.moves for pin in effects.pins.values())
+            self._may_differ_at[made] = self.session.view.edits.before(answer.asked).effects().vary_by_request
         return self._may_differ_at[made]
 
     def _changes(self, before: Node, after: Node, fresh: Sequence[Node]) -> list[Difference]:
         log, settings_at = self.log, self.session.workspace.settings_at
-        calm = (
+        nothing_happened = (
             not self.marks.between(before.asked, after.asked)
             and log.setup_at(before.asked) is log.setup_at(after.asked)
             and (before.provider, before.model) == (after.provider, after.model)
             and not any(node.replaces for node in fresh)
             and settings_at(before.asked_time) == settings_at(after.asked_time)
         )
-        return [] if calm else differences(self.session, self.marks, self._sent(before), self._sent(after))
+        return [] if nothing_happened else differences(self.session, self.marks, self._sent(before), self._sent(after))
 
     def _added(self, fresh: Sequence[Node], view_of: Node | None = None) -> int:
         """The tokens of the new messages; only those that the request of `view_of` held, if that is given."""
@@ -146,7 +139,7 @@ class _Rows:
                 marks.append(Mark("system", phrase("mark.system")))
         return marks
 
-    def _cold(
+    def _cache_break(
         self, before: Node, after: Node, fresh: Sequence[Node], changed: Sequence[Difference], *, gap: int
     ) -> CacheBreak | None:
         old, new = _reported(before), _reported(after)
@@ -206,9 +199,8 @@ class _Rows:
             if row.reported:
                 if counted and not caching.isdisjoint((counted.provider, answer.provider)):
                     changed = changed if counted is before else self._changes(counted, answer, since)
-                    row.cold = self._cold(
-                        counted, answer, since, changed, gap=answer.asked_time - (before or counted).time
-                    )
+                    gap = answer.asked_time - (before or counted).time
+                    row.cold = self._cache_break(counted, answer, since, changed, gap=gap)
                 counted, since = answer, []
             rows.append(row)
             before = answer
@@ -226,12 +218,14 @@ def _turns(session: Session, requests: Sequence[RequestRow]) -> list[TurnBar]:
     for (turn, inherited), group in groupby(requests, lambda row: (row.turn, row.inherited)):
         rows = list(group)
         cold = [row.cold.tokens for row in rows if row.cold]
+        answers = (session.log.nodes[row.seq] for row in rows)
+        calls = (ModelCall(each.id, each.time, each.provider, each.model, each.usage) for each in answers)
         bars.append(
             TurnBar(
                 turn=turn,
                 seq=rows[-1].seq,
                 tokens=rows[-1].tokens,
-                totals=spending.total((_call(session, session.log.nodes[row.seq]) for row in rows), prices),
+                totals=spending.total(calls, prices),
                 breaks=len(cold),
                 cold_tokens=sum(cold),
                 marks=list(dict.fromkeys(mark.kind for row in rows for mark in row.marks)),

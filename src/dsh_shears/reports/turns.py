@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from dsh_shears.conversation.entry import Entry
 from dsh_shears.conversation.item import Item, Op
 from dsh_shears.conversation.protection import standing
 from dsh_shears.session import past_requests
@@ -103,16 +104,13 @@ def gists(session: Session, items: Sequence[Item]) -> list[str]:
 
     view = session.view
     items = [view.edited(opening(view, item)) if item.is_omit or item.is_digest else item for item in items]
-    lines = []
-    for item, entry in zip(items, view.entries(items), strict=True):
+
+    def gist(item: Item, entry: Entry) -> str:
         if item.is_checkpoint:
-            text = unframed(entry.message.text)
-        else:
-            text = entry.message.text or ", ".join(
-                f"{each.tool} {each.target}" for each in session.log.exchanges([entry])
-            )
-        lines.append(excerpt(text))
-    return lines
+            return unframed(entry.message.text)
+        return entry.message.text or ", ".join(f"{each.tool} {each.target}" for each in session.log.exchanges([entry]))
+
+    return [excerpt(text) for text in map(gist, items, view.entries(items))]
 
 
 def turns(session: Session, *, excerpts: bool = True, at: int | None = None) -> list[TurnRow]:

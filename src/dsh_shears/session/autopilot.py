@@ -34,10 +34,10 @@ class Autopilot(Struct):
 
 
 def status(session: Session) -> Autopilot:
-    return _described(session, session.autopilot)
+    return _effective(session, session.autopilot)
 
 
-def _described(session: Session, own: AutopilotChoice | None) -> Autopilot:
+def _effective(session: Session, own: AutopilotChoice | None) -> Autopilot:
     settings = session.workspace.settings
     if own is None:
         return Autopilot(settings.autopilot, settings.autopilot_threshold, settings.autopilot_target, own=False)
@@ -64,14 +64,14 @@ def configure(
     if enabled is not None:
         own = session.autopilot or AutopilotChoice(enabled)
         choice = AutopilotChoice(enabled, threshold or own.threshold, target or own.target)
-        if (enabled or threshold or target) and (problem := _problem(session, _described(session, choice))):
+        if (enabled or threshold or target) and (problem := _problem(session, _effective(session, choice))):
             raise problem
     if not dry:
         session.set_autopilot(choice)
-    return _described(session, choice)
+    return _effective(session, choice)
 
 
-def _resting(session: Session) -> bool:
+def _recently_undone(session: Session) -> bool:
     """Whether the user has lately brought back history that was cut."""
     cuts = session.view.landed
     undos = [edit.at for edit in session.edits.values() if isinstance(edit, Undo) and edit.target in cuts]
@@ -95,7 +95,7 @@ def _auto_target(session: Session, config: Autopilot, total: int) -> int:
     return max(target, session.measure.tools(session.view) + session.measure.tokens(fixed) + AUTO_LEAST_KEPT)
 
 
-def _pays(session: Session, size: int) -> bool:
+def _cut_pays(session: Session, size: int) -> bool:
     """Whether to cut down to `size` now. All costs are in uncached tokens.
 
     Nobody knows how long a session will last, so it cuts once carrying the excess has cost as much as the cut will.
@@ -126,18 +126,18 @@ def cut_if_due(session: Session, host_threshold: int | None, host_due: bool) -> 
     for_money = is_auto(config.threshold) and not host_due
     if for_money:
         target = _auto_target(session, config, total)
-        due = target <= total * (1 - LEAST_SAVING) and _pays(session, target)
+        due = target <= total * (1 - LEAST_SAVING) and _cut_pays(session, target)
     else:
         threshold = total if is_auto(config.threshold) else parse_amount(config.threshold, session.log.window)
         target = _asked_target(config, min(threshold, host_threshold or threshold))
         due = host_due or total >= threshold
-    if not due or _resting(session):
+    if not due or _recently_undone(session):
         return
 
     def plan(snapshot: Snapshot) -> Change:
         change = plan_fit(snapshot, target, spare=int(SPARED * target))
         after = price(session, change).tokens_after
-        if after > (1 - LEAST_SAVING) * total or (for_money and after > target and not _pays(session, after)):
+        if after > (1 - LEAST_SAVING) * total or (for_money and after > target and not _cut_pays(session, after)):
             change.edit = None
         return change
 

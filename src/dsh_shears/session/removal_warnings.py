@@ -59,7 +59,7 @@ def _gone(before: View, after: View) -> list[Item]:
     """The messages that the model could read or recall before, and can no longer."""
     if after.dropped.keys() <= before.dropped.keys() and after.omitted <= before.omitted:
         return []
-    reachable = (item for item, _ in before.originals(before.items, omitted=False) if not before.is_dropped(item))
+    reachable = (item for item in before.originals(before.items) if not before.is_dropped(item))
     return [item for item in reachable if after.is_dropped(item) or item.key in after.omitted]
 
 

@@ -41,6 +41,7 @@ from dsh_shears.summaries.preview_types import (
 from dsh_shears.summaries.range_text import Job, RangeText, new_id
 from dsh_shears.summaries.selection import GroupNote, Range, Selection, check_notes, make_note, to_ranges
 from dsh_shears.view import ranges, sources
+from dsh_shears.view.layout import beneath
 from dsh_shears.view.plan import Plan
 from dsh_shears.view.view import View
 
@@ -308,7 +309,7 @@ def _change(session: Session, draft: Draft) -> Change:
     if replies := [reply for each in draft.ranges for reply in each.replies]:
         edit = replace(edit, route=replies[-1].route, usage=_usage(replies))
     if draft.selection.tool_output == "omit":
-        results = [item.key for item, _ in view.originals(items, omitted=True) if item.role == "tool"]
+        results = [item.key for item in beneath(items) if item.role == "tool"]
         edit = replace(edit, withheld=results)
     return replace(edit.over(Plan(folds), items), subject=_name(draft.ranges))
 

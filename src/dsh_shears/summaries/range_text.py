@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from dsh_shears.condense import summary
 from dsh_shears.condense.notes import Note
-from dsh_shears.conversation.item import Item, Key
+from dsh_shears.conversation.item import Item, Key, RangeOp
 from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.words import render
@@ -67,7 +67,7 @@ class RangeText(Struct, kw_only=True):
         return bool(self.replies or self.edited or self.own_notes)
 
     @property
-    def op(self) -> str:
+    def op(self) -> RangeOp:
         """A later digest is made afresh from the originals. So a digest that the user edited counts as a summary."""
         action = self.recipe.action
         return "omit" if action == "omit" else "trim" if action == "digest" and not self.edited else "summarize"

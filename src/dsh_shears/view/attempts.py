@@ -17,10 +17,10 @@ from dsh_shears.view.layout import Layout
 Fate = Literal["made", "awaited", "lost", "failed"]
 
 
-class Setback(Struct):
-    """An attempt was set aside for a retry that came to nothing, and is read again."""
+class FailedRetry(Struct):
+    """A retry that came to nothing."""
 
-    turn: int
+    turn: int  # the attempt that was set aside for it, and is read again
     during: range  # the events for which it was aside
 
 
@@ -35,16 +35,16 @@ class Question(Struct):
         return self.choices[-1].turn if self.choices else self.turns[0]
 
 
-def settle(effects: Effects, log: Transcript) -> tuple[dict[int, Question], list[Setback]]:
+def drop_unchosen(effects: Effects, log: Transcript) -> tuple[dict[int, Question], list[FailedRetry]]:
     """Drop all attempts but the chosen ones. Each question is known by its first turn."""
     questions: dict[int, Question] = {}
     latest: dict[int, str] = {}
-    setbacks: list[Setback] = []
+    failures: list[FailedRetry] = []
     for choice in effects.choices:
         fate, end = _fate(choice, log)
         question = questions.get(choice.first) or Question([choice.first], asked=choice.first)
         if end and choice.edit not in effects.undone:
-            setbacks.append(Setback(question.chosen, range(choice.at, end)))
+            failures.append(FailedRetry(question.chosen, range(choice.at, end)))
         if fate == "lost":
             continue
         questions[choice.first] = question
@@ -60,24 +60,24 @@ def settle(effects: Effects, log: Transcript) -> tuple[dict[int, Question], list
         for turn in question.turns:
             if turn != question.chosen:
                 effects.dropped.setdefault(turn, question.choices[-1].edit if question.choices else latest[first])
-    return questions, setbacks
+    return questions, failures
 
 
-def undo_checkpoints(setback: Setback, effects: Effects, edits: Edits, layout: Layout) -> None:
+def undo_checkpoints(failure: FailedRetry, effects: Effects, edits: Edits, layout: Layout) -> None:
     """Count as undone the digests and summaries that cover the attempt which came back, landed or not.
 
     They were made while it was set aside, so they say nothing of it. What the user took away on purpose stays away.
     """
     nodes, spans = layout.log.nodes, {}
     for edit, cut in effects.cuts.items():
-        if cut.at in setback.during:
+        if cut.at in failure.during:
             seqs = (fold.seqs for fold in edits.plan(edit).folds if fold.seqs and not fold.is_omit)
             spans[edit] = [(nodes[first].turn, nodes[last].turn) for first, last in seqs]
     for edit, seq in layout.landed.items():
-        if seq in setback.during and edit not in layout.sealed:
+        if seq in failure.during and edit not in layout.sealed:
             spans[edit] = [(i.turn, i.last_turn) for i in layout.made[edit] if i.is_checkpoint and not i.is_omit]
     for edit, turns in spans.items():
-        if any(first <= setback.turn <= last for first, last in turns):
+        if any(first <= failure.turn <= last for first, last in turns):
             effects.undone.add(edit)
             effects.cuts.pop(edit, None)
 

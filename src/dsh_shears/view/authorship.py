@@ -16,13 +16,13 @@ NONE = Replacements()
 class Authorship:
     def __init__(self, log: Transcript, edits: Edits, ever: Iterable[Substitution]) -> None:
         self._log, self._edits = log, edits
-        self._matters = any(one.old in other.new for one, other in permutations(ever, 2))
-        self._places = sorted(edits.places()) if self._matters else []
+        self._overlap = any(one.old in other.new for one, other in permutations(ever, 2))
+        self._places = sorted(edits.places()) if self._overlap else []
         self._in_force: dict[int, Replacements] = {}  # by how many edits there were
 
     def written_under(self, item: Item) -> Replacements:
-        """None for an original text, and none wherever the two wordings cannot be mistaken for each other."""
-        seq = self._written_at(item) if self._matters else None
+        """Those in force when a model wrote the item. Empty if it is an original, or if they are unambiguous."""
+        seq = self._written_at(item) if self._overlap else None
         if seq is None:
             return NONE
         if (count := bisect_left(self._places, seq)) not in self._in_force:
@@ -31,7 +31,7 @@ class Authorship:
         return self._in_force[count]
 
     def _written_at(self, item: Item) -> int | None:
-        """What we make is stored as an original."""
+        """The event at which a model wrote it. None for the user's words and ours, which are stored as originals."""
         log = self._log
         if item.op and not (item.is_summary and item.by_host):
             return None

@@ -78,6 +78,6 @@ class Cache:
 
 
 def _same_tools(one: View, other: View) -> bool:
-    if (one.offers_recall, one.hidden_tools) != (other.offers_recall, other.hidden_tools):
+    if one.tool_changes != other.tool_changes:
         return False
     return one.replacements == other.replacements or one.tool_definitions == other.tool_definitions

@@ -92,6 +92,11 @@ class Effects(Struct):
     def replacements(self) -> Replacements:
         return Replacements(tuple(each for each, in_force in self.substitutions.items() if in_force))
 
+    @property
+    def vary_by_request(self) -> bool:
+        """Whether requests can differ with no new edit: a pin may move, and a retry may fail."""
+        return bool(self.choices) or any(pin.moves for pin in self.pins.values())
+
     def hidden_among(self, tools: Iterable[str]) -> list[str]:
         """The latest switch that matches a tool decides."""
         latest_first = self.tools[::-1]

@@ -50,8 +50,7 @@ def quoted(view: View, text: str) -> str:
     """The original wording of a new text that was taken from a prompt as it is shown, as a suggested pin is."""
     if not view.replacements:
         return text
-    prompts = view.read(item for item, _ in view.originals(view.items, omitted=False) if item.is_prompt)
-    words = " ".join(text.split())
+    prompts, words = view.prompts, " ".join(text.split())
     for item, message in zip(prompts, view.messages(prompts), strict=True):
         if words in " ".join(message.text.split()):
             return view.to_store(text, item)

@@ -56,13 +56,11 @@ class Measure:
 
     def tools(self, view: View) -> int:
         """Those that the last request had, corrected for each that the view changes."""
-        change = view.offers_recall - (f'"{recall_tool.NAME}"' in view.log.tools)
+        change = view.offers_recall - recall_tool.is_among(view.log.tools)
         tokens = self.text(view.log.tools) + round(change * RECALL_TOKENS * self.scale)
         if view.effects.tools or view.undone or view.replacements:
-            logged = definitions.by_name(view.log.tools)
-            for name, definition in view.tool_definitions.items():
-                if (offered := "" if name in view.hidden_tools else definition) != logged.get(name, ""):
-                    tokens += self.text(offered) - self.text(logged.get(name, ""))
+            logged, offered = set(definitions.by_name(view.log.tools).values()), set(view.offered_tools.values())
+            tokens += sum(map(self.text, offered - logged)) - sum(map(self.text, logged - offered))
         return tokens
 
     def total(self, view: View) -> int:

@@ -25,7 +25,7 @@ LORE_SHARE = 0.25  # of the window, for all the pins that words have switched on
 USUAL_WINDOW = 128_000  # where the model's is not known
 
 
-class Said(Struct):
+class ChatMessage(Struct):
     """A message as the chat shows it: a prompt, or all that the model says in answer, through any tool calls."""
 
     start: int  # among the request's items. A tool call and its result are never on either side of it
@@ -64,24 +64,24 @@ def depth_of(pin: Pinned) -> int:
     return LORE_DEPTH if pin.depth is None else pin.depth
 
 
-def said_in(items: Sequence[Item]) -> list[Said]:
-    said: list[Said] = []
+def chat_messages(items: Sequence[Item]) -> list[ChatMessage]:
+    said: list[ChatMessage] = []
     for at, item in enumerate(items):
         last = said[-1].items[-1] if said else None
         if item.nature == "answer" and last and last.nature == "answer" and last.turn == item.turn:
             said[-1].items.append(item)
             said[-1].end = at
         elif item.nature in ("prompt", "request", "answer"):
-            said.append(Said(start=at, end=at, items=[item]))
+            said.append(ChatMessage(start=at, end=at, items=[item]))
     return said
 
 
-def leading_up(items: Sequence[Item]) -> list[Said]:
+def leading_up(items: Sequence[Item]) -> list[ChatMessage]:
     """The messages up to the prompt that is being answered, and then that answer, even if it has not begun.
 
     After a finished answer, that prompt is the one still to come, and it is taken to be empty.
     """
-    said, coming = said_in(items), Said(start=len(items), end=len(items), items=[])
+    said, coming = chat_messages(items), ChatMessage(start=len(items), end=len(items), items=[])
     last = next((item for item in reversed(items) if not item.is_pin and not standing(item)), None)
     if last is None or (last.nature == "answer" and not last.calls):
         return [*said, coming, coming]
@@ -89,13 +89,13 @@ def leading_up(items: Sequence[Item]) -> list[Said]:
     return said if answering else [*said, coming]
 
 
-def position(said: Sequence[Said], depth: int) -> int:
+def position(said: Sequence[ChatMessage], depth: int) -> int:
     """`said` ends with the answer that the request asks for."""
     return said[max(0, len(said) - 1 - depth)].start
 
 
 def choose(
-    log: Transcript, said: Sequence[Said], pins: Mapping[str, Pinned], read: Callable[[str], str]
+    log: Transcript, said: Sequence[ChatMessage], pins: Mapping[str, Pinned], read: Callable[[str], str]
 ) -> PinSelection:
     """Of the pins that move. `read` gives a text as the model reads it, so that a renamed character keeps its lore."""
     lore = {name: [read(word) for word in pin.when] for name, pin in pins.items() if pin.when}
@@ -114,7 +114,7 @@ def choose(
 
 def displaced(items: Sequence[Item], depth: int) -> Sequence[Item]:
     """What a pin at this depth would have had after it in the last request. When it moves on, that is sent uncached."""
-    said = said_in(items)
+    said = chat_messages(items)
     while said and said[-1].items[0].nature != "answer":
         said.pop()
     return items[position(said, depth) : said[-1].end] if said else []

@@ -56,9 +56,8 @@ def in_turns(view: View, measure: Measure, turns: range) -> list[Item]:
     groups = {item.group for item in inside if item.is_checkpoint}
     for item in view.items:
         if item.group in groups and not (item.turn in turns and item.last_turn in turns):
-            require_uncovered(
-                view, (turn for turn in turns if turn in view.covering and view.covering[turn].edit == item.edit)
-            )
+            covered = (turn for turn in turns if turn in view.covering and view.covering[turn].edit == item.edit)
+            require_uncovered(view, covered)
     return free(inside, protection(view, measure))
 
 

@@ -19,3 +19,7 @@ DEFINITION = {
         "additionalProperties": False,
     },
 }
+
+
+def is_among(definitions: str) -> bool:
+    return f'"{NAME}"' in definitions

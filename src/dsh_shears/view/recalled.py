@@ -31,7 +31,7 @@ def outdated(view: "View") -> set[Key]:
     for result, quoted in _quotes(view.layout).items():
         if view.through is None or result <= view.through:
             then = view.edits.before(result).effects()
-            attempts.settle(then, view.log)
+            attempts.drop_unchosen(then, view.log)
             if _changed(view, quoted, then):
                 found.add(result)
     return found

@@ -107,10 +107,10 @@ def _summary_spans(items: Sequence[Item]) -> dict[int, TurnRange]:
 
 def digest_text(view: View, items: Sequence[Item], *, tool_output: bool = True) -> str:
     """What would stand for the items, at the default size."""
-    return _replacing(view, items, default_size(view, items), tool_output=tool_output).text
+    return _nonempty_digest(view, items, default_size(view, items), tool_output=tool_output).text
 
 
-def _replacing(
+def _nonempty_digest(
     view: View, items: Sequence[Item], size: Size, *, tool_output: bool = True, unlocked: Unlocked = nullcontext
 ) -> Digest:
     made = digest_of(view, items, size, tool_output=tool_output, unlocked=unlocked)
@@ -141,7 +141,7 @@ def chosen_size(measure: Measure, view: View, items: Sequence[Item], amount: str
 
 def digested(view: View, items: list[Item], size: Size, unlocked: Unlocked = nullcontext) -> Cut:
     notes = sources.carried_notes(view, items)
-    made = _replacing(view, items, size, unlocked=unlocked)
+    made = _nonempty_digest(view, items, size, unlocked=unlocked)
     plan = Plan([ranges.fold(view, items, "trim", [made.text, *note_blocks(view, notes)])])
     return Cut(plan, items, {0: notes} if notes else {}, made)
 
@@ -198,7 +198,7 @@ class Trimmer:
         cut = Cut(Plan(), [])
         short = over - sum(each.saving for each in stubs)
         if short > 0:
-            cut = self._make_room(short, {each.item.key: each.saving for each in stubs}, target)
+            cut = self._digest_oldest(short, {each.item.key: each.saving for each in stubs}, target)
             over -= self.weigh(cut.items) - self._weigh_text(cut)
             taken = {item.key for item in cut.items}
             stubs = [each for each in stubs if each.item.key not in taken]
@@ -208,21 +208,18 @@ class Trimmer:
         """A stub for each old tool result that did not fail and is worth one."""
         items = self.view.read([item for part in self.steps for item in part if item.calls or item.role == "tool"])
         results = {item.origin: item for item in items if item.role == "tool" and not item.is_stub}
-        spoken, tracer = self.view.language, Tracer(self.view.replacements)
+        tracer = Tracer(self.view.replacements)
         found = []
         for exchange in self.view.log.exchanges(self.view.entries(items, tracer)):
-            if (
-                exchange.result
-                and not (exchange.failed or exchange.keep)
-                and (item := results.get(exchange.result.seq))
-            ):
-                text = tracer.original(stub(exchange, spoken, recall_name(self.view)))
+            item = results.get(exchange.result.seq) if exchange.result else None
+            if item and not (exchange.failed or exchange.keep):
+                text = tracer.original(stub(exchange, self.view.language, recall_name(self.view)))
                 saving = self.weights[item.key] - self.measure.text(stub_text("000000", self.view.text(text)))
                 if saving >= LEAST_SAVING:
                     found.append(Stub(item, text, saving))
         return found
 
-    def _make_room(self, short: int, savings: dict[Key, int], target: int) -> Cut:
+    def _digest_oldest(self, short: int, savings: dict[Key, int], target: int) -> Cut:
         """Digest as few steps as free `short` tokens beyond what their stubs would, with room for all their talk."""
         gains = list(accumulate(self.weigh(part) - sum(savings.get(i.key, 0) for i in part) for part in self.steps))
         notes = self.measure.text("".join(note_blocks(self.view, sources.carried_notes(self.view, self.view.items))))
@@ -231,7 +228,7 @@ class Trimmer:
         count = next((i + 1 for i, gain in enumerate(gains) if gain - wanted[i] - notes >= short), len(gains))
         items = self._oldest(count)
         room = gains[count - 1] - notes - short
-        if room < LEAST_DIGEST:  # the target is out of reach, and a starved digest would not bring it much nearer
+        if room < LEAST_DIGEST:  # the target is out of reach, and a tiny digest would not bring it much nearer
             room = int(min(most, default_size(self.view, items).limit))
         return digested(self.view, items, Size(int(room / self.measure.scale) - 1, text_tokens))
 
@@ -251,7 +248,7 @@ class Trimmer:
 
 
 def _just_enough(stubs: list[Stub], over: int) -> list[Stub]:
-    """The oldest first. The last is the smallest that suffices, so as to land just under."""
+    """Stubs that save `over` tokens: the oldest ones, and last the smallest that suffices, to land just under."""
     chosen = []
     for index, each in enumerate(stubs):
         if over <= 0:

@@ -8,7 +8,7 @@ every replacement once, and `effects` holds the originals. `tests/test_one_door.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from itertools import takewhile
@@ -27,7 +27,7 @@ from dsh_shears.settings import Settings
 from dsh_shears.view import apply, attempts, content, definitions, pinning, recall_tool
 from dsh_shears.view.authorship import Authorship, perhaps_by_model
 from dsh_shears.view.effects import Edits, Effects, Pinned, Rewritten
-from dsh_shears.view.layout import Layout, Placed
+from dsh_shears.view.layout import Layout, Placed, beneath
 from dsh_shears.view.recalled import outdated
 from dsh_shears.view.repeats import without_repeats
 
@@ -42,13 +42,13 @@ class View:
         self.layout, self.edits, self.settings, self.through = layout, edits, settings, through
         self.log = layout.log if through is None else layout.log.at(through)
         self.effects = effects = edits.effects() if settings.enabled else Effects()
-        self.questions, setbacks = attempts.settle(effects, self.log)
+        self.questions, failures = attempts.drop_unchosen(effects, self.log)
         self.attempts = {turn: question for question in self.questions.values() for turn in question.turns}
-        for setback in setbacks:
-            attempts.undo_checkpoints(setback, effects, edits, layout)
+        for failure in failures:
+            attempts.undo_checkpoints(failure, effects, edits, layout)
         self.undone, self.dropped = effects.undone, effects.dropped
         self.replacements = effects.replacements
-        self._showing = self.replacements  # in a view of the past, later ones too
+        self._showing = self.replacements  # what texts are shown with; a view of the past adds later ones
         self.landed = {edit for edit, seq in layout.landed.items() if through is None or seq <= through}
         self.logged: Placed = layout.place(self.log.surface if through is None else layout.surface_at(through))
 
@@ -66,7 +66,7 @@ class View:
         self.items = [item for _, item in self.placed]
 
     def at(self, seq: int) -> "View":
-        """The view that the answer at `seq` came from, with that answer. If nothing has changed since, it goes on."""
+        """The view that the answer at `seq` came from, with that answer; this very view if nothing has changed."""
         edits = self.edits.before(self.log.nodes[seq].asked)
         changed = max(next(reversed(each), -1) for each in (self.layout.replacements, self.log.unanswered.values()))
         if edits is self.edits and changed <= seq and not self.pins_move:
@@ -78,7 +78,7 @@ class View:
         view = View(self.layout, self.edits.before(answer.asked), settings, through=answer.asked)
         later = (step for step in self._showing.steps if step not in view.replacements.steps)
         view._showing = Replacements((*view.replacements.steps, *later))  # they may hide a secret
-        view.offers_recall = f'"{recall_tool.NAME}"' in view.log.tools
+        view.offers_recall = recall_tool.is_among(view.log.tools)
         return view
 
     def is_dropped(self, item: Item) -> bool:
@@ -102,7 +102,7 @@ class View:
         if under := self._authorship.written_under(item):
             replacements = replace(replacements, written_under=under, perhaps=perhaps_by_model(self.log, item))
         last = partial(tracer.block, replacements) if tracer else replacements
-        return replace(item, filters=(*_others(item), last))
+        return replace(item, filters=(*_without_replacements(item), last))
 
     @cached_property
     def _authorship(self) -> Authorship:
@@ -123,7 +123,7 @@ class View:
 
     @property
     def all_work(self) -> list[Exchange]:
-        return self.work(item for item, _ in self.originals(self.items, omitted=True))
+        return self.work(beneath(self.items))
 
     def text(self, original: str) -> str:
         """A text that the user typed or that we stored, as the model reads it."""
@@ -141,7 +141,7 @@ class View:
 
     def unreplaced(self, item: Item) -> Item:
         """An edited item with no replacement, for the host to log again."""
-        return replace(item, filters=_others(item))
+        return replace(item, filters=_without_replacements(item))
 
     def same(self, one: Item, other: Item) -> bool:
         """Whether the model reads the same for two items, each as its own view has edited it."""
@@ -193,6 +193,15 @@ class View:
     def hidden_tools(self) -> list[str]:
         return self.hidden_among(self.tool_names) if self.effects.tools else []
 
+    @property
+    def offered_tools(self) -> dict[str, str]:
+        return {name: text for name, text in self.tool_definitions.items() if name not in self.hidden_tools}
+
+    @property
+    def tool_changes(self) -> object:
+        """What we add to the host's tools and take from them, to compare with another view's."""
+        return self.offers_recall, self.hidden_tools
+
     def hidden_among(self, tools: Iterable[str]) -> list[str]:
         return self.effects.hidden_among(name for name in tools if name != recall_tool.NAME)
 
@@ -227,7 +236,7 @@ class View:
         return any(pin.moves for pin in self.effects.pins.values())
 
     @cached_property
-    def _said(self) -> list[pinning.Said]:
+    def _said(self) -> list[pinning.ChatMessage]:
         """A view of the past may end with the answer that came of it."""
         asked = takewhile(
             lambda item: (item.seq, item.role) != (self.through, "assistant"), (i for _, i in self.steady)
@@ -262,8 +271,7 @@ class View:
     def omitted(self) -> set[Key]:
         """The original messages that the user took away with an omit, or with another plugin."""
         folded = [item for item in self.items if item.covers]
-        kept = {item.key for item, _ in self.originals(folded, omitted=False)}
-        return {item.key for item, _ in self.originals(folded, omitted=True)} - kept
+        return {item.key for item in beneath(folded)} - {item.key for item in self.originals(folded)}
 
     @cached_property
     def covering(self) -> dict[int, Item]:
@@ -278,8 +286,7 @@ class View:
     @cached_property
     def over(self) -> dict[str, Item]:
         """For the id of each message inside a checkpoint, a piece of that checkpoint."""
-        checkpoints = (item for item in self.items if item.is_checkpoint)
-        return {item.id: top for item, top in self.originals(checkpoints, omitted=True)}
+        return {item.id: top for top in self.items if top.is_checkpoint for item in beneath([top])}
 
     @cached_property
     def muted(self) -> set[int]:
@@ -323,25 +330,28 @@ class View:
                 keys.update(key for fold in self.edits.plan(edit).folds if fold.is_omit for key in fold.covers)
         return keys
 
-    def originals(self, items: Iterable[Item], *, omitted: bool) -> Iterator[tuple[Item, Item]]:
-        """Each logged message at or beneath the items, with the item that it lies under. Omitted ones on request."""
-        withheld = set() if omitted else self.withheld
-        for top in items:
-            stack = [top]
-            while stack:
-                item = stack.pop()
-                if item.group in withheld:
-                    continue
-                if not item.covers:
-                    yield item, top
-                elif omitted or not item.is_omit or item.edit in self.undone:
-                    stack.extend(reversed(item.covers))
+    def originals(self, items: Sequence[Item]) -> Iterator[Item]:
+        """The logged messages at or beneath the items, but for those that the user took away."""
+        withheld, stack = self.withheld, [*reversed(items)]
+        while stack:
+            item = stack.pop()
+            if item.group in withheld:
+                continue
+            if not item.covers:
+                yield item
+            elif not item.is_omit or item.edit in self.undone:
+                stack.extend(reversed(item.covers))
+
+    @property
+    def prompts(self) -> list[Item]:
+        """Those that the model reads or can recall, as edited."""
+        return self.read(item for item in self.originals(self.items) if item.is_prompt)
 
     @cached_property
     def language(self) -> Language:
         from dsh_shears.condense.language import language  # late: listing turns has no need of its patterns
 
-        prompts = [item for item, _ in self.originals(self.items, omitted=True) if item.is_prompt]
+        prompts = [item for item in beneath(self.items) if item.is_prompt]
         return language(content.entries(self.log, prompts[-LANGUAGE_PROMPTS:]))
 
     @cached_property
@@ -355,8 +365,8 @@ class View:
     @cached_property
     def needs_engine(self) -> bool:
         """Whether a request sent without the overlay would show the model something that the user changed."""
-        spent = Effects(undone=self.undone, cuts=self.effects.cuts, substitutions=self.effects.substitutions)
-        if self.effects != spent or self.replacements or self.pending:
+        in_log = Effects(undone=self.undone, cuts=self.effects.cuts, substitutions=self.effects.substitutions)
+        if self.effects != in_log or self.replacements or self.pending:
             return True
         return any(
             item.edit in self.undone or (slot != item.seq and not item.empty) or item.key in self.outdated_recalls
@@ -364,5 +374,5 @@ class View:
         )
 
 
-def _others(item: Item) -> tuple[Filter, ...]:
+def _without_replacements(item: Item) -> tuple[Filter, ...]:
     return tuple(each for each in item.filters if not isinstance(each, Replacements))
