@@ -1,4 +1,4 @@
-"""Build the self-contained packages of one platform, on x86-64 Linux. See docs/releasing.md."""
+"""Build the self-contained packages of one platform, on x86-64 Linux. See docs/dev/releasing.md."""
 
 import argparse
 import shutil

@@ -1,4 +1,4 @@
-"""Run the Python side's tests on the Windows package's interpreter under Wine. See docs/releasing.md.
+"""Run the Python side's tests on the Windows package's interpreter under Wine. See docs/dev/releasing.md.
 
 The host's Windows build does not run under Wine. So the tests that need no host run there, and then the Linux host and
 the real bridge drive the Windows engine. Arguments go to pytest, and with any of them the second part is left out.

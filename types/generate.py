@@ -101,7 +101,7 @@ def routes_page(page: str) -> str:
 
 
 def generated() -> dict[Path, str]:
-    page = ROOT / "docs" / "routes.md"
+    page = ROOT / "docs" / "dev" / "routes.md"
     uploads = [route for route, each in OPERATIONS.items() if "file" in each.params.__struct_fields__]
     declared = {"routes": list(OPERATIONS), "uploads": uploads, "commands": commands.NAMES}
     bridge = ROOT / "src" / "dsh_shears" / "plugin" / "host"

@@ -10,7 +10,7 @@ from support.wire import Chat
 
 from dsh_shears.server.operations import OPERATIONS
 
-DOCS = (Path(__file__).parents[2] / "docs" / "routes.md").read_text(encoding="utf-8")
+DOCS = (Path(__file__).parents[2] / "docs" / "dev" / "routes.md").read_text(encoding="utf-8")
 ROUTES = [(operation.method, route) for route, operation in OPERATIONS.items()]
 SESSIONLESS = ("edits/status", "settings/check", "clean", "usage", "doctor")
 SECRETS = {"DEEPSEEK_API_KEY", "OPENAI_API_KEY", "GITHUB_TOKEN", "AWS_SECRET_ACCESS_KEY", "DSH_HOME"}

@@ -29,7 +29,7 @@ WINDOWS = sys.platform == "win32"
 PLATFORM = f"{sys.platform}-{'arm64' if platform.machine() == 'arm64' else 'x64'}"
 FILE = PACKAGES / f"dsh-shears-{PLATFORM}-{__version__}.tgz"
 NEXT = "99.0.0"
-pytestmark = pytest.mark.skipif("SHEARS_PACKAGES" not in os.environ, reason="build the packages: docs/releasing.md")
+pytestmark = pytest.mark.skipif("SHEARS_PACKAGES" not in os.environ, reason="build the packages: docs/dev/releasing.md")
 
 
 class Desktop:

@@ -1,4 +1,4 @@
-"""DeepSeek's published prices, as read on 2027-01-02. docs/costs.md names the source of each row.
+"""DeepSeek's published prices, as read on 2027-01-02. docs/dev/prices.md names the source of each row.
 
 https://api-docs.deepseek.com/quick_start/pricing and https://api-docs.deepseek.com/zh-cn/quick_start/pricing
 """

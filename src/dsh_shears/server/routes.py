@@ -1,4 +1,4 @@
-"""An operation over HTTP: parse its parameters strictly, run it, and choose the status. See docs/routes.md."""
+"""An operation over HTTP: parse its parameters strictly, run it, and choose the status. See docs/dev/routes.md."""
 
 import msgspec
 from msgspec import Struct
