@@ -23,7 +23,7 @@ WAYS_ROUND = {
     },
     r"effects(\(\))?\.(pins|rewrites)\b": {
         *("edits/lorebook.py", "edits/pin.py", "edits/rewrite.py", "session/checks.py", "session/copy_warnings.py"),
-        *("reports/rewrites.py", "reports/timeline.py"),
+        "reports/rewrites.py",
     },
 }
 
