@@ -10,13 +10,20 @@
 Starting a host is most of a test's cost. A test that needs no restart and no options takes `shared_host`, which lasts
 for its module: `home`, `model` and `shears` then belong to that host, and the model is reset for each test.
 A module sets its options by overriding the `shared_options` fixture (scope="module").
+
+With `"group": NAME` among those options the host outlasts the module, and serves every module in this worker that has
+the very same options. Each module gets an empty `host.workspace`. A test there judges only its own sessions, and leaves
+the host running, with the settings and the default model that it found.
+
+`shears` runs in this process, but for tests/cli and tests/install, where the process is what is tested.
 """
 
 import os
+from contextlib import ExitStack
 
 import pytest
 from support import browser as browsers
-from support.cli import Shears
+from support.cli import InProcess, Shears
 from support.hosts import launch
 
 from dsh_shears.demo.loopback import Model
@@ -40,7 +47,9 @@ def _isolated(tmp_path_factory):
         for name in ("DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL", "DSH_HOME", "DSH_AGENTS_HOME", "SHEARS_PROFILE"):
             patch.delenv(name, raising=False)
         patch.setenv("DSH_TELEMETRY_DISABLED", "1")
-        patch.setenv("NODE_COMPILE_CACHE", str(user / "compiled"))  # the suite starts hundreds of processes
+        base = tmp_path_factory.getbasetemp()
+        of_all_workers = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+        patch.setenv("NODE_COMPILE_CACHE", str(of_all_workers / "compiled"))  # the suite starts many hosts
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield
 
@@ -91,13 +100,30 @@ def shared_options():
     return {}
 
 
+@pytest.fixture(scope="session")
+def _groups():
+    """The hosts that outlast a module, by their options, and the stack that stops them."""
+    with ExitStack() as stack:
+        yield {}, stack
+
+
 @pytest.fixture(scope="module")
-def _shared(tmp_path_factory, shared_options):
-    with (
-        Model() as model,
-        launch(tmp_path_factory.mktemp("shared") / "dsh", model, start=False, **shared_options) as host,
-    ):
-        yield host, model
+def _shared(tmp_path_factory, shared_options, _groups):
+    def start(stack, group=None, **options):
+        model = stack.enter_context(Model())
+        home = tmp_path_factory.mktemp(group or "shared") / "dsh"
+        return stack.enter_context(launch(home, model, start=False, **options)), model
+
+    if "group" not in shared_options:
+        with ExitStack() as stack:
+            yield start(stack, **shared_options)
+        return
+    (running, stack), key = _groups, repr(shared_options)
+    if key in running:
+        running[key][0].workspace = tmp_path_factory.mktemp("workspace")
+    else:
+        running[key] = start(stack, **shared_options)
+    yield running[key]
 
 
 @pytest.fixture
@@ -107,11 +133,12 @@ def shared_host(_shared):
     yield host
     model.reset()
     print(*host.output, sep="\n")
+    host.output.clear()
 
 
 @pytest.fixture
-def shears(home):
-    return Shears(home)
+def shears(request, home):
+    return Shears(home) if request.path.parent.name in ("cli", "install") else InProcess(home)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 host = make_host(
     plugin=False,                   # default: installed
+    lean=True,                      # without what serves only a browser: a quarter less CPU time
     settings={"maxChars": 50},      # our row in the profile's patch, which the CLI reads too
     window=128_000,                 # default 1,000,000; the model refuses a request that does not fit
     models={"small": 64_000},       # more models with their windows, for host.select_model(session, "small")
@@ -35,12 +36,22 @@ from dsh_shears.demo.host import Host, executable, model_row
 from dsh_shears.install.install import install
 from dsh_shears.install.profile import add_bundle
 
+QUICK_START = {"insert": [{"id": "quick-start", "name": str(Path(__file__).with_name("quick_start.js"))}]}
+# Beside the `ui-` rows, what a lean host lacks. None of these adds to a request or to a session's settings.
+FOR_THE_BROWSER = (
+    *("client-hmr", "cordis-client-runner", "locale", "shortcuts", "resources", "open-in-app", "plugin-inventory"),
+    *("terminal-controller", "job-controller", "workspace-files", "workspace-changes", "session-log-download"),
+    *("message-feedback", "command-feedback", "session-projection-cache"),
+    *("preset-minimal", "preset-cordis", "cordis-host-runner", "cordis-inspect-providers"),
+)
+
 
 def launch(
     home,
     model,
     *,
     plugin=True,
+    lean=False,
     settings=None,
     window=1_000_000,
     models=None,
@@ -52,7 +63,8 @@ def launch(
     start=True,
 ):
     model.windows = {"deepseek-flash": window, **(models or {})}
-    rows = [model_row(window, models), compaction_row(window, compact_at, retain), *patches]
+    rows = [QUICK_START, *(lean_rows() if lean else ()), model_row(window, models)]
+    rows += [compaction_row(window, compact_at, retain), *patches]
     host = Host(home, home.parent / "workspace", model.url, patches=filter(None, rows), env=env)
     if plugin:
         install(home, "web")
@@ -93,14 +105,18 @@ def compaction_row(window, threshold, retain):
     config = {"headroomTokens": window // 16}  # the default, 64k, leaves a small window no room
     if threshold is not None:
         config |= {"thresholdRatio": threshold / window, "retainTokens": retain}
-    preset = copy.deepcopy(_standard_preset())
+    preset = copy.deepcopy(_default_rows()["preset-standard"]["config"])
     group = next(row for row in preset["plugins"] if row["id"] == "compaction")
     next(row for row in group["config"] if row["id"] == "compaction-basic")["config"] = config
     return {"id": "preset-standard", "config": preset}
 
 
+def lean_rows():
+    return [{"id": row, "disabled": True} for row in _default_rows() if row.startswith("ui-") or row in FOR_THE_BROWSER]
+
+
 @functools.cache
-def _standard_preset():
+def _default_rows():
     class Loader(yaml.SafeLoader):
         pass
 
@@ -108,7 +124,7 @@ def _standard_preset():
     with tempfile.TemporaryDirectory() as home:
         command = [executable(), "--profile", "web", "--dump-default-config"]
         dump = subprocess.run(command, env=os.environ | {"DSH_HOME": home}, capture_output=True, check=True).stdout
-    return next(row["config"] for row in yaml.load(dump, Loader) if row["id"] == "preset-standard")
+    return {row["id"]: row for row in yaml.load(dump, Loader)}
 
 
 def chat(host, *prompts, title=None):
