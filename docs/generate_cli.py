@@ -10,14 +10,13 @@ MARKER = "<!-- Everything below is written by generate_cli.py. -->\n"
 
 
 def page() -> str:
-    from dsh_shears.cli.main import shears  # takes its language as it loads
+    from dsh_shears.cli.main import MODULES, load, shears  # takes its language as it loads
 
     root = click.Context(shears, info_name="shears", terminal_width=100, **shears.context_settings)
+    root.meta["all"] = True
     sections = [f"\n## Commands\n\n```text\n{root.get_help()}\n```\n"]
-    for name in shears.list_commands(root):
-        command = shears.get_command(root, name)
-        assert command
-        usage = click.Context(command, root, info_name=name, help_option_names=[]).get_help()
+    for name in MODULES:
+        usage = click.Context(load(name), root, info_name=name, help_option_names=[]).get_help()
         sections.append(f"\n### {name}\n\n```text\n{usage}\n```\n")
     return TARGET.read_text(encoding="utf-8").partition(MARKER)[0] + MARKER + "".join(sections)
 

@@ -11,13 +11,13 @@ import polib
 import pytest
 
 import dsh_shears
-from dsh_shears.cli.main import MODULES, shears
+from dsh_shears.cli.main import MODULES, load
 from dsh_shears.locale.errors import STATUS
 from dsh_shears.locale.words import FOLDER, render
 
 SOURCE = Path(dsh_shears.__file__).parent
 PLURAL_FORMS = {"en": 2, "zh": 1}
-KEY_POSITION = {"tr": 0, "phrase": 0, "usage_error": 0, "render": 1}
+KEY_POSITION = {"tr": 0, "phrase": 0, "render": 1}
 PYTHON = {path: path.read_text(encoding="utf-8") for path in SOURCE.rglob("*.py")}
 COMMENT = re.compile(r"^\s*(/\*|\*|//).*", re.MULTILINE)
 SCRIPTS = {path: COMMENT.sub("", path.read_text(encoding="utf-8")) for path in SOURCE.glob("plugin/*/*.js")}
@@ -73,7 +73,7 @@ def help_uses():
     """For each command and option, the keys that may hold its help, in order."""
     for name in MODULES:
         yield [f"help.{name}"]
-        for option in shears.get_command(None, name).params:
+        for option in load(name).params:
             if isinstance(option, click.Option):
                 flag = max(option.opts, key=len).lstrip("-")
                 yield [f"help.{name}.{flag}", f"help.option.{flag}"]

@@ -103,7 +103,7 @@ def routes_page(page: str) -> str:
 def generated() -> dict[Path, str]:
     page = ROOT / "docs" / "dev" / "routes.md"
     uploads = [route for route, each in OPERATIONS.items() if "file" in each.params.__struct_fields__]
-    declared = {"routes": list(OPERATIONS), "uploads": uploads, "commands": commands.NAMES}
+    declared = {"routes": list(OPERATIONS), "uploads": uploads, "commands": commands.registered()}
     bridge = ROOT / "src" / "dsh_shears" / "plugin" / "host"
     defaults = {field.name: field.default for field in settings.fields()}
     return {

@@ -156,6 +156,7 @@ interface DropRequest {
   dry?: boolean;
   from?: number | null;
   to?: number | null;
+  topic?: number | null;
   turns?: Array<number | [number, number]> | null;
 }
 
@@ -344,8 +345,8 @@ interface Hit {
 interface ImportParams {
   sessionId?: string | null;
   file: string;
-  dry?: boolean;
   anyway?: boolean;
+  dry?: boolean;
 }
 
 interface InLanguage {
@@ -486,8 +487,9 @@ interface Offer {
 interface OmitRequest {
   sessionId?: string | null;
   dry?: boolean;
-  from: number;
+  from?: number | null;
   to?: number | null;
+  topic?: number | null;
 }
 
 interface Outcome {
@@ -566,10 +568,10 @@ interface PinRequest {
   turn?: number | null;
   answer?: boolean;
   original?: boolean;
-  id?: string | null;
-  base?: string | null;
   when?: Array<string> | null;
   depth?: number | null;
+  id?: string | null;
+  base?: string | null;
   reset?: boolean;
 }
 
@@ -994,12 +996,13 @@ interface Totals {
 interface TrimRequest {
   sessionId?: string | null;
   dry?: boolean;
+  from?: number | null;
+  to?: number | null;
+  topic?: number | null;
   mode?: "deep" | "normal" | null;
   keep?: string | null;
   fit?: string | null;
   size?: string | null;
-  from?: number | null;
-  to?: number | null;
 }
 
 interface TrimStatus {
@@ -1049,6 +1052,7 @@ interface UndropRequest {
   dry?: boolean;
   from?: number | null;
   to?: number | null;
+  topic?: number | null;
   turns?: Array<number | [number, number]> | null;
   all?: boolean;
 }

@@ -14,8 +14,16 @@ from dsh_shears.cli.main import MODULES
 MODULE = [sys.executable, "-m", "dsh_shears.cli"]
 
 
-def test_help_lists_every_command_and_version_is_the_packages(cli):
-    assert all(f"\n  {name} " in cli() for name in MODULES)
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_help_is_one_screen_with_examples_and_a_dozen_commands(shears, language):
+    lines = shears("--help", env={"SHEARS_LANG": language, "COLUMNS": "80"}).stdout.splitlines()
+    assert len(lines) <= 35 and any("--help-all" in line for line in lines)
+    assert sum(line.startswith("  shears ") for line in lines) == 3
+    assert sum(line.startswith(f"  {name} ") for line in lines for name in MODULES) == 12
+
+
+def test_help_all_lists_every_command_and_version_is_the_packages(cli):
+    assert all(f"\n  {name} " in cli("--help-all") for name in MODULES)
     assert cli("--version") == f"shears {__version__}\n"
 
 
@@ -25,9 +33,9 @@ def test_help_lists_every_command_and_version_is_the_packages(cli):
         ("turs", "'turns'"),
         ("turns", "SESSION"),
         ("sessions --limit 0", "--limit"),
-        ("show latest", "--turn or --seq"),
+        ("show latest", "one of --turn, --seq"),
         ("show latest --turn 1 --seq 0", "do not go together"),
-        ("drop latest", "--from or --topic"),
+        ("drop latest", "one of --from, --turns, --topic"),
         ("drop latest --to 3", "--to needs --from"),
         ("undrop latest --to 3", "--to needs --from"),
         ("undrop latest --from 1 --all", "do not go together"),
@@ -36,7 +44,7 @@ def test_help_lists_every_command_and_version_is_the_packages(cli):
         ("rewrite latest --turn 1 --text \udcff", "encoding"),
         ("pin latest --text a --answer", "--answer needs --turn"),
         ("search word", "--all"),
-        ("history latest --originals", "needs an ID"),
+        ("history latest --originals", "--originals needs ID"),
         ("autopilot latest default --target 5k", "Use `on`"),
         ("undo latest ", "ID is empty"),
     ],
@@ -71,7 +79,7 @@ def test_no_failure_is_a_traceback(cli, monkeypatch, error, code, cause):
     def fail(*_):
         raise error
 
-    monkeypatch.setattr("dsh_shears.session.titles.listings", fail)
+    monkeypatch.setattr("dsh_shears.cli.sessions.listings", fail)
     assert cause in cli.error("sessions", code=code)
 
 

@@ -15,6 +15,7 @@ from dsh_shears.edits.pin import PinRequest, UnpinRequest
 from dsh_shears.edits.replace import ReplaceRequest
 from dsh_shears.edits.undo import RedoRequest, UndoRequest
 from dsh_shears.locale.errors import ShearsError
+from dsh_shears.params import slash
 from dsh_shears.reports.history import history
 from dsh_shears.reports.pins import pins
 from dsh_shears.text.mentions import folded, mentions
@@ -92,7 +93,7 @@ def test_a_depth_counts_prompts_and_whole_answers(home, depth, before):
 
 def test_a_change_keeps_what_it_does_not_name(home):
     log = story(home, 1)
-    name = edit(log, PinRequest.parse('--when 林晚，晚晚 --when "old mill" --depth 2 Text --when x')).id
+    name = edit(log, slash.parse(PinRequest, '--when 林晚，晚晚 --when "old mill" --depth 2 Text --when x')).id
     words = ["林晚", "晚晚", "old mill"]
     assert rows(log) == [("Text --when x", words, 2)]
     edit(log, PinRequest(id=name, text="New"))
@@ -102,7 +103,6 @@ def test_a_change_keeps_what_it_does_not_name(home):
     assert rows(log) == [("New", [], None)]
     assert refusal(log, PinRequest(text="x", when=[" "])) == "invalid-text.pin-words"
     assert refusal(log, PinRequest(text="x", depth=-1)) == "invalid-amount.pin-depth"
-    assert PinRequest.parse("--depth two Text") is PinRequest.parse("--when") is None
 
 
 def test_pins_cannot_fill_the_window(home):

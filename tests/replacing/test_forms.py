@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from support.secrets import KEY, OTHER_KEY, PEM, PEM_LINES, leaks
 
 from dsh_shears.conversation.model import Block
-from dsh_shears.edits.replace import ReplaceRequest
 from dsh_shears.replacing.replacements import Replacements, Substitution
 
 PASSWORD = 'p@ss "w<o>rd"/\\密码'
@@ -141,8 +140,3 @@ def test_values_of_a_call_change_and_the_names_of_parameters_do_not(arguments, o
 def test_a_number_or_a_nested_name_that_holds_the_text_is_replaced_too():
     block = replacing(("4321", "PIN"))(Block("tool-call", arguments='{"pin": 4321, "env": {"4321": 7}}'))
     assert json.loads(block.arguments) == {"pin": "PIN", "env": {"PIN": 7}}
-
-
-def test_the_slash_command_takes_two_words_or_quoted_texts():
-    assert ReplaceRequest.parse('“林 晚” ""') == ReplaceRequest(old="林 晚", new="")
-    assert ReplaceRequest.parse("one") is ReplaceRequest.parse("one two three") is None

@@ -3,49 +3,38 @@
 from collections.abc import Iterator
 from itertools import groupby, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Annotated
 
-import click
+from msgspec.structs import asdict
 
 from dsh_shears.cli import outcome
-from dsh_shears.cli.params import command, json_option, open_session, session_argument
-from dsh_shears.cli.terminal import Part, clipped, columns, print_json, say, say_lines, table, tr, wrapped
+from dsh_shears.cli.command import command, finish_if_json
+from dsh_shears.cli.terminal import Part, clipped, columns, say, say_lines, table, tr, wrapped
+from dsh_shears.compare.words import Span
 from dsh_shears.locale.errors import ShearsError
-
-if TYPE_CHECKING:
-    from dsh_shears.compare.words import Span
-    from dsh_shears.reports.comparing import Comparison, Metric
-    from dsh_shears.session.session import Session
+from dsh_shears.params.declare import Arg
+from dsh_shears.params.shared import (
+    TwoTurns,
+)
+from dsh_shears.reports import comparing
+from dsh_shears.reports.comparing import Comparison, Metric
+from dsh_shears.session.session import Session
+from dsh_shears.view.lookup import current_text, message_of_turn
 
 GUTTERS = {"same": ("   ", ""), "changed": (" | ", "yellow"), "left": (" < ", "red"), "right": (" > ", "green")}
 
 
-@command()
-@session_argument
-@click.option("--a", type=int, required=True, metavar="N")
-@click.option("--b", type=int, required=True, metavar="M")
-@click.option("--diff-only", is_flag=True)
-@click.option(
-    "--files",
-    "folder",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-)
-@json_option
-def compare(name: str, a: int, b: int, diff_only: bool, folder: Path | None, as_json: bool) -> None:
-    from msgspec.structs import asdict
-
-    from dsh_shears.reports import comparing
-
-    session = open_session(name)
+@command
+def compare(
+    session: Session, params: TwoTurns, diff_only: bool = False, files: Annotated[Path | None, Arg("DIR")] = None
+) -> None:
+    a, b = params.a, params.b
     found = comparing.compare(session, a, b)
-    files = [_write(session, turn, folder) for turn in (a, b)] if folder else []
-    if as_json:
-        rows = [row for row in found.rows if not (diff_only and row.kind == "same")]
-        print_json(asdict(found) | {"rows": rows} | ({"files": files} if files else {}))
-        return
-    if files:
-        say(tr("cli.compare.wrote"), "\n", (outcome.quoted("code", "--diff", *files), "cyan"))
+    written = [_write(session, turn, files) for turn in (a, b)] if files else []
+    rows = [row for row in found.rows if not (diff_only and row.kind == "same")]
+    finish_if_json(asdict(found) | {"rows": rows} | ({"files": written} if written else {}))
+    if written:
+        say(tr("cli.compare.wrote"), "\n", (outcome.quoted("code", "--diff", *written), "cyan"))
     else:
         say_lines(_columns(found, diff_only))
         table(
@@ -59,10 +48,8 @@ def compare(name: str, a: int, b: int, diff_only: bool, folder: Path | None, as_
         say_lines([["  ", (outcome.command_line(session, "drop", "--from", turn), "cyan")] for turn in (a, b)])
 
 
-def _write(session: "Session", turn: int, folder: Path) -> str:
+def _write(session: Session, turn: int, folder: Path) -> str:
     """Never over a file that holds something else, which may be the user's merge."""
-    from dsh_shears.view.lookup import current_text, message_of_turn
-
     text = (current_text(session.view, message_of_turn(session.view, turn)) + "\n").encode()
     path = folder / f"turn-{turn}.md"
     if path.exists() and path.read_bytes() != text:
@@ -72,7 +59,7 @@ def _write(session: "Session", turn: int, folder: Path) -> str:
     return str(path)
 
 
-def _metric(metric: "Metric", a: int, b: int) -> list[Part]:
+def _metric(metric: Metric, a: int, b: int) -> list[Part]:
     def figure(value: int | str | None) -> str:
         if isinstance(value, int):
             return f"{value / 1000:,.1f} s" if metric.name == "duration" else f"{value:,}"
@@ -84,7 +71,7 @@ def _metric(metric: "Metric", a: int, b: int) -> list[Part]:
     return [(tr(f"cli.metric.{metric.name}"), "dim"), figure(metric.a), figure(metric.b), (larger, "yellow")]
 
 
-def _columns(found: "Comparison", diff_only: bool) -> Iterator[list[Part]]:
+def _columns(found: Comparison, diff_only: bool) -> Iterator[list[Part]]:
     width = (columns() - 3) // 2
     heads = [
         clipped(tr("cli.compare.side", turn=side.turn, question=side.question), width) for side in (found.a, found.b)
@@ -104,5 +91,5 @@ def _columns(found: "Comparison", diff_only: bool) -> Iterator[list[Part]]:
             yield []
 
 
-def _side(spans: "list[Span]", style: str, width: int) -> list[tuple[list[tuple[str, str]], int]]:
+def _side(spans: list[Span], style: str, width: int) -> list[tuple[list[tuple[str, str]], int]]:
     return wrapped([(span.text, style if span.changed else "") for span in spans], width)

@@ -1,43 +1,26 @@
 """The command that shows what fills a request: by kind of content, and thing by thing."""
 
-from typing import TYPE_CHECKING
+from msgspec.structs import asdict
 
-import click
-
-from dsh_shears.cli.outcome import command_line
-from dsh_shears.cli.params import at_option, command, json_option, open_session, session_argument
+from dsh_shears.cli.command import command, finish_if_json
+from dsh_shears.cli.outcome import command_line, offer_line
 from dsh_shears.cli.sessions import heading
-from dsh_shears.cli.spending import offer_line
-from dsh_shears.cli.terminal import Part, bar, headings, print_json, say, share, table, tr
-
-if TYPE_CHECKING:
-    from dsh_shears.reports.breakdown import Breakdown
-    from dsh_shears.reports.context import Reported
-    from dsh_shears.session.session import Session
+from dsh_shears.cli.terminal import Part, bar, headings, say, table, tr
+from dsh_shears.params.shared import OfRequest
+from dsh_shears.reports import context as report
+from dsh_shears.reports.breakdown import Breakdown, breakdown
+from dsh_shears.reports.context import Reported
+from dsh_shears.reports.outcome import share
+from dsh_shears.session.session import Session
 
 NAME_CHARS = 48
 
 
-@command()
-@session_argument
-@at_option
-@click.option("--each", is_flag=True)
-@json_option
-def context(name: str, at: int | None, each: bool, as_json: bool) -> None:
-    from msgspec.structs import asdict
-
-    from dsh_shears.reports import context as report
-
-    session = open_session(name)
-    found = report.context(session, at)
-    things = None
-    if each:
-        from dsh_shears.reports.breakdown import breakdown
-
-        things = breakdown(session, at)
-    if as_json:
-        print_json(asdict(found) | ({"each": things} if each else {}))
-        return
+@command
+def context(session: Session, params: OfRequest, each: bool = False) -> None:
+    at = params.at
+    found, things = report.context(session, at), breakdown(session, at) if each else None
+    finish_if_json(asdict(found) | ({"each": things} if each else {}))
     heading(session)
     window = (
         tr("cli.context.window", share=share(found.tokens, found.window), size=found.window) if found.window else ""
@@ -74,7 +57,7 @@ def context(name: str, at: int | None, each: bool, as_json: bool) -> None:
         say("\n", (tr("cli.context.each").rstrip(), "dim"), "\n", (line, "cyan"))
 
 
-def _reported(reported: "Reported | None", *, past: bool) -> None:
+def _reported(reported: Reported | None, *, past: bool) -> None:
     if reported is None:
         say(
             "\n",
@@ -94,7 +77,7 @@ def _reported(reported: "Reported | None", *, past: bool) -> None:
     table(["", ">", ""], rows, "  ")
 
 
-def _things(session: "Session", found: "Breakdown") -> None:
+def _things(session: Session, found: Breakdown) -> None:
     """Beside each thing that an edit removes stands its command. The reasons why others stay close their section."""
     for section in ("tools", "instructions", "skills", "files", "images"):
         if not (things := getattr(found, section)):
@@ -105,7 +88,11 @@ def _things(session: "Session", found: "Breakdown") -> None:
         for each in things:
             name = each.name if isinstance(each.name, str) else tr(each.name)
             name = name if len(name) <= NAME_CHARS else "…" + name[1 - NAME_CHARS :]
-            remedy = offer_line(session, each.offer) if each.offer else f"[{reasons.index(tr(each.why_not)) + 1}]"
+            remedy = (
+                offer_line(session, each.offer.route, each.offer.body)
+                if each.offer
+                else f"[{reasons.index(tr(each.why_not)) + 1}]"
+            )
             rows.append([f"{each.tokens:,}", name, (tr(each.detail), "dim"), (remedy, "cyan" if each.offer else "dim")])
         table([">", "", "", ""], rows, "  ", clip=False)
         for number, reason in enumerate(reasons, 1):

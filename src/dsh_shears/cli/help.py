@@ -27,7 +27,7 @@ class WideFormatter(click.HelpFormatter):
 def _fitted(text: str, width: int) -> str:
     return "\n\n".join(
         AS_WRITTEN + "\n".join("".join(word for word, _ in line).rstrip() for line, _ in wrapped([paragraph], width))
-        for paragraph in text.split("\n\n")
+        for paragraph in text.replace(AS_WRITTEN, "").split("\n\n")
     )
 
 

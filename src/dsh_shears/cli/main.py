@@ -16,66 +16,73 @@ from dsh_shears.cli.help import translate_click
 from dsh_shears.cli.terminal import colourful, complain, one_line, tr
 from dsh_shears.locale.errors import ShearsError
 
-SECTIONS = {  # section -> module -> commands
-    "look": {
-        "sessions": "sessions turns show topics suggest",
+MODULES = {  # of each command
+    name: module
+    for module, names in {
+        "sessions": "sessions turns show",
         "context": "context",
-        "spending": "timeline usage",
         "request": "request",
         "search": "search recall",
         "compare": "compare",
-    },
-    "edit": {
-        "cut": "drop undrop omit shrink trim digest autopilot",
-        "rewrites_and_pins": "rewrite pin unpin pins lore",
-        "attempts": "attempts",
-        "finer": "replace tools",
-    },
-    "review": {"review": "history undo redo rules audit"},
-    "setup": {
+        "spending": "timeline usage",
+        "savings": "suggest topics digest",
+        "edits": "drop undrop omit trim shrink rewrite replace pin unpin lore undo redo",
+        "lists": "pins tools attempts",
+        "autopilot": "autopilot",
+        "history": "history rules audit",
+        "stored_edits": "export import clean recover",
         "setup": "install uninstall doctor demo",
-        "importing": "import",
-        "transfer": "export clean",
-        "review": "recover",
-    },
+    }.items()
+    for name in names.split()
 }
-MODULES = {name: module for part in SECTIONS.values() for module, names in part.items() for name in names.split()}
+COMMON = {  # by section of `--help`
+    "setup": "install demo doctor",
+    "look": "sessions turns context timeline",
+    "edit": "trim drop pin history undo",
+}
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as shells report SIGINT and SIGPIPE
 
 
 class LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _command(cmd_name) if cmd_name in MODULES else None
+    """Its own `commands` have only their names and help, which is enough to list, complete and suggest them."""
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in MODULES:  # click suggests the nearest of these
-            self.commands = {name: _command(name) for name in MODULES}
-        return super().resolve_command(ctx, args)
+        name, found, rest = super().resolve_command(ctx, args)
+        return name, load(name) if name else found, rest
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for section, modules in SECTIONS.items():
-            names = " ".join(modules.values()).split()
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = {"all": " ".join(MODULES)} if ctx.meta.get("all") else COMMON
+        for section, names in sections.items():
             with formatter.section(tr(f"cli.section.{section}")):
-                formatter.write_dl([(f"{name:9}", _command(name).get_short_help_str(200)) for name in names])
+                formatter.write_dl([(f"{name:9}", str(self.commands[name].short_help)) for name in names.split()])
 
 
-def _command(name: str) -> click.Command:
-    values = vars(import_module(f"dsh_shears.cli.{MODULES[name]}")).values()
-    return next(value for value in values if isinstance(value, click.Command) and value.name == name)
+def load(name: str) -> click.Command:
+    import_module(f"dsh_shears.cli.{MODULES[name]}")
+    from dsh_shears.cli.command import COMMANDS
+
+    return COMMANDS[name]
+
+
+def _help_all(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        ctx.meta["all"] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
 
 
 translate_click()
-
-
-@click.group("shears", cls=LazyGroup, help=tr("help.shears"), context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="shears", message="%(prog)s %(version)s")
-def shears() -> None:
-    pass
+shears = LazyGroup(
+    "shears",
+    [click.Command(name, short_help=tr(f"help.{name}").partition("\n")[0]) for name in MODULES],
+    params=[click.Option(["--help-all"], is_flag=True, is_eager=True, expose_value=False, callback=_help_all)],
+    help=tr("help.shears"),
+    epilog=tr("help.shears.more"),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+click.version_option(__version__, prog_name="shears", message="%(prog)s %(version)s")(shears)
 
 
 def run(args: Sequence[str]) -> int:

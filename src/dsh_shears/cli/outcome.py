@@ -1,15 +1,16 @@
-"""How every edit is reported: before and after, the cache cost, whether it is in force yet, and the way back."""
+"""Prints an edit's outcome, and spells the commands that are offered to be pasted."""
 
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from functools import partial
 
-from dsh_shears.cli.terminal import field, literal, padded, print_json, say, share, tr
-
-if TYPE_CHECKING:
-    from dsh_shears.edits.edit import Request
-    from dsh_shears.session.outcome import Outcome
-    from dsh_shears.session.session import Session
+from dsh_shears.cli.command import finish_if_json
+from dsh_shears.cli.terminal import field, literal, say, tr
+from dsh_shears.edits.registry import REQUESTS
+from dsh_shears.params.declare import arguments
+from dsh_shears.reports.outcome import details, headline
+from dsh_shears.session.outcome import Outcome
+from dsh_shears.session.session import Session
 
 
 def quoted(*words: object) -> str:
@@ -21,52 +22,41 @@ def quoted(*words: object) -> str:
     return join(map(str, words))
 
 
-def command_line(session: "Session", verb: str, *args: object) -> str:
+def command_line(session: Session, verb: str, *args: object) -> str:
     """It names the session by id, since `latest` moves, or by path where the id would not find this log."""
     path = session.log.path.absolute()
     name = session.id if path.parent.name == session.id and _at_home(session) else path
     return quoted("shears", verb, name, *args)
 
 
-def edit(session: "Session", request: "Request", as_json: bool, export: Path | None = None) -> None:
-    """Carry out an edit and report it."""
-    from dsh_shears.session.editing import perform
+def offer_line(session: Session, route: str, body: Mapping[str, object]) -> str:
+    """The command that makes the edit that this body would, if it were posted to the route."""
+    request, words = REQUESTS[route], []
+    for each in arguments(request):
+        given = body.get(each.route_name, [])
+        for value in given if isinstance(given, list) else [given]:
+            words += [f"--{each.flag}", value][: 1 if value is True else 2]
+    return command_line(session, request.COMMAND, *words)
 
-    report(session, perform(session, request, export=export), as_json)
 
-
-def report(session: "Session | None", outcome: "Outcome", as_json: bool) -> None:
+def report(session: Session | None, outcome: Outcome) -> None:
     """With no session, it names no way back."""
-    if as_json:
-        print_json(outcome)
-        return
-    if outcome.state == "unchanged":
-        say(tr(f"unchanged.{outcome.kind}", subject=outcome.subject))
-    else:
-        _figures(outcome)
-    if talk := outcome.talk():
-        field(tr("cli.label.talk"), tr(talk))
-    if outcome.state == "pending":
-        field(tr("cli.column.state"), tr("cli.outcome.pending", why=tr("cli.pending")))
-    if outcome.saved_to:
-        literal(tr("cli.label.copy"), outcome.saved_to)
-    for caution in outcome.cautions.values():
-        field(tr("cli.label.note"), tr(caution), "yellow")
-    if not (session and outcome.id):
-        return
-    if outcome.kind == "undo":
-        literal(tr("cli.label.redo"), command_line(session, "redo", outcome.id))
-    else:
-        if reason := _out_of_reach(session):
-            field(tr("cli.label.note"), reason, "yellow")
-        literal(tr("cli.label.undo"), command_line(session, "undo", outcome.id))
+    finish_if_json(outcome)
+    say((tr(headline(outcome)), "bold"))
+    for label, words, tone in details(outcome, partial(command_line, session) if session else None):
+        text = words if isinstance(words, str) else tr(words)
+        literal(tr(label), text) if tone == "to-copy" else field(
+            tr(label), text, "yellow" if tone == "warning" else "dim"
+        )
+    if session and outcome.id and outcome.state != "undone" and (reason := _out_of_reach(session)):
+        field(tr("cli.label.note"), reason, "yellow")
 
 
-def _at_home(session: "Session") -> bool:
+def _at_home(session: Session) -> bool:
     return session.log.path.absolute().is_relative_to(session.workspace.home)
 
 
-def _out_of_reach(session: "Session") -> str | None:
+def _out_of_reach(session: Session) -> str | None:
     """Why no host will apply this edit as things stand."""
     from dsh_shears.install.install import installed_in
 
@@ -74,18 +64,3 @@ def _out_of_reach(session: "Session") -> str | None:
     if not _at_home(session):
         return tr("cli.outcome.elsewhere", home=str(home))
     return None if installed_in(home) else tr("cli.outcome.not-installed")
-
-
-def _figures(outcome: "Outcome") -> None:
-    before, after, window = outcome.tokens_before, outcome.tokens_after, outcome.window
-    if outcome.state == "dry":
-        say((tr(f"would.{outcome.kind}", subject=outcome.subject), "bold"), (tr("cli.outcome.dry"), "yellow"))
-    else:
-        say((tr(f"done.{outcome.kind}", subject=outcome.subject), "bold"))
-    digits = len(f"{max(before, after):,}")
-    change = "cli.label.adds" if after > before else "cli.label.saves"
-    for label, tokens in ("cli.label.before", before), ("cli.label.after", after), (change, abs(before - after)):
-        size = " " * (digits - len(f"{tokens:,}")) + tr("cli.tokens", n=tokens)
-        of_window = "  " + tr("cli.of-window", share=f"{share(tokens, window):>6}") if window else ""
-        say(("  " + padded(tr(label), 8), "dim"), (size, "green" if label == "cli.label.saves" else ""), of_window)
-    field(tr("cli.label.cache"), tr(outcome.cache.words()))

@@ -1,34 +1,25 @@
 """The command that prints a past request as it was sent."""
 
-from typing import TYPE_CHECKING
+from msgspec import json
 
-import click
+from dsh_shears.cli.command import command, finish_if_json
+from dsh_shears.cli.sessions import message_heading
+from dsh_shears.cli.terminal import Part, hanging, say, title, tr, when
+from dsh_shears.condense.transcript import readable
+from dsh_shears.conversation.model import Message
+from dsh_shears.params.shared import PageOfRequest
+from dsh_shears.reports import request as report
+from dsh_shears.reports.request import SentMessage, SentRequest
+from dsh_shears.session.session import Session
 
-from dsh_shears.cli.params import at_option, command, json_option, open_session, session_argument
-from dsh_shears.cli.terminal import Part, hanging, print_json, say, state, title, tr, when
 
-if TYPE_CHECKING:
-    from dsh_shears.reports.request import SentMessage, SentRequest
-
-
-@command()
-@session_argument
-@at_option
-@click.option("--changes", is_flag=True)
-@json_option
-def request(name: str, at: int | None, changes: bool, as_json: bool) -> None:
-    from msgspec import json
-
-    from dsh_shears.reports import request as report
-
-    session = open_session(name)
-    found = report.request(session, at, only_changes=changes)
-    if as_json:
-        print_json(found)
-        return
+@command
+def request(session: Session, params: PageOfRequest) -> None:
+    found = report.request(session, params.at, only_changes=params.changes)
+    finish_if_json(found)
     title(session.id, session.view.title)
     _heading(found)
-    if found.tools and not changes:
+    if found.tools and not params.changes:
         tokens = tr("cli.tokens", n=sum(tool.tokens for tool in found.tools))
         say("\n", (f"── {tr('cli.request.tools', n=len(found.tools))}", "cyan"), (f"  {tokens}", "dim"))
         for tool in found.tools:
@@ -37,7 +28,7 @@ def request(name: str, at: int | None, changes: bool, as_json: bool) -> None:
         _message(message, compared=found.previous is not None)
 
 
-def _heading(found: "SentRequest") -> None:
+def _heading(found: SentRequest) -> None:
     say(
         tr(
             "cli.request.head",
@@ -54,17 +45,10 @@ def _heading(found: "SentRequest") -> None:
         hanging(("  ", ""), (tr(change.label), "yellow"))
 
 
-def _message(message: "SentMessage", *, compared: bool) -> None:
-    from dsh_shears.condense.transcript import readable
-    from dsh_shears.conversation.model import Message
-
-    injected = message.role == "user" and message.kind != "user"
-    who = message.kind if injected else tr(f"cli.role.{message.role}")
-    facts = tr("cli.show.facts", turn=message.turn, seq=message.seq, tokens=tr("cli.tokens", n=message.tokens))
-    marks: list[Part] = [] if message.state == "kept" else ["  ", state(message.state)]
-    if compared and message.change != "same":
-        marks += ["  ", (tr(f"cli.request.{message.change}"), "green")]
-    say("\n", (f"── {who}", "cyan"), (f"  {facts}", "dim"), *marks)
+def _message(message: SentMessage, *, compared: bool) -> None:
+    changed = compared and message.change != "same"
+    marks: list[Part] = ["  ", (tr(f"cli.request.{message.change}"), "green")] if changed else []
+    say("\n", *message_heading(message), *marks)
     for block in message.content:
         if block.type == "reasoning":
             say((tr("cli.request.reasoning") + block.text.rstrip("\n"), "dim"))

@@ -6,57 +6,44 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Annotated
 
 import click
 
-from dsh_shears.cli.params import (
-    COUNT,
-    TEXT,
-    command,
-    complete_session,
-    json_option,
-    open_session,
-    open_workspace,
-    session_argument,
-    usage_error,
-)
-from dsh_shears.cli.terminal import Part, hanging, note, one_line, padded, print_json, say, state, title, tr
+from dsh_shears.cli.command import command, finish_if_json, wants_json
+from dsh_shears.cli.terminal import Part, hanging, note, one_line, padded, say, state, title, tr
+from dsh_shears.conversation.search import Matcher, matcher
+from dsh_shears.dsh.log.find import resolve
 from dsh_shears.locale.errors import ShearsError
-
-if TYPE_CHECKING:
-    from dsh_shears.conversation.search import Matcher
-    from dsh_shears.reports.search import Hit
-    from dsh_shears.session.workspace import Workspace
+from dsh_shears.params.declare import COUNT, Arg
+from dsh_shears.reports.search import Hit, search_file
+from dsh_shears.session import titles as session_titles
+from dsh_shears.session.session import Session
+from dsh_shears.session.workspace import Workspace
 
 PROGRESS_LINES = 10  # when stderr is not a terminal
 
 
-@command()
-@click.argument("words", nargs=-1, metavar="[SESSION] TEXT", type=TEXT, shell_complete=complete_session)
-@click.option("--all", "everywhere", is_flag=True)
-@click.option("--regex", is_flag=True)
-@click.option("--limit", type=COUNT, metavar="N")
-@json_option
-def search(words: tuple[str, ...], everywhere: bool, regex: bool, limit: int | None, as_json: bool) -> None:
-    from dsh_shears.conversation.search import matcher
-    from dsh_shears.dsh.log.find import resolve
-    from dsh_shears.reports.search import search_file
-
+@command
+def search(
+    workspace: Workspace,
+    words: Annotated[list[str], Arg("[SESSION] TEXT", unnamed="always")],
+    everywhere: Annotated[bool, Arg(flag="all")] = False,
+    regex: bool = False,
+    limit: Annotated[int | None, COUNT] = None,
+) -> None:
     if len(words) != (1 if everywhere else 2):
-        raise usage_error("usage.search")
+        raise click.UsageError(tr("usage.search"))
     wanted = matcher(words[-1], regex=regex)
     titles: dict[str, str] = {}
-    workspace = open_workspace()
     if everywhere:
         hits = _everywhere(workspace, wanted, titles)
     else:
         hits = search_file(workspace, resolve(workspace.home, words[0]), wanted)
-    if as_json:
+    if wants_json():
         found = list(islice(hits, limit))
         _progress("")
-        print_json(found)
-        return
+        finish_if_json(found)
     total, current = 0, None
     for hit in islice(hits, limit):
         if everywhere and hit.session != current:
@@ -70,18 +57,12 @@ def search(words: tuple[str, ...], everywhere: bool, regex: bool, limit: int | N
     note(tr("cli.search.hits", n=total) if total else tr("cli.search.none"))
 
 
-@command()
-@session_argument
-@click.argument("query", type=TEXT)
-@click.option("--limit", type=COUNT, default=10, metavar="N")
-@json_option
-def recall(name: str, query: str, limit: int, as_json: bool) -> None:
+@command
+def recall(session: Session, query: Annotated[str, Arg(unnamed="always")], limit: Annotated[int, COUNT] = 10) -> None:
     from dsh_shears.reports.recall import passages
 
-    found = passages(open_session(name), query, limit=limit)
-    if as_json:
-        print_json(found)
-        return
+    found = passages(session, query, limit=limit)
+    finish_if_json(found)
     for hit in found:
         say(*_place(hit.turn, hit.seq, hit.role))
         hanging(("  ", ""), *_marked(hit.excerpt, query))
@@ -104,10 +85,7 @@ def _progress(text: str) -> None:
         click.echo(f"\r{padded(text, 39)}\r", nl=False, err=True)
 
 
-def _everywhere(workspace: "Workspace", wanted: "Matcher", titles: dict[str, str]) -> "Iterator[Hit]":
-    from dsh_shears.reports.search import search_file
-    from dsh_shears.session import titles as session_titles
-
+def _everywhere(workspace: Workspace, wanted: Matcher, titles: dict[str, str]) -> Iterator[Hit]:
     gc.enable()  # or a cycle would keep its whole session in memory
     listings = session_titles.listings(workspace)
     for done, listing in enumerate(listings):

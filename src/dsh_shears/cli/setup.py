@@ -1,24 +1,26 @@
-"""`install`, `uninstall`, `doctor` and `demo`. Imports are late, because `--help` loads this module."""
+"""`install`, `uninstall`, `doctor` and `demo`."""
 
+import shlex
+import signal
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Annotated
 
 import click
 
+from dsh_shears.cli.command import command, finish_if_json, wants_json
 from dsh_shears.cli.language import language
-from dsh_shears.cli.params import command, json_option
-from dsh_shears.cli.terminal import padded, print_json, tr
+from dsh_shears.cli.terminal import padded, tr
 from dsh_shears.dsh.profiles import dsh_home, profiles
+from dsh_shears.install import install as setup
+from dsh_shears.install.doctor import examine
 from dsh_shears.locale.errors import ShearsError
+from dsh_shears.params.declare import Arg
 
 COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 
-profile_option = click.option(
-    "--profile",
-    metavar="NAME",
-    shell_complete=lambda _, __, start: [n for n in profiles(dsh_home()) if n.startswith(start)],
-)
+Profile = Annotated[str | None, Arg("NAME")]
 
 
 def _choose(names: list[str]) -> str:
@@ -29,50 +31,34 @@ def _choose(names: list[str]) -> str:
     raise ShearsError("several-profiles", "choose", names=names)
 
 
-@command()
-@profile_option
-@json_option
-def install(profile: str | None, as_json: bool) -> None:
-    from dsh_shears.install import install as setup
-
+@command
+def install(profile: Profile = None) -> None:
     home = dsh_home()
     profile = profile or _choose(profiles(home) or ["web"])
     refresh = profile in setup.installed_in(home)
     changed = setup.install(home, profile)
-    if as_json:
-        print_json({"profile": profile, "changed": changed})
-    elif not changed:
-        click.echo(tr("cli.install.current", profile=profile, home=home))
-    elif refresh:
-        click.echo(tr("cli.install.refreshed", profile=profile, home=home))
-    else:
-        click.echo(tr("cli.install.done", profile=profile, home=home))
+    finish_if_json({"profile": profile, "changed": changed})
+    done = "cli.install.refreshed" if refresh else "cli.install.done"
+    click.echo(tr(done if changed else "cli.install.current", profile=profile, home=home))
 
 
-@command()
-@profile_option
-@json_option
-def uninstall(profile: str | None, as_json: bool) -> None:
-    from dsh_shears.install import install as setup
+@command
+def uninstall(profile: Profile = None) -> None:
     from dsh_shears.reports.in_force import LAPSING
 
     home = dsh_home()
     if profile is None and (names := setup.installed_in(home)):
         profile = _choose(names)
     if profile is None or not setup.uninstall(home, profile):
-        if as_json:
-            print_json({"profile": profile, "changed": False})
-        else:
-            click.echo(tr("cli.uninstall.absent" if profile else "cli.uninstall.nowhere", profile=profile, home=home))
+        finish_if_json({"profile": profile, "changed": False})
+        click.echo(tr("cli.uninstall.absent" if profile else "cli.uninstall.nowhere", profile=profile, home=home))
         return
     try:
         data, counts = _census(home, profile)
     except ShearsError as error:  # a damaged store must not stand in the way of leaving
         click.echo(tr("cli.uninstall.uncounted", cause=error), err=True)
         data, counts = None, {}
-    if as_json:
-        print_json({"profile": profile, "changed": True, "edits": counts, "store": data and str(data)})
-        return
+    finish_if_json({"profile": profile, "changed": True, "edits": counts, "store": data and str(data)})
 
     def counted(kind: str) -> str:
         return tr(f"cli.uninstall.kind.{kind}") + (f" ({counts[kind]})" if counts else "")
@@ -94,32 +80,23 @@ def _census(home: Path, profile: str) -> tuple[Path, dict[str, int]]:
         return chosen.data_path(home), census(workspace)
 
 
-@command()
-@json_option
-def doctor(as_json: bool) -> None:
-    from dsh_shears.install.doctor import examine
-
-    findings = examine(dsh_home(), "en" if as_json else language())
-    if as_json:
-        print_json(findings)
-    else:
-        profile = None
-        for found in findings:
-            if found.profile != profile:
-                click.secho("\n" + tr("cli.doctor.profile", profile=(profile := found.profile)), bold=True)
-            status = click.style(padded(tr(f"cli.doctor.status.{found.status}"), 4), fg=COLOURS[found.status])
-            click.echo(f"{status}  {padded(found.check, 11)}  {found.detail}")
-            if found.fix:
-                click.echo(" " * 19 + tr("cli.doctor.fix", fix=found.fix))
-    sys.exit(any(found.status == "fail" for found in findings))
+@command
+def doctor() -> None:
+    findings, profile = examine(dsh_home(), "en" if wants_json() else language()), None
+    failed = any(found.status == "fail" for found in findings)
+    finish_if_json(findings, exit_code=failed)
+    for found in findings:
+        if found.profile != profile:
+            click.secho("\n" + tr("cli.doctor.profile", profile=(profile := found.profile)), bold=True)
+        status = click.style(padded(tr(f"cli.doctor.status.{found.status}"), 4), fg=COLOURS[found.status])
+        click.echo(f"{status}  {padded(found.check, 11)}  {found.detail}")
+        if found.fix:
+            click.echo(" " * 19 + tr("cli.doctor.fix", fix=found.fix))
+    sys.exit(failed)
 
 
-@command()
-@click.option("--no-open", is_flag=True)
-@click.option("--use-key", is_flag=True)
-def demo(no_open: bool, use_key: bool) -> None:
-    import shlex
-    import signal
+@command
+def demo(no_open: bool = False, use_key: bool = False) -> None:
     import webbrowser
 
     from dsh_shears.demo.run import running

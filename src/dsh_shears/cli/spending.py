@@ -1,78 +1,46 @@
 """Commands that show where the tokens and the money went: one session request by request, and all sessions."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Literal
 
-import click
-
+from dsh_shears.cli.command import command, finish_if_json
 from dsh_shears.cli.language import language
-from dsh_shears.cli.outcome import command_line
-from dsh_shears.cli.params import command, json_option, open_session, open_workspace, session_argument
-from dsh_shears.cli.terminal import (
-    Part,
-    bar,
-    hanging,
-    headings,
-    note,
-    print_json,
-    say,
-    short_id,
-    table,
-    title,
-    tr,
-    when,
-)
-
-if TYPE_CHECKING:
-    from dsh_shears.conversation.prices import Money
-    from dsh_shears.reports.offers import Offer
-    from dsh_shears.reports.spending import Totals
-    from dsh_shears.reports.timeline import RequestRow, Timeline
-    from dsh_shears.session.session import Session
+from dsh_shears.cli.outcome import command_line, offer_line
+from dsh_shears.cli.terminal import Part, bar, hanging, headings, note, say, short_id, table, title, tr, when
+from dsh_shears.conversation.prices import Money
+from dsh_shears.params.shared import Period
+from dsh_shears.reports import timeline as timeline_report
+from dsh_shears.reports import usage as usage_report
+from dsh_shears.reports.spending import Totals
+from dsh_shears.reports.timeline import RequestRow, Timeline
+from dsh_shears.session.session import Session
+from dsh_shears.session.workspace import Workspace
 
 BAR_CELLS = 12
 LISTED_BREAKS = 5
 FIGURES = (">calls", ">uncached", ">cached", ">output", ">hit", ">cost")
 
 
-def _money(money: "Money | None") -> str:
+def _money(money: Money | None) -> str:
     return money.text(language()) if money else "-"
 
 
-def _figures(totals: "Totals") -> list[Part]:
+def _figures(totals: Totals) -> list[Part]:
     counts = [f"{number:,}" for number in (totals.calls, totals.uncached, totals.cached, totals.output)]
     return [*counts, "-" if totals.hit_rate is None else f"{totals.hit_rate:.1%}", _money(totals.money)]
 
 
-def _gaps(totals: "Totals") -> None:
+def _gaps(totals: Totals) -> None:
     if totals.unpriced:
         say((tr("cli.spending.unpriced", n=totals.unpriced), "dim"))
     if totals.unreported:
         say((tr("cli.spending.unreported", n=totals.unreported), "dim"))
 
 
-def offer_line(session: "Session", offer: "Offer") -> str:
-    """The command that makes an offered edit."""
-    args: list[object] = ["--images"] if offer.body.get("images") else []
-    for key, option in ("hide", "--hide"), ("seqs", "--seq"):
-        if isinstance(values := offer.body.get(key), list):
-            args += [word for value in values for word in (option, value)]
-    return command_line(session, offer.route.partition("/")[0], *args)
-
-
-@command()
-@session_argument
-@click.option("--by", type=click.Choice(["request", "turn"]), default="request")
-@click.option("--breaks", is_flag=True)
-@json_option
-def timeline(name: str, by: str, breaks: bool, as_json: bool) -> None:
-    from dsh_shears.reports import timeline as report
-
-    session = open_session(name)
-    found = report.timeline(session)
-    if as_json:
-        print_json(found)
-        return
+@command
+def timeline(session: Session, by: Literal["request", "turn"] = "request", breaks: bool = False) -> None:
+    found = timeline_report.timeline(session)
+    finish_if_json(found)
     title(session.id, session.view.title)
     if not found.requests:
         say(tr("error.target-not-found.no-requests"))
@@ -83,10 +51,10 @@ def timeline(name: str, by: str, breaks: bool, as_json: bool) -> None:
     _breaks(session, found, None if breaks else LISTED_BREAKS)
 
 
-def _requests(found: "Timeline") -> None:
+def _requests(found: Timeline) -> None:
     largest = max(row.tokens for row in found.requests)
 
-    def cells(row: "RequestRow") -> list[Part]:
+    def cells(row: RequestRow) -> list[Part]:
         marks = [tr("cli.timeline.inherited")] * row.inherited + list(dict.fromkeys(tr(m.label) for m in row.marks))
         if row.cold:
             marks.insert(0, tr("cli.timeline.cold", tokens=row.cold.tokens, cause=tr(f"cause.{row.cold.cause}")))
@@ -103,7 +71,7 @@ def _requests(found: "Timeline") -> None:
     table(headings(">seq", ">turn", ">uncached", ">cached", ">output", ">cost", "", ""), map(cells, found.requests))
 
 
-def _turns(found: "Timeline") -> None:
+def _turns(found: Timeline) -> None:
     largest = max(row.tokens for row in found.turns)
     rows: list[list[Part]] = []
     for row in found.turns:
@@ -115,7 +83,7 @@ def _turns(found: "Timeline") -> None:
     table(headings(">turn", *FIGURES, ">context", "", ""), rows)
 
 
-def _totals(found: "Timeline") -> None:
+def _totals(found: Timeline) -> None:
     rows: list[list[Part]] = [
         [*_figures(totals), tr(f"cli.spending.{name}")]
         for name, totals in {
@@ -135,7 +103,7 @@ def _totals(found: "Timeline") -> None:
         say((tr("cli.spending.unread-subagents", n=unread), "yellow"))
 
 
-def _breaks(session: "Session", found: "Timeline", limit: int | None) -> None:
+def _breaks(session: Session, found: Timeline, limit: int | None) -> None:
     if not found.breaks:
         if found.answers.cached:
             say("\n", tr("cli.timeline.no-breaks"))
@@ -154,21 +122,15 @@ def _breaks(session: "Session", found: "Timeline", limit: int | None) -> None:
             hanging(("  ", ""), tr(reason))
     if len(listed) < len(cold):
         say((tr("cli.timeline.all-breaks"), "dim"), (command_line(session, "timeline", "--breaks"), "cyan"))
-    for line, offer in {offer_line(session, each.offer): each.offer for _, each in cold if each.offer}.items():
+    offers = {offer_line(session, each.offer.route, each.offer.body): each.offer for _, each in cold if each.offer}
+    for line, offer in offers.items():
         say(tr("cli.offer", label=offer.label), (f"{line} --dry", "cyan"))
 
 
-@command()
-@click.option("--since", metavar="WHEN")
-@json_option
-def usage(since: str | None, as_json: bool) -> None:
-    from dsh_shears.reports import usage as report
-
-    start = report.parse_since(since)
-    found = report.usage(open_workspace(), start)
-    if as_json:
-        print_json(found)
-        return
+@command
+def usage(workspace: Workspace, params: Period) -> None:
+    found = usage_report.usage(workspace, usage_report.parse_since(params.since))
+    finish_if_json(found)
     if found.unread:
         first = found.unread[0]
         problem = tr(first.problem.key, **first.problem.details)
@@ -190,6 +152,6 @@ def usage(since: str | None, as_json: bool) -> None:
     _gaps(found.totals)
 
 
-def _section(heading: str, rows: Sequence[tuple["Totals", str]]) -> None:
+def _section(heading: str, rows: Sequence[tuple[Totals, str]]) -> None:
     table(headings(*FIGURES, heading), [[*_figures(totals), name] for totals, name in rows])
     say()

@@ -214,11 +214,6 @@ def state(name: str) -> Part:
     return tr(f"state.{name}"), STATE_STYLES[name]
 
 
-def share(part: int, whole: int) -> str:
-    ratio = part / max(1, whole)
-    return "<0.1%" if 0 < ratio < 0.0005 else f"{ratio:.1%}"
-
-
 def span(first: int | None, last: int | None) -> str:
     return "" if not first else str(first) if first == last else f"{first}-{last}"
 

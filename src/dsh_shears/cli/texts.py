@@ -9,7 +9,6 @@ from pathlib import Path
 
 import click
 
-from dsh_shears.cli.params import usage_error
 from dsh_shears.cli.terminal import tr
 from dsh_shears.locale.errors import ShearsError
 
@@ -59,7 +58,7 @@ def edited(text: str, *, keep: bool) -> Iterator[tuple[str, Path]]:
 
     editor = _editor()
     if not (editor or sys.stdin.isatty()):
-        raise usage_error("usage.no-editor")
+        raise click.UsageError(tr("usage.no-editor"))
     handle, name = mkstemp(prefix="shears-", suffix=".md")
     os.close(handle)
     path, written = Path(name), (text + "\n").encode()

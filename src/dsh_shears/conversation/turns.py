@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dsh_shears.locale.phrase import Phrase, phrase
 
 TurnRange = tuple[int, int]  # the first and the last
+COMMAS, DASHES = ",，、", "-–—~～－"
 ALL_TURNS: TurnRange = (0, 1 << 62)
 
 
@@ -33,6 +34,6 @@ def name_turns(ranges: Iterable[TurnRange]) -> Phrase:
 
 def parse_turns(text: str) -> list[TurnRange] | None:
     """From "5-7, 9", with Chinese punctuation too. None if it is anything else."""
-    parts = re.split(r"[\s,，、]+", re.sub(r"\s*[-–—~～－]\s*", "-", text))
+    parts = re.split(rf"[\s{COMMAS}]+", re.sub(rf"\s*[{DASHES}]\s*", "-", text))
     found = [re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", part) for part in parts]
     return [(int(match[1]), int(match[2] or match[1])) for match in found if match] if all(found) else None

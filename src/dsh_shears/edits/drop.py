@@ -1,17 +1,17 @@
 """Drop and undrop: a switch on whole turns, which leaves the log alone."""
 
-from typing import ClassVar, Self
+from typing import Annotated, Self
 
-from msgspec import field
 from msgspec.structs import replace
 
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
-from dsh_shears.conversation.turns import TurnRange, name_turns, parse_turns, turn_ranges
-from dsh_shears.edits.edit import Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
+from dsh_shears.conversation.turns import TurnRange, name_turns, turn_ranges
+from dsh_shears.edits.edit import Change, Edit, Fork, RangeRequest, Snapshot, Status, active_unless, logged
 from dsh_shears.edits.retry import ChooseRequest
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
+from dsh_shears.params.declare import Arg
 from dsh_shears.view import ranges
 from dsh_shears.view.effects import Effects
 from dsh_shears.view.view import View
@@ -69,26 +69,17 @@ def _checkpoint_over(view: View, turns: list[int]) -> str | None:
     return next((view.covering[turn].edit for turn in turns if turn in view.covering), None)
 
 
-class TurnsRequest(Request, frozen=True, kw_only=True):
-    first: int | None = field(default=None, name="from")
-    last: int | None = field(default=None, name="to")
-    turns: list[int | TurnRange] | None = None
+class TurnsRequest(RangeRequest, frozen=True, kw_only=True):
+    turns: Annotated[list[int | TurnRange] | None, Arg("5-7", unnamed="in-slash", parser="turns")] = None
 
     def listed(self, view: View) -> list[int]:
-        if (self.first is None) == (self.turns is None) or (self.first is None and self.last is not None):
-            raise ShearsError("invalid-body", "one-of", names=["from", "turns"])
-        if self.first is not None:
-            return list(ranges.check_turns(view, self.first, self.last))
         given = ((each, each) if isinstance(each, int) else each for each in self.turns or ())
-        return sorted({turn for first, last in given for turn in ranges.check_turns(view, first, last)})
-
-    @classmethod
-    def parse(cls, line: str) -> Self | None:
-        return cls(turns=[*turns]) if (turns := parse_turns(line)) else None
+        return sorted({*self.named_turns(view), *(turn for span in given for turn in ranges.check_turns(view, *span))})
 
 
 class DropRequest(TurnsRequest, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "drop"
+    COMMAND = "drop"
+    AT_MOST_ONE = AT_LEAST_ONE = ("first", "turns", "topic")
 
     def plan(self, now: Snapshot) -> Change:
         view = now.view
@@ -104,22 +95,21 @@ class DropRequest(TurnsRequest, frozen=True, kw_only=True):
 
 
 class UndropRequest(TurnsRequest, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "undrop"
+    COMMAND = "undrop"
+    AT_MOST_ONE = ("first", "turns", "topic", "all")
 
-    all: bool = False  # every dropped turn that no checkpoint covers
+    all: bool = False  # every dropped turn that no checkpoint covers, as when none is named
 
     def plan(self, now: Snapshot) -> Change:
-        view = now.view
-        if self.all and (self.first, self.last, self.turns) != (None, None, None):
-            raise ShearsError("invalid-body", "one-of", names=["from", "turns", "all"])
-        wanted = sorted(view.dropped) if self.all else [turn for turn in self.listed(view) if turn in view.dropped]
+        view, every = now.view, (self.first, self.turns, self.topic) == (None, None, None)
+        wanted = sorted(view.dropped) if every else [turn for turn in self.listed(view) if turn in view.dropped]
         aside = [turn for turn in wanted if turn in view.attempts and view.attempts[turn].chosen != turn]
-        if len(wanted) == len(aside) == 1 and not self.all:
+        if len(wanted) == len(aside) == 1 and not every:
             return ChooseRequest(turn=aside[0]).plan(now)
         wanted = [turn for turn in wanted if turn not in aside]
         cautions = {"attempts": phrase("caution.attempts", turns=name_turns(turn_ranges(aside)))} if aside else {}
         free = [turn for turn in wanted if turn not in view.covering]
-        if not (self.all and free):
+        if not (every and free):
             ranges.require_uncovered(view, wanted)
         if not free:
             return Change("undrop", phrase("subject.no-dropped"), None, cautions=cautions)
@@ -130,7 +120,3 @@ class UndropRequest(TurnsRequest, frozen=True, kw_only=True):
                 "caution.still-covered", checkpoint=_checkpoint_over(view, left), turns=name_turns(turn_ranges(left))
             )
         return change
-
-    @classmethod
-    def parse(cls, line: str) -> Self | None:
-        return cls(all=True) if line in ("", "all") else super().parse(line)

@@ -3,16 +3,20 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from typing import ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.turns import TurnRange
+from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase
+from dsh_shears.params.declare import Arg, Params
+from dsh_shears.view import ranges
 from dsh_shears.view.effects import Effects
 from dsh_shears.view.measure import Measure
 from dsh_shears.view.plan import Plan
+from dsh_shears.view.topics import topics_of
 from dsh_shears.view.unlocked import Unlocked
 from dsh_shears.view.view import View
 
@@ -167,16 +171,10 @@ class WholeSessionEdit(Edit, frozen=True, kw_only=True):
         return [] if self.id in effects.undone else [(0, 0)]
 
 
-class Params(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
-    """The parameters of an operation. A route's query or body has exactly these fields."""
-
-    session_id: str | None = None
-
-
 class Request(Params, frozen=True, kw_only=True):
     """The parameters of an edit, and its planner."""
 
-    COMMAND: ClassVar[str] = ""  # its slash command, if it has one
+    COMMAND: ClassVar[str] = ""  # its name as a command, if it has one
     AUDITED: ClassVar[bool] = True  # whether a dry run of it is noted in the audit trail
 
     dry: bool = False
@@ -184,10 +182,22 @@ class Request(Params, frozen=True, kw_only=True):
     @abstractmethod
     def plan(self, now: Snapshot) -> Change: ...
 
-    @classmethod
-    def parse(cls, line: str) -> Self | None:
-        """From what follows the slash command. None if that is not how the command is used."""
-        return None
+
+class RangeRequest(Request, frozen=True, kw_only=True):
+    """An edit of some turns in a row, which are named by their numbers or by their topic."""
+
+    first: Annotated[int | None, Arg("N")] = field(default=None, name="from")
+    last: Annotated[int | None, Arg("M", needs="first")] = field(default=None, name="to")
+    topic: int | None = None
+
+    def named_turns(self, view: View) -> range:
+        """Empty if it names none."""
+        if self.topic is None:
+            return range(0) if self.first is None else ranges.check_turns(view, self.first, self.last)
+        topics = dict(enumerate(topics_of(view), 1))
+        if self.topic not in topics:
+            raise ShearsError("invalid-range", "topic", topic=self.topic, topics=len(topics))
+        return range(topics[self.topic].first, topics[self.topic].last + 1)
 
 
 def logged(view: View, *, turns: Iterable[int] = (), message: str | None = None) -> list[Item]:

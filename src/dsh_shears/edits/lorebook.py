@@ -1,7 +1,7 @@
 """A lorebook: many pins that come, and are undone, as one entry. Each can still be changed or removed by itself."""
 
 from collections import defaultdict
-from typing import Self
+from typing import Annotated, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from dsh_shears.edits import world_info
 from dsh_shears.edits.edit import Change, Edit, Fork, Request, Snapshot, Status
 from dsh_shears.edits.pin import latest_turn
 from dsh_shears.locale.phrase import Phrase, phrase
+from dsh_shears.params.declare import ROUTE_ONLY, Arg
 from dsh_shears.text.clipping import clip
 from dsh_shears.view.effects import Effects, Pinned
 from dsh_shears.view.pinning import RECENT
@@ -83,8 +84,10 @@ class Lorebook(Edit, frozen=True, kw_only=True, tag="lorebook"):
 
 
 class LorebookRequest(Request, frozen=True, kw_only=True):
-    file: bytes
-    name: str = ""  # of the file; it stands in if the book has no title
+    COMMAND = "lore"
+
+    file: Annotated[bytes, Arg(unnamed="always", stem="name")]
+    name: Annotated[str, ROUTE_ONLY] = ""  # of the file; it stands in if the book has no title
 
     def plan(self, now: Snapshot) -> Change:
         book = world_info.read(self.file)

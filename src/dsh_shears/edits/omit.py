@@ -1,9 +1,7 @@
 """Omit: one line in the place of whole turns."""
 
-from msgspec import field
-
 from dsh_shears.edits.cut import LogEdit
-from dsh_shears.edits.edit import Change, Request, Snapshot
+from dsh_shears.edits.edit import Change, RangeRequest, Snapshot
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.words import render
 from dsh_shears.view import ranges
@@ -14,13 +12,13 @@ class Omit(LogEdit, frozen=True, kw_only=True, tag="omit"):
     pass
 
 
-class OmitRequest(Request, frozen=True, kw_only=True):
-    first: int = field(name="from")
-    last: int | None = field(default=None, name="to")
+class OmitRequest(RangeRequest, frozen=True, kw_only=True):
+    COMMAND = "omit"
+    AT_MOST_ONE = AT_LEAST_ONE = ("first", "topic")
 
     def plan(self, now: Snapshot) -> Change:
-        view = now.view
-        items = ranges.in_turns(view, now.measure, ranges.check_turns(view, self.first, self.last))
+        view, turns = now.view, self.named_turns(now.view)
+        items = ranges.in_turns(view, now.measure, turns)
         if items and all(item.op == "omit" for item in items):
-            raise ShearsError("covered", "turn", turn=self.first, checkpoint=items[0].edit)
+            raise ShearsError("covered", "turn", turn=turns[0], checkpoint=items[0].edit)
         return Omit().over(Plan([ranges.fold(view, items, "omit", [render(view.language, "model.omitted")])]), items)

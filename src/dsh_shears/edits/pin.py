@@ -1,7 +1,6 @@
 """Pin and unpin: text that the model reads word for word, in every request or while one of its words comes up."""
 
-import re
-from typing import ClassVar, Self
+from typing import Annotated, Self
 
 from msgspec.structs import replace
 
@@ -10,6 +9,7 @@ from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.edits.edit import Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
+from dsh_shears.params.declare import ROUTE_ONLY, Arg
 from dsh_shears.text.mentions import word_list
 from dsh_shears.view.effects import Effects, Pinned
 from dsh_shears.view.lookup import current, find_message, message_of_turn, quoted
@@ -19,7 +19,6 @@ MAX_CHARS = 2_000_000  # of all the pins of a session; room for a lorebook of th
 MAX_PIN_CHARS = 100_000
 MAX_DEPTH = 1_000
 MAX_WORD_CHARS = 10_000  # of all the words of a pin
-_OPTION = re.compile(r'--(when|depth)(?:=|\s+)(?:"([^"]*)"|“([^”]*)”|(\S+))\s*')
 
 
 class Pin(Edit, frozen=True, kw_only=True, tag="pin"):
@@ -134,18 +133,20 @@ def _name(now: Snapshot, version: str) -> str:
 
 
 class PinRequest(Request, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "pin"
+    COMMAND = "pin"
+    AT_MOST_ONE = ("text", "message_id", "turn")
+    AT_LEAST_ONE = (*AT_MOST_ONE, "id")
 
-    text: str | None = None
-    message_id: str | None = None
+    text: Annotated[str | None, Arg(unnamed="in-slash", prose=True)] = None
+    message_id: Annotated[str | None, ROUTE_ONLY] = None
     turn: int | None = None  # its prompt
-    answer: bool = False  # with `turn`, its answer instead
-    original: bool = False  # the message as it was logged, even if it has been rewritten
-    id: str | None = None  # the pin to change
-    base: str | None = None  # with `id`, the version that the change was made from
-    # With `id`, the pin keeps the text, the words and the depth that are not given.
-    when: list[str] | None = None
+    answer: Annotated[bool, Arg(needs="turn")] = False  # its answer instead
+    original: Annotated[bool, ROUTE_ONLY] = False  # the message as it was logged, even if it has been rewritten
+    when: Annotated[list[str] | None, Arg("WORD")] = None
     depth: int | None = None
+    # The pin to change. It keeps the text, the words and the depth that are not given.
+    id: Annotated[str | None, Arg(flag="replace")] = None
+    base: Annotated[str | None, ROUTE_ONLY] = None  # with `id`, the version that the change was made from
     reset: bool = False  # with `id`, start from no words and no depth
 
     def plan(self, now: Snapshot) -> Change:
@@ -169,11 +170,8 @@ class PinRequest(Request, frozen=True, kw_only=True):
 
     def _text(self, view: View, old: Pinned | None) -> tuple[str, tuple[int, str] | None]:
         """And where it was copied from."""
-        given = 3 - [self.text, self.message_id, self.turn].count(None)
-        if old and not given:
+        if old and (self.text, self.message_id, self.turn) == (None, None, None):
             return old.text, None
-        if given != 1:
-            raise ShearsError("invalid-body", "one-of", names=["text", "messageId", "turn"])
         if self.text is not None:
             return view.to_store(self.text, old.text) if old else quoted(view, self.text), None
         if self.turn is None:
@@ -190,28 +188,12 @@ class PinRequest(Request, frozen=True, kw_only=True):
             raise ShearsError("invalid-amount", "pin-depth", limit=MAX_DEPTH)
         return old.when if old and self.when is None else when, old.depth if old and self.depth is None else self.depth
 
-    @classmethod
-    def parse(cls, line: str) -> Self | None:
-        """`--when WORD` and `--depth N` come before the text."""
-        options: dict[str, list[str]] = {"when": [], "depth": []}
-        while found := _OPTION.match(line):
-            options[found[1]].append(found[2] or found[3] or found[4] or "")
-            line = line[found.end() :]
-        depth = "".join(options["depth"][-1:])
-        if line.startswith(("--when", "--depth")) or (options["depth"] and not re.fullmatch(r"\d{1,9}", depth)):
-            return None
-        return cls(text=line, when=options["when"], depth=int(depth) if depth else None)
-
 
 class UnpinRequest(Request, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "unpin"
+    COMMAND = "unpin"
 
-    id: str
+    id: Annotated[str, Arg(unnamed="always")]
 
     def plan(self, now: Snapshot) -> Change:
         edit = Unpin(pin=_name(now, self.id))
         return Change("unpin", edit.subject(), edit)
-
-    @classmethod
-    def parse(cls, line: str) -> Self | None:
-        return cls(id=line) if line else None

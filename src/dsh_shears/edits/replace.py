@@ -1,7 +1,7 @@
 """Replace: one literal text for another wherever the model would read it, now and in later messages."""
 
 import re
-from typing import ClassVar, Self
+from typing import Annotated, Self
 
 from dsh_shears.conversation.entry import CHECKPOINT
 from dsh_shears.conversation.model import Block
@@ -9,6 +9,7 @@ from dsh_shears.conversation.search import argument_values
 from dsh_shears.edits.edit import Change, Request, Snapshot, WholeSessionEdit
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase, some
+from dsh_shears.params.declare import Arg
 from dsh_shears.replacing.replacements import Replacements, Substitution, is_name
 from dsh_shears.text.clipping import clip
 from dsh_shears.view.effects import Effects
@@ -17,7 +18,6 @@ from dsh_shears.view.view import View
 MAX_CHARS = 10_000  # of either text; room for a private key
 MAX_GROWTH = 4_000_000  # characters that it may add to the next request: more than any window holds
 SHOWN_CHARS, NAME_CHARS = 40, 200
-_WORD = r'"([^"]*)"|“([^”]*)”|(\S+)'
 _FILE_OF_HITS = re.compile(r"^(.+)\n((?:Line \d+: .*\n?)+)", re.MULTILINE)
 
 
@@ -63,10 +63,10 @@ class Replace(WholeSessionEdit, frozen=True, kw_only=True, tag="replace"):
 
 
 class ReplaceRequest(Request, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "replace"
+    COMMAND = "replace"
 
-    old: str
-    new: str
+    old: Annotated[str, Arg(unnamed="always")]
+    new: Annotated[str, Arg(unnamed="always")]
 
     def plan(self, now: Snapshot) -> Change:
         view, edit = now.view, Replace(old=self.old, new=self.new)
@@ -94,12 +94,6 @@ class ReplaceRequest(Request, frozen=True, kw_only=True):
         if files := _files_holding(view, edit.substitution):
             cautions["in-files"] = phrase("caution.in-files", files=some(files))
         return Change("replace", phrase("subject.places", subject=edit.subject(), n=places), edit, cautions=cautions)
-
-    @classmethod
-    def parse(cls, line: str) -> Self | None:
-        """Two words, each in quotes if it has a space."""
-        words = ["".join(groups) for groups in re.findall(_WORD, line)]
-        return cls(old=words[0], new=words[1]) if len(words) == 2 else None
 
 
 def _text_of(block: Block) -> str:

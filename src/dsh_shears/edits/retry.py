@@ -1,6 +1,6 @@
 """Retry: ask the latest question again, as it was or in other words, and choose which attempt the model reads."""
 
-from typing import ClassVar, Self
+from typing import Annotated, Self
 from uuid import uuid4
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from dsh_shears.conversation.turns import ALL_TURNS, TurnRange
 from dsh_shears.edits.edit import Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
+from dsh_shears.params.declare import Arg
 from dsh_shears.view import ranges
 from dsh_shears.view.attempts import Question
 from dsh_shears.view.effects import AttemptChoice, Effects
@@ -20,7 +21,6 @@ from dsh_shears.view.overlay import Send, sends
 from dsh_shears.view.view import View
 
 GAP = "\n\n"  # between a prompt and an instruction
-ANYWAY = "--anyway"
 NO_ATTEMPT = 0
 
 
@@ -127,12 +127,12 @@ def _read_of(view: View, question: Question) -> list[Item]:
 class RetryRequest(Request, frozen=True, kw_only=True):
     """It only plans the edit. `server/resend.py` has the host send the prompt."""
 
-    COMMAND: ClassVar[str] = "retry"
-    AUDITED: ClassVar[bool] = False  # the editor previews as the user types
+    COMMAND = "retry"
+    AUDITED = False  # the editor previews as the user types
 
     turn: int | None = None  # an attempt at the latest question; by default the one that the user last wanted
     text: str | None = None
-    instruction: str = ""
+    instruction: Annotated[str, Arg(unnamed="in-slash", prose=True)] = ""
     anyway: bool = False  # though the turn changed files, or began work that goes on
 
     def plan(self, now: Snapshot) -> Change:
@@ -167,11 +167,6 @@ class RetryRequest(Request, frozen=True, kw_only=True):
             change.cautions["not-resent"] = phrase("caution.not-resent", n=len(prompts) - 1)
         return change
 
-    @classmethod
-    def parse(cls, line: str) -> Self:
-        anyway = line.split()[:1] == [ANYWAY]
-        return cls(instruction=line.removeprefix(ANYWAY) if anyway else line, anyway=anyway)
-
 
 def message_to_send(now: Snapshot, retry: Retry) -> Send:
     """The prompt with its rewrite, images and files. An instruction replaces the one before it.
@@ -196,9 +191,9 @@ def background_to_send(view: View, retry: Retry) -> list[Send]:
 
 
 class ChooseRequest(Request, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "attempts"
+    COMMAND = "attempts"
 
-    turn: int
+    turn: Annotated[int, Arg("TURN", flag="choose", unnamed="in-slash")]
 
     def plan(self, now: Snapshot) -> Change:
         view = now.view
@@ -213,7 +208,3 @@ class ChooseRequest(Request, frozen=True, kw_only=True):
         if change.removed and any(item.turn > question.turns[-1] and item.role == "assistant" for item in view.shown):
             change.cautions["went-on"] = phrase("caution.went-on")
         return change
-
-    @classmethod
-    def parse(cls, line: str) -> Self | None:
-        return cls(turn=int(line)) if line.isdecimal() and len(line) < 10 else None

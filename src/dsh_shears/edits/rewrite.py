@@ -1,6 +1,6 @@
 """Rewrite and restore: the user's version of an answer, or of their own message. Every version is kept."""
 
-from typing import ClassVar, Self
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -71,7 +71,7 @@ def changes(now: Snapshot, message: str) -> list[Edit]:
 
 
 class RestoreRequest(Request, frozen=True, kw_only=True):
-    AUDITED: ClassVar[bool] = False  # the editor previews as the user types
+    AUDITED = False  # the editor previews as the user types
 
     message_id: str
     base_version: int | None = None  # the version that the user started from

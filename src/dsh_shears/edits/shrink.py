@@ -1,12 +1,12 @@
 """Shrink: a short stub in the place of each old tool result."""
 
-import re
-from typing import ClassVar, Self
+from typing import Annotated
 
 from dsh_shears.edits.cut import LogEdit
 from dsh_shears.edits.edit import Change, Request, Snapshot
 from dsh_shears.edits.images import plan_images
 from dsh_shears.locale.errors import ShearsError
+from dsh_shears.params.declare import Arg
 
 
 class Shrink(LogEdit, frozen=True, kw_only=True, tag="shrink"):
@@ -14,9 +14,9 @@ class Shrink(LogEdit, frozen=True, kw_only=True, tag="shrink"):
 
 
 class ShrinkRequest(Request, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "shrink"
+    COMMAND = "shrink"
 
-    seqs: list[int] | None = None  # only these messages
+    seqs: Annotated[list[int] | None, Arg("SEQ", flag="seq", unnamed="in-slash")] = None  # only these messages
     images: bool = False  # images instead of tool output
 
     def plan(self, now: Snapshot) -> Change:
@@ -29,8 +29,3 @@ class ShrinkRequest(Request, frozen=True, kw_only=True):
             raise ShearsError("invalid-target", "no-result", seq=wrong[0])
         cut = Trimmer(now.view, now.measure).shrink(None if self.seqs is None else set(self.seqs))
         return Shrink().over(cut.plan, cut.items)
-
-    @classmethod
-    def parse(cls, line: str) -> Self | None:
-        found = re.fullmatch(r"(images)?([\d\s]{0,200})", line)
-        return found and cls(images=bool(found[1]), seqs=[int(seq) for seq in found[2].split()] or None)

@@ -2,12 +2,13 @@
 
 import re
 from fnmatch import fnmatchcase
-from typing import ClassVar, Self
+from typing import Annotated, Self
 
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.edits.edit import Change, Request, Snapshot, WholeSessionEdit
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
+from dsh_shears.params.declare import Arg
 from dsh_shears.view import recall_tool
 from dsh_shears.view.effects import Effects, ToolSwitch
 from dsh_shears.view.view import View
@@ -38,14 +39,13 @@ class SwitchTools(WholeSessionEdit, frozen=True, kw_only=True, tag="tools"):
 
 
 class ToolsRequest(Request, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "tools"
+    COMMAND = "tools"
+    AT_LEAST_ONE = ("hide", "show")
 
-    hide: list[str] = []
-    show: list[str] = []
+    hide: Annotated[list[str], Arg("NAME")] = []
+    show: Annotated[list[str], Arg("NAME")] = []
 
     def plan(self, now: Snapshot) -> Change:
-        if not (self.hide or self.show):
-            raise ShearsError("invalid-body", "tools")
         view = now.view
         names = [name for name in view.tool_names if name != recall_tool.NAME]
         names += view.hidden_among(self.show)  # one of those that a pattern has hidden from the start
@@ -67,12 +67,3 @@ class ToolsRequest(Request, frozen=True, kw_only=True):
         edit.affect(effects)
         same = effects.hidden_among(names) == view.effects.hidden_among(names)
         return Change("tools", edit.subject(), None if same else edit)
-
-    @classmethod
-    def parse(cls, line: str) -> Self | None:
-        match line.split():
-            case ["hide" | "--hide", *names] if names:
-                return cls(hide=names)
-            case ["show" | "--show", *names] if names:
-                return cls(show=names)
-        return None

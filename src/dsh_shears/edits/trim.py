@@ -1,16 +1,15 @@
 """Trim: a digest in the place of older history, with no model call. A fit uses stubs first."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
-
-from msgspec import field
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from dsh_shears.conversation.protection import extent
 from dsh_shears.conversation.tokens import parse_amount
 from dsh_shears.edits.cut import LogEdit
-from dsh_shears.edits.edit import Change, Request, Snapshot
+from dsh_shears.edits.edit import Change, RangeRequest, Snapshot
 from dsh_shears.edits.shrink import Shrink
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
+from dsh_shears.params.declare import Amount, Arg
 from dsh_shears.view import ranges
 
 if TYPE_CHECKING:
@@ -42,30 +41,25 @@ def plan_fit(now: Snapshot, target: int, *, spare: int = 0) -> Change:
     return change
 
 
-class TrimRequest(Request, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "trim"
+class TrimRequest(RangeRequest, frozen=True, kw_only=True):
+    COMMAND = "trim"
+    AT_MOST_ONE = ("mode", "keep", "fit", "first", "topic")
 
-    mode: Literal["normal", "deep"] | None = None
-    keep: str | None = None
-    fit: str | None = None
-    size: str | None = None  # of the digest
-    first: int | None = field(default=None, name="from")
-    last: int | None = field(default=None, name="to")
+    mode: Annotated[Literal["normal", "deep"] | None, Arg(unnamed="in-slash")] = None
+    keep: Amount = None
+    fit: Amount = None
+    size: Amount = None  # of the digest
 
     def plan(self, now: Snapshot) -> Change:
         from dsh_shears.view.trimming import Trimmer, chosen_size, digested
 
         view = now.view
-        if [self.mode, self.keep, self.fit, self.first].count(None) < 3 or (
-            self.first is None and self.last is not None
-        ):
-            raise ShearsError("invalid-body", "one-of", names=["mode", "keep", "fit", "from"])
         if self.fit is not None:
             if self.size is not None:
                 raise ShearsError("invalid-body", "size-with-fit")
             return plan_fit(now, parse_amount(self.fit, view.log.window))
-        if self.first is not None:
-            items = ranges.in_turns(view, now.measure, ranges.check_turns(view, self.first, self.last))
+        if turns := self.named_turns(view):
+            items = ranges.in_turns(view, now.measure, turns)
         else:
             trimmer = Trimmer(view, now.measure)
             items = trimmer.older_than(
@@ -74,7 +68,3 @@ class TrimRequest(Request, frozen=True, kw_only=True):
         change = _change(digested(view, items, chosen_size(now.measure, view, items, self.size), now.unlocked))
         change.pack = self.mode == "deep"
         return change
-
-    @classmethod
-    def parse(cls, line: str) -> Self | None:
-        return cls(mode="deep" if line == "deep" else "normal") if line in ("", "normal", "deep") else None

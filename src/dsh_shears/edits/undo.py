@@ -1,9 +1,7 @@
 """Undo and redo, of our edits and of every compaction and pruning in the log, whoever made it."""
 
 from collections.abc import Iterable
-from typing import Annotated, ClassVar, Self
 
-from msgspec import Meta
 from msgspec.structs import replace
 
 from dsh_shears.conversation.model import Compaction
@@ -18,6 +16,7 @@ from dsh_shears.edits.summarize import Summarize
 from dsh_shears.edits.trim import Trim
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
+from dsh_shears.params.declare import EditId
 from dsh_shears.view.view import View
 
 _REMADE_AS = {"omit": Omit, "trim": Trim, "shrink": Shrink, "prune": Shrink}
@@ -117,16 +116,10 @@ def _latest(now: Snapshot) -> Edit | None:
     return automatic
 
 
-class EntryRequest(Request, frozen=True, kw_only=True):
-    id: Annotated[str, Meta(min_length=1)] | None = None  # an unset variable in a script must not mean the latest
+class UndoRequest(Request, frozen=True, kw_only=True):
+    COMMAND = "undo"
 
-    @classmethod
-    def parse(cls, line: str) -> Self:
-        return cls(id=line or None)
-
-
-class UndoRequest(EntryRequest, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "undo"
+    id: EditId = None
 
     def plan(self, now: Snapshot) -> Change:
         entry = _latest(now) if self.id is None else find(now, self.id)
@@ -172,8 +165,10 @@ def view_before(undo: Undo, edits: Iterable[Edit], view: View) -> View:
     return View(view.layout, earlier, view.settings, through=undo.at)
 
 
-class RedoRequest(EntryRequest, frozen=True, kw_only=True):
-    COMMAND: ClassVar[str] = "redo"
+class RedoRequest(Request, frozen=True, kw_only=True):
+    COMMAND = "redo"
+
+    id: EditId = None
 
     def plan(self, now: Snapshot) -> Change:
         for undo in redoable(now):

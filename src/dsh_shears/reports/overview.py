@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from dsh_shears.conversation.item import Item, Key
 from dsh_shears.conversation.protection import extent, standing, steps
-from dsh_shears.conversation.topics import topics as find_topics
 from dsh_shears.conversation.turns import turn_ranges
 from dsh_shears.edits.rewrite import changes
 from dsh_shears.reports.attempts import Attempts, questions, retryable
@@ -16,6 +15,7 @@ from dsh_shears.reports.context import ContextReport, context
 from dsh_shears.reports.turns import STATES, TurnState, by_turn, gists, opening, own_state, state_of
 from dsh_shears.session.session import Session
 from dsh_shears.view import ranges
+from dsh_shears.view.topics import topics_of
 from dsh_shears.view.view import View
 
 
@@ -197,11 +197,8 @@ def state(session: Session) -> State:
 
 
 def topics(session: Session) -> list[TopicRow]:
-    """Of the turns that no checkpoint covers, dropped ones included, so that a drop moves no boundary."""
-    view = session.view
-    items = [item for part in by_turn(view.items).values() for item in part if not item.empty]
     rows, found = session.cached(groups), []
-    for topic in find_topics(view.entries([view.edited(item) for item in items])):
+    for topic in topics_of(session.view):
         own = [row for row in rows if topic.first <= row.first_turn and row.last_turn <= topic.last]
         found.append(
             TopicRow(

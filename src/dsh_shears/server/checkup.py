@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from dsh_shears.bridge.rpc import Caller
-from dsh_shears.edits.edit import Params
 from dsh_shears.install import doctor
 from dsh_shears.install.findings import Diagnosis
 from dsh_shears.locale.words import Language, render
+from dsh_shears.params.declare import Params
 
 PATIENCE = 5  # seconds for each profile; the bridge gives up on an engine that is silent for 20
 

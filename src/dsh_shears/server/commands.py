@@ -1,28 +1,30 @@
-"""Slash commands: parse the line, run the operation, and answer in plain text in the session's language.
-
-A command's arguments are described by the catalogue's entry `slash.NAME.usage`, and the command by `slash.NAME`.
-"""
+"""Slash commands: parse the line, run the operation, and answer in plain text in the session's language."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Annotated, Any, NamedTuple
 
 from msgspec.structs import replace
 
-from dsh_shears.conversation.turns import parse_turns
-from dsh_shears.edits.edit import Params
-from dsh_shears.edits.lorebook import LorebookRequest
+from dsh_shears.edits.edit import Request
 from dsh_shears.edits.registry import REQUESTS
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.locale.words import Language
+from dsh_shears.params import slash
+from dsh_shears.params.declare import Arg, Params
+from dsh_shears.params.shared import CleanParams, ImportParams, RecoverParams, TwoTurns
 from dsh_shears.reports import attempts, comparing, pins, tools
 from dsh_shears.reports.context import context as context_report
+from dsh_shears.reports.outcome import details, headline
 from dsh_shears.reports.turns import excerpt
-from dsh_shears.server import checkup, file_commands, handoff
+from dsh_shears.server import checkup, handoff
 from dsh_shears.server.operations import Context
+from dsh_shears.session import cleaning, export_import
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.recovery import recover
 from dsh_shears.session.session import Session
+from dsh_shears.store.files import FOLDER_MODE
 from dsh_shears.summaries import handoff_draft
 
 COMPARE_CHARS = 6_000
@@ -30,26 +32,54 @@ BAR = 20
 LISTED_PINS = 50
 
 Lines = list[Phrase | str]
-EDITS = {request.COMMAND: request for request in REQUESTS.values() if request.COMMAND}
 
 
-def _usage(name: str) -> ShearsError:
-    return ShearsError("invalid-body", "usage", command=name, usage=phrase(f"slash.{name}.usage"))
+class Command(NamedTuple):
+    params: type[Params]
+    run: Callable[[Context, Any], Lines]
 
 
-def _outcome(outcome: Outcome) -> Lines:
-    if outcome.state == "unchanged":
-        return [phrase("slash.unchanged"), *outcome.cautions.values()]
-    before, after, window = outcome.tokens_before, outcome.tokens_after, outcome.window
-    line = phrase(
-        "slash.done",
-        done=phrase(f"done.{outcome.kind}", subject=outcome.subject),
-        before=before,
-        after=after,
-        share=phrase("slash.change", share=f"{(after - before) / window:+z.1%}") if window else "",
-        back=phrase("slash.way-forward" if outcome.kind == "undo" else "slash.way-back", id=outcome.id),
-    )
-    return [line, outcome.cache.words(), *filter(None, [outcome.talk()]), *outcome.cautions.values()]
+class HandoffCommand(Params, frozen=True, kw_only=True):
+    goal: Annotated[str, Arg(unnamed="always", prose=True)] = ""
+    start: bool = False  # without it, the text is only shown
+
+
+class ExportCommand(Params, frozen=True, kw_only=True):
+    file: Annotated[str, Arg(unnamed="always")] = ""  # by default, one in our data folder
+
+
+def _worded(outcome: Outcome, command: Callable[[str, str], str] | None = None) -> Lines:
+    lines = (phrase("slash.field", label=line.label, words=line.words) for line in details(outcome, command))
+    return [headline(outcome), *lines]
+
+
+def _edit(context: Context, request: Request) -> Lines:
+    return _worded(context.edit(request), "/{} {}".format)
+
+
+def _import(context: Context, params: ImportParams) -> Lines:
+    return _worded(context.import_edits(replace(params, session_id=None)))  # into the session that the file names
+
+
+def _export(context: Context, params: ExportCommand) -> Lines:
+    exported = export_import.export(context.session(params))
+    path = slash.full_path(params.file) if params.file else context.workspace.folder / "exports"
+    if not params.file:
+        with context.workspace.store.guard():
+            path.mkdir(FOLDER_MODE, exist_ok=True)
+    return [*export_import.save(exported, path).words()]
+
+
+def _clean(context: Context, params: CleanParams) -> Lines:
+    """Alone it only lists."""
+    only = None if params.only == ["now"] else params.only
+    found = cleaning.clean(context.workspace, dry=params.dry or not params.only, only=only)
+    lines: Lines = [phrase("clean.line", session=each.label, words=each.words) for each in found.removed]
+    lines += [found.words, *[phrase("slash.clean-now")] * bool(found.dry and found.removed)]
+    if found.kept:
+        lines.append(phrase("clean.kept", command="/shears clean ID"))
+        lines += [phrase("clean.line", session=each.label, words=each.words) for each in found.kept]
+    return lines
 
 
 def _report(session: Session) -> Lines:
@@ -67,26 +97,23 @@ def _report(session: Session) -> Lines:
     return [*lines, phrase("slash.reported", tokens=reported)]
 
 
-def _compare(context: Context, params: Params, line: str) -> Lines:
-    turns = [turn for each in parse_turns(line) or () for turn in dict.fromkeys(each)]
-    if len(turns) != 2:
-        raise _usage("compare")
-    result = comparing.compare(context.session(params), *turns)
+def _compare(context: Context, params: TwoTurns) -> Lines:
+    result = comparing.compare(context.session(params), params.a, params.b)
     changed = [row for row in result.rows if row.kind != "same"]
     sides = ((sign, spans) for row in changed for sign, spans in (("-", row.left), ("+", row.right)) if spans)
     text = "\n".join(f"{sign} {''.join(span.text for span in spans)}" for sign, spans in sides)
     stats = result.stats
     counts = {"n": stats.total, "same": stats.same, "changed": stats.changed, "sided": stats.one_sided}
-    head = phrase("slash.compared", a=turns[0], b=turns[1], **counts)
+    head = phrase("slash.compared", a=params.a, b=params.b, **counts)
     return [head, *filter(None, [text[:COMPARE_CHARS] + "…" * (len(text) > COMPARE_CHARS)])]
 
 
-def _recover(context: Context, params: Params, line: str) -> Lines:
+def _recover(context: Context, params: RecoverParams) -> Lines:
     workspace = context.workspace
-    return [phrase("recovered", n=recover(workspace, workspace.locate(params.session_id or ""), line or None).edits)]
+    return [phrase("recovered", n=recover(workspace, workspace.locate(params.session_id or ""), params.parent).edits)]
 
 
-def _doctor(context: Context, params: Params, line: str) -> Lines:
+def _doctor(context: Context, params: Params) -> Lines:
     language = _language(context, params.session_id or "")
     return [*checkup.lines(checkup.findings(context.workspace.home, context.call, language), language)]
 
@@ -97,11 +124,10 @@ def _language(context: Context, session_id: str) -> Language:
     return "en"
 
 
-def _handoff(context: Context, params: Params, line: str) -> Lines:
-    """It shows the text first, and starts only when it is asked again with `--start`."""
-    session, goal = context.session(params), line.removeprefix("--start").strip()
+def _handoff(context: Context, params: HandoffCommand) -> Lines:
+    session, goal = context.session(params), params.goal
     found = handoff_draft.draft(session, context.call, handoff_draft.HandoffDraftParams())
-    if goal == line:
+    if not params.start:
         return [phrase("slash.handoff.review", tokens=found.tokens, goal=goal), "", found.text]
     started = handoff.start(context.workspace, session, context.call, handoff.HandoffParams(text=found.text, goal=goal))
     return [phrase("slash.handoff.started", session=started.session)]
@@ -140,50 +166,50 @@ def _pins(session: Session) -> Lines:
     return lines or [phrase("slash.no-pins")]
 
 
-def _lore(context: Context, params: Params, line: str) -> Lines:
-    file = file_commands.named_file(line)
-    name = file_commands.full_path(line).stem
-    return _outcome(context.edit(LorebookRequest(session_id=params.session_id, file=file, name=name)))
-
-
-OTHERS: dict[str, Callable[[Context, Params, str], Lines]] = {
-    "compare": _compare,
-    "handoff": _handoff,
-    "doctor": _doctor,
-    "recover": _recover,
-    "export": file_commands.export,
-    "import": file_commands.import_,
-    "lore": _lore,
-    "clean": file_commands.clean,
+COMMANDS = {
+    **{request.COMMAND: Command(request, _edit) for request in REQUESTS.values() if request.COMMAND},
+    "compare": Command(TwoTurns, _compare),
+    "handoff": Command(HandoffCommand, _handoff),
+    "doctor": Command(Params, _doctor),
+    "recover": Command(RecoverParams, _recover),
+    "export": Command(ExportCommand, _export),
+    "import": Command(ImportParams, _import),
+    "clean": Command(CleanParams, _clean),
 }
-BARE: dict[str, Callable[[Session], Lines]] = {
-    "shears": _report,
-    "pin": _pins,
-    "tools": _tools,
-    "attempts": _attempts,
-}  # what these show with no arguments
-NAMES = ["shears", *EDITS, "compare", "handoff"]  # the others are reached through `/shears NAME`
+LISTS: dict[str, Callable[[Session], Lines]] = {"shears": _report, "pin": _pins, "tools": _tools, "attempts": _attempts}
+ONLY_UNDER_SHEARS = ("lore", "omit", "doctor", "recover", "export", "import", "clean")
+UNLOGGED = ("shears", "replace")  # the host would log their lines, and upload that log, with a key that is to go
 
 
-def _answer(context: Context, params: Params, name: str, line: str) -> Lines:
+def registered() -> dict[str, dict[str, object]]:
+    """What the bridge tells the host of each command that has a name of its own."""
+    hints = {name: slash.usage(each.params, brief=True) for name, each in COMMANDS.items()}
+    hints = {"shears": "[COMMAND]"} | {name: hint for name, hint in hints.items() if name not in ONLY_UNDER_SHEARS}
+    return {name: {"input": {"hint": hint}, "recordInput": name not in UNLOGGED} for name, hint in hints.items()}
+
+
+def _answer(context: Context, session_id: str, name: str, line: str) -> Lines:
     if name == "shears" and line:
         name, line = (*line.split(maxsplit=1), "")[:2]
-    if name in BARE and not line:
-        return BARE[name](context.session(params))
-    if name in OTHERS:
-        return OTHERS[name](context, params, line)
-    if name not in EDITS:
-        raise ShearsError("invalid-body", "command", names=[*EDITS, *OTHERS])
-    if (request := EDITS[name].parse(line)) is None:
-        raise _usage(name)
-    return _outcome(context.edit(replace(request, session_id=params.session_id)))
+    if name in LISTS and not line:
+        return LISTS[name](context.session(Params(session_id=session_id)))
+    if (command := COMMANDS.get(name)) is None:
+        raise ShearsError("invalid-body", "command", names=list(COMMANDS))
+    try:
+        params = slash.parse(command.params, line)
+    except ShearsError as error:
+        if error.code != "invalid-body":
+            raise
+        usage = f"/{'shears ' * (name in ONLY_UNDER_SHEARS)}{name} {slash.usage(command.params)}".strip()
+        raise ShearsError("invalid-body", "slash", cause=Phrase(error.key, error.details), usage=usage) from None
+    return command.run(context, replace(params, session_id=session_id))
 
 
 def run(context: Context, session_id: str, name: str, line: str) -> dict[str, str]:
     """`/shears` alone is the report. `/shears drop 5` works even where another plugin owns `/drop`."""
     context.by = "command"
     try:
-        kind, lines = "success", _answer(context, Params(session_id=session_id), name, line.strip())
+        kind, lines = "success", _answer(context, session_id, name, line.strip())
     except ShearsError as error:
         kind, lines = "error", [Phrase(error.key, error.details)]
     language = _language(context, session_id)

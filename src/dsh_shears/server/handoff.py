@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from dsh_shears.bridge import models
 from dsh_shears.bridge.rpc import Caller
 from dsh_shears.dsh.session_state import EVENTS, PROJECTIONS, SessionState
-from dsh_shears.edits.edit import Params
 from dsh_shears.edits.handoff import Handoff
 from dsh_shears.edits.history import Undo
 from dsh_shears.edits.replace import Replace
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.words import render
+from dsh_shears.params.declare import Params
 from dsh_shears.session import ancestry
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace

@@ -4,22 +4,33 @@ The routes, the bridge's lists, the browser's types and the routes page all foll
 """
 
 from collections.abc import Callable
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from dsh_shears import __version__
 from dsh_shears.bridge import live
 from dsh_shears.bridge.rpc import Caller
 from dsh_shears.dsh.log import find
-from dsh_shears.edits.edit import Params, Request
+from dsh_shears.edits.edit import Request
 from dsh_shears.edits.registry import REQUESTS
 from dsh_shears.edits.retry import RetryRequest
 from dsh_shears.edits.rewrite import RestoreRequest
 from dsh_shears.install.findings import Diagnosis
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure, Phrase
+from dsh_shears.params.declare import Params
+from dsh_shears.params.shared import (
+    AutopilotParams,
+    CleanParams,
+    ImportParams,
+    OfRequest,
+    Page,
+    PageOfRequest,
+    Period,
+    TwoTurns,
+)
 from dsh_shears.reports import (
     breakdown,
     comparing,
@@ -75,16 +86,16 @@ class Context(Struct):
             return resend.retry(session, self.call, self.by, request)
         return live.committed(session, self.call, self.by, lambda: perform(session, request))
 
-    def import_edits(self, file: bytes, *, into: str | None, dry: bool, anyway: bool) -> Outcome:
+    def import_edits(self, params: ImportParams) -> Outcome:
         """It opens the session by itself, since that may be stopped for want of these edits."""
-        if into is not None:
+        if (into := params.session_id) is not None:
             self.workspace.locate(into)
         return export_import.import_edits(
             self.workspace,
-            file,
+            params.file,
             into=into,
-            dry=dry,
-            anyway=anyway,
+            dry=params.dry,
+            anyway=params.anyway,
             flush=lambda name: self.call.ask("flush", str, sessionId=name),
         )
 
@@ -133,53 +144,12 @@ class OfRows(Params, frozen=True, kw_only=True):
     keys: list[str]
 
 
-class Page(Params, frozen=True, kw_only=True):
-    offset: Annotated[int, Meta(ge=0, le=1 << 40)] = 0
-    limit: Annotated[int, Meta(ge=1, le=500)] = 50
-
-
 class PageOfEntry(Page, frozen=True, kw_only=True):
     id: str
 
 
-class OfRequest(Params, frozen=True, kw_only=True):
-    at: int | None = None  # the seq of a past request's answer
-
-
-class PageOfRequest(Page, frozen=True, kw_only=True):
-    at: int | None = None
-    changes: bool = False
-
-
-class Period(Params, frozen=True, kw_only=True):
-    since: str | None = None
-
-
 class Query(Params, frozen=True, kw_only=True):
     query: str = ""
-
-
-class TwoTurns(Params, frozen=True, kw_only=True):
-    a: int
-    b: int
-
-
-class AutopilotParams(Params, frozen=True, kw_only=True):
-    enabled: bool | None = None  # None follows the profile again
-    threshold: str | None = None
-    target: str | None = None
-    dry: bool = False
-
-
-class ImportParams(Params, frozen=True, kw_only=True):
-    file: bytes
-    dry: bool = False
-    anyway: bool = False  # though some edits cannot be kept
-
-
-class CleanParams(Params, frozen=True, kw_only=True):
-    only: list[str] | None = None
-    dry: bool = False
 
 
 class Drafts(Params, frozen=True, kw_only=True):
@@ -320,12 +290,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
         lambda _, s, p: autopilot.configure(s, p.enabled, p.threshold, p.target, dry=p.dry),
     ),
     "export": reading(Params, export_import.Exported, lambda s, _: export_import.export(s)),
-    "import": Operation(
-        "POST",
-        ImportParams,
-        Outcome,
-        lambda c, p: c.import_edits(p.file, into=p.session_id, dry=p.dry, anyway=p.anyway),
-    ),
+    "import": Operation("POST", ImportParams, Outcome, Context.import_edits),
     "clean": Operation("POST", CleanParams, cleaning.Cleaning, _clean),
     "acp/run": acting(Params, dict[str, str], lambda c, s, _: {"text": s.view.text(acp.run(c.call, s.id))}),
     "handoff/draft": acting(

@@ -4,8 +4,8 @@ import msgspec
 from msgspec import Struct
 
 from dsh_shears.bridge.rpc import failure
-from dsh_shears.edits.edit import Params
 from dsh_shears.locale.errors import STATUS, Code, ShearsError
+from dsh_shears.params.declare import Params, checked
 from dsh_shears.server.operations import OPERATIONS, Context
 
 FIELD_CODES: dict[str, Code] = {"sessionId": "invalid-session", "messageId": "invalid-target", "text": "invalid-text"}
@@ -46,7 +46,7 @@ def serve(http: Http, context: Context) -> dict[str, object]:
             raise ShearsError("stale-install")
         if http.method != operation.method:
             raise ShearsError("method-not-allowed", method=operation.method)
-        status, body = 200, operation.run(context, _parse(http, operation.params))
+        status, body = 200, operation.run(context, checked(_parse(http, operation.params)))
     except Exception as error:
         failed = failure(error)
         status, body = STATUS[failed.code], {"error": failed}

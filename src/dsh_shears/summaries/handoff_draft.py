@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from dsh_shears.bridge.rpc import Caller
 from dsh_shears.condense import summary
-from dsh_shears.edits.edit import Params
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
+from dsh_shears.params.declare import Params
 from dsh_shears.reports import trims
 from dsh_shears.session.session import Session
 from dsh_shears.summaries.model_calls import ask_model, choose_writer

@@ -7,8 +7,8 @@ from msgspec import Struct
 from dsh_shears.condense.loss import LossReport
 from dsh_shears.condense.notes import Note
 from dsh_shears.conversation.model import Usage
-from dsh_shears.edits.edit import Params
 from dsh_shears.locale.phrase import Failure, Phrase
+from dsh_shears.params.declare import Params
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.summaries.selection import Action, GroupNote, Selection
 

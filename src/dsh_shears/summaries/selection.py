@@ -10,9 +10,9 @@ from dsh_shears.condense.notes import Note
 from dsh_shears.conversation.item import Item, Key
 from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.turns import name_turns, turn_ranges
-from dsh_shears.edits.edit import Params
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase
+from dsh_shears.params.declare import Params
 from dsh_shears.reports.overview import Group, group_parts, groups, step_parts
 from dsh_shears.reports.turns import by_turn
 from dsh_shears.session.session import Session

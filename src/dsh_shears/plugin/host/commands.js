@@ -17,17 +17,14 @@ export function registerCommands(ctx, engine) {
   function register(agent) {
     const own = registered.get(agent) ?? new Map();
     registered.set(agent, own);
-    for (const name of declared.commands) {
+    for (const [name, declaration] of Object.entries(declared.commands)) {
       if (ctx.commands.find(agent, name)) continue;
       const description = `${render("en", `slash.${name}`)} · ${render("zh", `slash.${name}`)}`;
-      const hint = render("en", `slash.${name}.usage`);
       const handler = (/** @type {any} */ { agent: { session }, rawInput, signal }) =>
         engine
           .call("command", { sessionId: session.id, name, input: rawInput }, { signal })
           .catch((error) => ({ kind: "error", text: messageOf(error) }));
-      // The host would log the line, and upload that log: a key that is to be replaced must not be in it.
-      const recordInput = !["replace", "shears"].includes(name);
-      own.set(name, agent.ctx.get("commands").register({ name, description, input: { hint }, recordInput, handler }));
+      own.set(name, agent.ctx.get("commands").register({ name, description, ...declaration, handler }));
     }
   }
 
