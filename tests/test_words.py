@@ -136,6 +136,7 @@ def test_no_entry_is_unused():
     used |= {next((key for key in keys if key in EN), "") for keys in help_uses()}
     starts = {*re.findall(r'f["\']([\w.-]+[.-])\{', python), *(f"error.{code}." for code in STATUS)} - {"help."}
     starts |= {f"{prefix}." for prefix in [*re.findall(r'\bwords\("([\w.-]+)"', scripts), "panel", "kit"]}
+    starts |= {*re.findall(r'render\("en", `([\w.-]+)\$\{', scripts)}
     used |= {key for key in EN if f'"{key}"' in scripts}
 
     def computed(key):

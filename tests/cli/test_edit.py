@@ -41,7 +41,7 @@ def test_a_dry_run_foretells_the_edit_and_the_printed_command_undoes_it(cli, log
     out = cli(*args)
     after = tokens(cli)
     assert before != after == pytest.approx(dry["tokens_after"], abs=10)  # a stub names its edit, whose id is random
-    assert f"{before:,} tokens" in out and f"{after:,} tokens" in out
+    assert f"{before:,} → {after:,} tokens" in out
     assert ("Pending" in out) == (edit[0] in ("omit", "shrink", "trim"))
     follow_undo(cli, out)
     assert tokens(cli) == before
@@ -52,7 +52,8 @@ def test_an_edit_quotes_its_saving_and_its_cache_cost(cli, log):
     dry = cli.json("drop", "latest", "--from", 1, "--dry")
     saving, cache = dry["tokens_before"] - dry["tokens_after"], dry["cache"]
     out = " ".join(cli("drop", "latest", "--from", 1).split())
-    assert f"Saves {saving:,} tokens {saving / 1e6:.1%} of the window" in out
+    before, after = dry["tokens_before"] / 1e6, dry["tokens_after"] / 1e6
+    assert f"Saves {saving:,} tokens (from {before:.1%} of the window to {after:.1%})" in out
     assert f"{cache['cold_tokens']:,} tokens miss the cache" in out
     assert f"after about {cache['payback_requests']} requests" in out
     assert "On deepseek-flash a cached token costs 2% of an uncached one." in out

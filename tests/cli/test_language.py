@@ -56,7 +56,7 @@ def test_macos_gives_its_first_language(unset, monkeypatch, tmp_path):
 @pytest.mark.parametrize("args", [[], ["search"]])
 def test_help_is_chinese_and_fits_the_terminal(shears, args):
     out = shears(*args, "--help", env=CHINESE).stdout
-    assert out.startswith("用法") and "显示此帮助" in out and "\b" not in out
+    assert out.startswith("用法") and ("显示此帮助" if args else "全部命令") in out and "\b" not in out
     assert max(map(cell_len, out.splitlines())) <= 60
 
 

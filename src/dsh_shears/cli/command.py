@@ -50,7 +50,7 @@ def command(function: Callable[..., None], request: type[Params] | None = None, 
 
     def run(**given: Any) -> None:
         typed = {key: value for key, value in given.items() if value not in (None, False, ())}
-        names = {key: _spelled(each) for key, each in declared.items()}
+        names = {key: each.spelled for key, each in declared.items()}
         values: dict[str, Any] = {}
         try:
             values |= {each.name: each.value(typed[each.name], names[each.name]) for each in own if each.name in typed}
@@ -87,10 +87,6 @@ def finish_if_json(value: object, exit_code: int = 0) -> None:
 
 def wants_json() -> bool:
     return bool(click.get_current_context().params["json"])
-
-
-def _spelled(argument: Argument) -> str:
-    return argument.metavar if argument.declared.unnamed == "always" else f"--{argument.flag}"
 
 
 def _parameter(name: str, argument: Argument, required: bool) -> click.Parameter:

@@ -71,6 +71,7 @@ class Argument:
         self.repeats = list in parts and self.declared.parser != "turns"
         default = "|".join(self.choices) or ("N" if self.kind is int else name.upper())
         self.metavar = self.declared.metavar or default
+        self.spelled = self.metavar if self.declared.unnamed == "always" else f"--{self.flag}"
 
     def value(self, typed: Any, spelled: str, path: Callable[[str], Path] = Path) -> object:
         """`typed` is True for a flag, a sequence of words if it repeats, or else a word."""

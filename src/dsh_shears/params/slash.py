@@ -35,7 +35,8 @@ def usage(params: type[Params], *, brief: bool = False) -> str:
 
 def parse(params: type[P], line: str) -> P:
     unnamed = _unnamed(params)
-    names = {each.name: each.metavar if each in unnamed else f"--{each.flag}" for each in arguments(params)}
+    names = {each.name: each.spelled for each in arguments(params)}
+    names |= {each.name: each.metavar for each in unnamed if each.metavar.isalpha()}
     if unnamed[1:] and all(each.kind is int for each in unnamed):
         line = re.sub(rf"(?<=\d)\s*[{DASHES}{COMMAS}]\s*(?=\d)", " ", line)
     typed, words = _options(params, line)
