@@ -114,7 +114,7 @@ def measure(browser, host, session: str) -> dict[str, float]:
     times["later opening"] = page.evaluate(OPEN)
     expect(panel.button("Deep trim")).to_be_enabled(timeout=60_000)
     times |= frame_times("scrolling", panel.list, SCROLL)
-    tab = panel.root.get_by_role("tab", name="Timeline")
+    tab = panel.root.get_by_role("tab", name="Cost")
     times["timeline, first opening"] = tab.evaluate(OPEN_TIMELINE)
     times |= frame_times("scrubbing", panel.root.get_by_role("slider"), SCRUB)
     panel.tab("Turns")

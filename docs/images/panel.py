@@ -16,8 +16,8 @@ from support.hosts import launch  # noqa: E402
 from support.panel import Panel  # noqa: E402
 
 WORDS = {
-    "en": {"name": "Context", "generate": "Generate preview", "trim": "Deep trim", "tab": "Timeline", "suffix": ""},
-    "zh": {"name": "上下文", "generate": "生成预览", "trim": "深度裁剪", "tab": "时间线", "suffix": "-zh"},
+    "en": {"name": "Context", "generate": "Generate preview", "trim": "Deep trim", "tab": "Cost", "suffix": ""},
+    "zh": {"name": "上下文", "generate": "生成预览", "trim": "深度裁剪", "tab": "费用", "suffix": "-zh"},
 }
 GO_ON = {"en": "Go on.", "zh": "继续。"}
 

@@ -23,7 +23,7 @@ def test_trim_takes_one_click_but_waits_for_a_running_turn(panel, shared_host, s
     expect(panel.button("Deep trim")).to_be_hidden()
     held.gate.release()
 
-    expect(panel.root.get_by_role("group", name="Deep trim")).to_contain_text(re.compile(r"k → [\d.]+k tokens.*cold"))
+    expect(panel.root.get_by_role("group", name="Deep trim")).to_contain_text(re.compile(r"k → [\d.]+k tokens.*cache"))
     panel.button("Deep trim").click()
     expect(panel.report).to_contain_text("Originals saved to")
     request = ask()
@@ -41,7 +41,7 @@ def test_undo_trim_is_not_offered_for_a_reviewed_summary_with_a_digest_in_it(pan
     panel.generate()
     with panel.page.expect_response("**/trim/status?*"):
         panel.review_and_apply()
-    expect(panel.row("Digested")).to_be_visible()
+    expect(panel.row("Trimmed")).to_be_visible()
     expect(panel.root.get_by_role("group", name="Deep trim")).to_contain_text("→")
     expect(panel.button("Undo trim")).to_be_hidden()
 
@@ -112,19 +112,20 @@ def test_the_hosts_compactions_are_its_own_show_their_sizes_and_are_undone(panel
 
 
 def test_a_suggestion_is_previewed_and_the_autopilot_is_set(panel, shared_host, session, ask):
-    savings = panel.tab("Savings")
+    savings = panel.tab("Cost")
     suggestion = savings.get_by_role("listitem").filter(has_text="bananas.txt").first
     expect(suggestion).to_contain_text(re.compile(r"cache once, for about \$0\.0+\d\d?\. .* buys room, not money"))
     expect(savings).to_contain_text("On deepseek-flash a cached token costs 2% of an uncached one.")
     suggestion.get_by_role("button").click()
-    panel.confirm("Shrink")
+    panel.confirm("Trim")
     assert ask().text.count("ripe-banana-line") < 10
 
-    savings.get_by_role("switch").click()
-    savings.get_by_label("Threshold").fill("plenty")
+    autopilot = panel.tab("Memory")
+    autopilot.get_by_role("switch").click()
+    autopilot.get_by_label("Threshold").fill("plenty")
     panel.press("Enter")
-    expect(savings.get_by_role("alert")).to_contain_text("plenty")
-    savings.get_by_label("Threshold").fill("auto")
+    expect(autopilot.get_by_role("alert")).to_contain_text("plenty")
+    autopilot.get_by_label("Threshold").fill("auto")
     panel.press("Enter")
     expect(panel.button("Save")).to_be_disabled()
     status = shared_host.get("/api/shears/autopilot/status", sessionId=session).json
@@ -148,7 +149,7 @@ def test_a_long_session_is_drawn_in_part_and_undo_warns_of_a_new_compaction(shar
     panel.press("Home", "u")
     expect(panel.dialog("Undo").get_by_role("status")).to_contain_text("compact")
     panel.press("Escape")
-    request = panel.tab("What the model reads")
+    request = panel.contents("Messages")
     expect(request).not_to_contain_text("Question 70.")
     panel.button("Last").click()
     expect(request).to_contain_text("Question 70.")
@@ -164,17 +165,17 @@ def test_with_rewrites_off_the_original_is_not_tagged_and_autopilot_follows_the_
     session = chat(host, "One", "Two")
     shears("rewrite", session, "--turn", 1, "--text", "My rewrite.")
     panel = Panel(open_page(host, session)).open()
-    request = panel.tab("What the model reads")
+    request = panel.contents("Messages")
     expect(request).to_contain_text("One")
     expect(request).not_to_contain_text(re.compile("Rewritten|My rewrite"))
 
-    savings = panel.tab("Savings")
-    savings.get_by_role("switch").click()
-    expect(savings.get_by_label("Threshold")).to_have_value("90k")
-    savings.get_by_label("Target").fill("50k")
+    autopilot = panel.tab("Memory")
+    autopilot.get_by_role("switch").click()
+    expect(autopilot.get_by_label("Threshold")).to_have_value("90k")
+    autopilot.get_by_label("Target").fill("50k")
     panel.press("Enter")
     expect(panel.button("Save")).to_be_disabled()
     configure(host.home, settings | {"autopilotThreshold": "40k"})
-    expect(savings.get_by_label("Threshold")).to_have_value("40k")
-    savings.get_by_role("switch").click()  # although the target is now above the threshold
-    expect(savings.get_by_role("switch")).not_to_be_checked()
+    expect(autopilot.get_by_label("Threshold")).to_have_value("40k")
+    autopilot.get_by_role("switch").click()  # although the target is now above the threshold
+    expect(autopilot.get_by_role("switch")).not_to_be_checked()

@@ -62,7 +62,7 @@ def test_steps_and_turns_take_different_actions_and_search_finds_what_was_folded
     panel.row("Step 1").click()
     panel.press("o")
     panel.row("榴莲").click()
-    panel.row("榴莲").get_by_role("combobox").select_option("Digest")
+    panel.row("榴莲").get_by_role("combobox").select_option("Trim")
     expect(panel.root).to_contain_text("2 ranges")
     panel.button("Generate preview").click()
     panel.review_and_apply()
@@ -75,7 +75,7 @@ def test_steps_and_turns_take_different_actions_and_search_finds_what_was_folded
 
     panel.press("/")
     panel.page.keyboard.type("DEEP-4")
-    expect(panel.rows).to_contain_text(["Digested", "deep-4"])
+    expect(panel.rows).to_contain_text(["Trimmed", "deep-4"])
     panel.press("Escape")
     expect(panel.row("apples")).to_be_visible()
 
@@ -87,7 +87,7 @@ def test_an_omitted_step_is_labelled_with_what_it_held(panel, ask):
     panel.generate()
     expect(panel.root).to_contain_text("Some steps")
     panel.review_and_apply()
-    expect(panel.row("Omitted")).to_contain_text(re.compile("Step 2.*Opening 2"))
+    expect(panel.row("Dropped, note left")).to_contain_text(re.compile("Step 2.*Opening 2"))
     expect(panel.tab("History")).not_to_contain_text("Read about bananas")
     request = ask()
     assert "Read about bananas" in request.text and 2 not in whole_turns(request)
@@ -106,7 +106,7 @@ def test_a_topic_takes_only_its_own_turns(shared_host, model, shears, visit):
     expect(topic).to_contain_text("1–6")
     topic.click()
     panel.press("o")
-    expect(panel.row("Digested")).to_have_attribute("aria-selected", "false")
+    expect(panel.row("Trimmed")).to_have_attribute("aria-selected", "false")
     panel.generate()
     panel.review_and_apply()
     assert [row["state"] for row in shears.json("turns", session)] == ["omitted"] * 6 + ["trimmed"] * 3 + ["kept"]
@@ -164,8 +164,9 @@ def test_session_text_stays_text(shared_host, model, visit):
     panel.button("Generate preview").click()
     expect(panel.root.get_by_label("Replacement text")).to_have_value(re.compile(re.escape(HOSTILE)))
     panel.review_and_apply()
-    for tab in ("Pins", "History", "What the model reads"):
+    for tab in ("Memory", "History"):
         assert_inert(panel.tab(tab))
+    assert_inert(panel.contents("Messages"))
     assert panel.page.evaluate("window.hit") is None
 
 
@@ -176,11 +177,18 @@ def test_the_command_opens_it_in_chinese_in_a_narrow_window(shared_host, session
     panel.press("Enter")
     expect(panel.list).to_be_focused()
     expect(panel.root).to_contain_text("这里显示模型在这个会话里读到了什么")
-    for tab in ("概览", "节省", "固定", "历史", "模型所读", "轮次"):
+    tabs = ["轮次", "内容", "费用", "记忆", "历史"]
+    expect(panel.root.get_by_role("tab")).to_have_text(tabs)
+    expect(panel.tab("内容").get_by_role("button", name="深度裁剪")).to_be_visible()
+    panel.tab("轮次").get_by_role("button", name="怎么选？").click()
+    expect(panel.root.get_by_role("table")).to_be_in_viewport(ratio=1)
+    expect(panel.root.get_by_role("rowheader")).to_have_text(["屏蔽", "裁剪", "总结"])
+    for tab in reversed(tabs):
         pane = panel.tab(tab)
         expect(pane).not_to_contain_text("加载中")
         assert pane.evaluate("pane => [pane, ...pane.children].every(e => e.scrollWidth <= e.clientWidth)"), tab
 
+    panel.button("怎么选？").click()
     panel.button("话题").click()
     panel.list.locator("[data-kind=topic]").first.click()
     panel.button("屏蔽").click()

@@ -1,4 +1,4 @@
-"""Lore in the Pins tab, and export, import and the clean-up in History, in Chromium on the real host."""
+"""Lore in the Memory tab, and export, import and the clean-up in History, in Chromium on the real host."""
 
 import json
 import shutil
@@ -16,7 +16,7 @@ def choose(panel, button, file):
 
 
 def test_a_pin_gets_words_and_a_depth_and_a_book_is_imported(panel, ask, tmp_path):
-    pins = panel.tab("Pins")
+    pins = panel.tab("Memory")
     pins.get_by_label("A rule or a fact").fill("Quinces are sour.")
     pins.get_by_label("Only when these words").fill("quince，榅桲")
     pins.get_by_role("button", name="Pin", exact=True).first.click()

@@ -5,7 +5,7 @@ from support.panel import RULE, whole_turns
 
 
 def test_a_suggested_rule_is_pinned_changed_and_removed(panel, ask):
-    pins = panel.tab("Pins")
+    pins = panel.tab("Memory")
     pins.get_by_role("listitem").filter(has_text=RULE).get_by_role("button", name="Pin").click()
     assert "Adds " in panel.confirm("Pin this text")
     expect(pins.get_by_role("list", name="Pinned", exact=True)).to_contain_text("tokens in every request")
@@ -23,7 +23,7 @@ def test_a_suggested_rule_is_pinned_changed_and_removed(panel, ask):
 
 def test_typed_pins_and_notes_outlive_a_change_of_tab_esc_a_network_cut_and_a_reload(panel, shears, session):
     shears("pin", session, "--text", "An old pin.")
-    new = panel.tab("Pins").get_by_label("A rule or a fact")
+    new = panel.tab("Memory").get_by_label("A rule or a fact")
     new.fill("A new pin.")
     panel.button("Edit").click()
     panel.page.keyboard.type(" Changed.")
@@ -32,7 +32,7 @@ def test_typed_pins_and_notes_outlive_a_change_of_tab_esc_a_network_cut_and_a_re
     panel.page.keyboard.type("Half a note")
     panel.press("Escape")
 
-    panel.tab("Pins")
+    panel.tab("Memory")
     panel.page.route("**/api/shears/**", lambda route: route.abort())
     expect(panel.root.get_by_role("alert")).to_contain_text("not answering")
     expect(new).to_have_value("A new pin.")
@@ -42,7 +42,7 @@ def test_typed_pins_and_notes_outlive_a_change_of_tab_esc_a_network_cut_and_a_re
     panel.reload().press("n")
     expect(panel.dialog("Add a note").get_by_role("textbox")).to_have_value("Half a note")
     panel.press("Escape")
-    expect(panel.tab("Pins").get_by_label("Pinned text")).to_have_value("An old pin. Changed.")
+    expect(panel.tab("Memory").get_by_label("Pinned text")).to_have_value("An old pin. Changed.")
     expect(new).to_have_value("A new pin.")
 
 
@@ -51,7 +51,7 @@ def test_a_pin_is_not_saved_over_a_newer_version_unasked(panel, shared_host, ses
         return shared_host.post("/api/shears/pins/put", {"sessionId": session, **body}).json
 
     name = put(text="The first version.")["id"]
-    pins = panel.tab("Pins")
+    pins = panel.tab("Memory")
     panel.button("Edit").click()
     pins.get_by_label("Pinned text").fill("My version.")
     put(id=name, text="A newer version.")
@@ -66,7 +66,7 @@ def test_a_pin_is_not_saved_over_a_newer_version_unasked(panel, shared_host, ses
 
 
 def test_the_reason_for_refusing_a_long_pin_is_in_sight_with_its_text(panel):
-    field = panel.tab("Pins").get_by_label("A rule or a fact")
+    field = panel.tab("Memory").get_by_label("A rule or a fact")
     field.fill("A line of a very long pin. " * 3800)
     field.press("Control+Enter")
     dialog = panel.dialog("Pin this text")
@@ -83,10 +83,10 @@ def test_a_note_that_is_too_long_is_edited_and_one_on_an_omitted_row_is_not_lost
     panel.press("Control+Enter")
     expect(panel.button("Generate preview")).to_be_enabled()
 
-    panel.button("Omit").click()
+    panel.button("Drop and leave a note").click()
     expect(panel.root.get_by_role("alert")).to_contain_text("keep no notes of yours")
     expect(panel.button("Generate preview")).to_be_disabled()
-    panel.button("Digest").click()
+    panel.root.get_by_role("group", name="Action for the selection").get_by_role("button", name="Trim").click()
     panel.generate()
     panel.button("Edit the note").click()
     panel.page.keyboard.type(" Wooden ones.")

@@ -29,7 +29,7 @@ def test_a_summary_is_reviewed_corrected_applied_and_undone(panel, model, ask):
     expect(panel.button("Apply")).to_be_disabled()
     panel.root.get_by_label("Replacement text").fill("The fruit was planned, in my own words.")
     expect(panel.root.get_by_role("list", name="Not in the source")).to_be_hidden()
-    panel.tab("Turns")
+    panel.button("Back to the list").click()
     expect(panel.root).to_contain_text("A preview is waiting")
 
     panel.press("Escape")
@@ -44,7 +44,7 @@ def test_a_summary_is_reviewed_corrected_applied_and_undone(panel, model, ask):
     assert whole_turns(request) == [3, 4, 5, 6]
     assert all(text in request.text for text in ("in my own words", "We chose crates over sacks.", RULE))
     assert "made_up_name" not in request.text
-    expect(panel.tab("What the model reads")).to_contain_text("Checkpoint")
+    expect(panel.contents("Messages")).to_contain_text("Checkpoint")
 
     history = panel.tab("History")
     history.get_by_role("button", name="Summarize").click()
@@ -69,7 +69,7 @@ def test_a_summary_that_is_cancelled_or_fails_changes_nothing(panel, model, ask)
     expect(panel.list).to_be_focused()
 
     panel.button("Generate preview").click()
-    panel.button("Use a digest instead").click()
+    panel.button("Trim instead").click()
     expect(panel.root).to_contain_text("0 model calls")
     panel.button("Discard").click()
     expect(panel.button("Generate preview")).to_be_enabled()
@@ -89,7 +89,7 @@ def test_an_edited_preview_holds_through_all_that_leaves_its_range_alone(panel, 
     ask()
     panel.tab("Turns")
     panel.tick("figs")
-    panel.tab("Preview")
+    panel.button("Open it").click()
     expect(panel.replacement).to_have_value("My own words.")
 
     panel.replacement.fill("My own words, typed just before a reload.")
@@ -155,7 +155,7 @@ def test_after_a_trim_from_a_terminal_the_refusal_is_shown_and_the_selection_sta
 
     shears("undo", session)
     expect(panel.root).to_contain_text("2 selected · turns 1-2")
-    panel.tab("Preview")
+    panel.button("Open it").click()
     expect(panel.root.get_by_role("alert")).to_have_count(0)
     panel.review_and_apply()
 
@@ -186,7 +186,7 @@ def test_two_tabs_share_a_preview_and_neither_loses_its_typing(panel):
     panel.tick("cherries")
     panel.generate()
     other = panel.in_another_tab()
-    other.tab("Preview")
+    other.button("Open it").click()
     other.rewrite_preview("From the second tab.")
     expect(panel.replacement).to_have_value("From the second tab.")
 

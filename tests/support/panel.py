@@ -75,6 +75,13 @@ class Panel:
         self.root.get_by_role("tab", name=name, exact=True).click()
         return self.root.get_by_role("tabpanel", name=name, exact=True)
 
+    def contents(self, name):
+        """Unfold a part of the Contents tab."""
+        fold = self.tab("Contents").get_by_role("group", name=name, exact=True)
+        if fold.get_attribute("open") is None:
+            fold.locator("summary").click()
+        return fold
+
     def row(self, text):
         return self.rows.filter(has_text=text)
 

@@ -13,7 +13,7 @@ window.__ModuleLoader__.load({
         const { failure } = panel.preview.use();
         if (!failure) return null;
         const { error, selection } = failure;
-        function digestInstead() {
+        function trimInstead() {
           /** @type {RowAction[]} */
           const choices = selection.choices.map(({ key, action }) => ({
             key,
@@ -22,8 +22,8 @@ window.__ModuleLoader__.load({
           panel.preview.generate({ ...selection, choices });
           panel.show("review");
         }
-        const digestHelps = error.code?.startsWith("summary-") || error.code === "no-route";
-        return h(Problem, { error, actions: digestHelps && h(Button, { onClick: digestInstead }, t("digestInstead")) });
+        const trimHelps = error.code?.startsWith("summary-") || error.code === "no-route";
+        return h(Problem, { error, actions: trimHelps && h(Button, { onClick: trimInstead }, t("trimInstead")) });
       };
 
       return { GenerateFailure };

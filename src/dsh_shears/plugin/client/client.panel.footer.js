@@ -20,6 +20,13 @@ window.__ModuleLoader__.load({
 .shears-remarks { max-height: 26dvh; overflow: auto }
 .shears-remarks:empty { display: none }
 .shears-remarks > * { flex: none }
+.shears-ways { position: absolute; inset: auto 8px calc(100% + 6px); max-height: 46dvh; padding: 8px 4px 8px 14px; overflow: auto;
+  background: var(--shears-surface); border-radius: var(--dsw-radius-md); box-shadow: var(--dsw-elevation-prominent) }
+.shears-ways table { width: 100%; border-collapse: collapse; caption-side: bottom; font-size: 12px; line-height: 18px; color: var(--shears-soft) }
+.shears-ways :is(th, td, caption) { padding: 3px 10px 3px 0; text-align: left; vertical-align: top }
+.shears-ways th { font-weight: 500; color: var(--shears-text) }
+.shears-ways th[scope=row] { white-space: nowrap }
+.shears-ways tr { border-bottom: .5px solid var(--shears-line) }
 .shears-keys { gap: 4px 14px }
 .shears-keys kbd { margin-right: 4px; padding: 0 5px; font: inherit; color: var(--shears-soft); border: .5px solid var(--shears-edge); border-radius: 4px }
 `);
@@ -36,22 +43,37 @@ window.__ModuleLoader__.load({
         search: "/",
       };
 
-      function Hint() {
-        const [shown, setShown] = React.useState(false);
+      const WAYS = ["drop", "trim", "summarize"];
+      const COLUMNS = ["reads", "cost", "when"];
+
+      /** A link to the table of the three ways to make a session shorter. It covers the list, and so moves no button. */
+      function Ways() {
+        const [open, setOpen] = React.useState(false);
+        const heads = COLUMNS.map((key) => h("th", { key, scope: "col" }, t(`ways.${key}`)));
+        const rows = WAYS.map((key) => {
+          const cells = COLUMNS.map((column) => h("td", { key: column }, t(`ways.${key}.${column}`)));
+          return h("tr", { key }, h("th", { scope: "row" }, t(`ways.${key}`)), cells);
+        });
+        const table = h(
+          "table",
+          { "aria-label": t("ways") },
+          h("caption", { className: "shears-faint" }, t("ways.all")),
+          h("thead", null, h("tr", null, h("td"), heads)),
+          h("tbody", null, rows),
+        );
+        return h(
+          React.Fragment,
+          null,
+          h(Button, { look: "quiet", "aria-expanded": open, onClick: () => setOpen(!open) }, t("ways")),
+          open && h("div", { className: "shears-ways" }, table),
+        );
+      }
+
+      function Keys() {
         const keys = Object.entries(SHORTCUTS).map(([name, key]) =>
           h("span", { key }, h("kbd", null, key), t(`key.${name}`)),
         );
-        return h(
-          "div",
-          { className: "shears-stack shears-faint" },
-          h(
-            "div",
-            { className: "shears-row" },
-            h("span", { className: "shears-grow" }, t("hint")),
-            h(Button, { look: "quiet", "aria-expanded": shown, onClick: () => setShown(!shown) }, t("keys")),
-          ),
-          shown && h("div", { className: "shears-row shears-wrap shears-keys" }, keys),
-        );
+        return h("div", { className: "shears-row shears-wrap shears-faint shears-keys" }, keys);
       }
 
       /** The engine's answer about a selection. `current` is false while it is still that for an earlier one.
@@ -113,13 +135,14 @@ window.__ModuleLoader__.load({
 
       /** @param {{panel: Panel}} props */
       function Waiting({ panel }) {
-        if (!panel.preview.use().preview) return null;
+        const { preview, progress } = panel.preview.use();
+        if (!preview && !progress) return null;
         const open = h(Button, { look: "quiet", onClick: () => panel.show("review") }, t("open"));
-        return h(Notice, { actions: open }, t("waiting"));
+        return h(Notice, { actions: open }, t(preview ? "waiting" : "making"));
       }
 
-      /** @type {Chunks["panel.footer"]["Footer"]} */
-      const Selection = ({ panel, overview, focusList }) => {
+      /** @param {React.ComponentProps<typeof Footer>} props */
+      function Selection({ panel, overview, focusList }) {
         const { sessionId, selection } = panel;
         const { ticked, toolOutput, instruction, model } = selection.use();
         const { progress, preview, failure } = panel.preview.use();
@@ -226,6 +249,7 @@ window.__ModuleLoader__.load({
             "div",
             { className: "shears-row shears-wrap shears-options" },
             h("div", { className: "shears-segments", role: "group", "aria-label": t("markAll") }, segments),
+            h(Ways),
             actions.has("summarize") || actions.has("digest")
               ? options
               : h("span", { className: "shears-faint" }, words.t("about.omit")),
@@ -249,7 +273,7 @@ window.__ModuleLoader__.load({
             h(Button, { look: "primary", disabled: !ready, onClick: generate }, t("generate")),
           ),
         );
-      };
+      }
 
       /** @type {Chunks["panel.footer"]["Footer"]} */
       const Footer = (props) => {
@@ -259,14 +283,21 @@ window.__ModuleLoader__.load({
         React.useEffect(() => {
           if (picked !== first.current) panel.preview.forgetFailure();
         }, [picked]);
+        const [keysShown, showKeys] = React.useState(false);
         if (Object.keys(picked.ticked).length) return h(Selection, props);
-        const remarks = h(
+        return h(
           "div",
-          { className: "shears-remarks shears-stack" },
-          h(Notes, { panel }),
-          h(Waiting, { panel }),
+          { className: "shears-bar" },
+          h("div", { className: "shears-remarks shears-stack" }, h(Notes, { panel }), h(Waiting, { panel })),
+          h(
+            "div",
+            { className: "shears-row" },
+            h("span", { className: "shears-faint shears-grow" }, t("hint")),
+            h(Ways),
+            h(Button, { look: "quiet", "aria-expanded": keysShown, onClick: () => showKeys(!keysShown) }, t("keys")),
+          ),
+          keysShown && h(Keys),
         );
-        return h("div", { className: "shears-bar" }, remarks, h(Hint));
       };
 
       return { Footer };

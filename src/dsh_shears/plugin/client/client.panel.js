@@ -17,11 +17,10 @@ window.__ModuleLoader__.load({
         { Summary },
         { Turns },
         { Review },
-        { TimelineTab },
-        { Things },
-        { Savings },
+        { Contents },
+        { Cost },
+        { AutopilotForm },
         { Pins },
-        { Finer },
         { History },
         messages,
       ] = await Promise.all([
@@ -31,11 +30,10 @@ window.__ModuleLoader__.load({
         kit.load("panel.overview"),
         kit.load("panel.turns"),
         kit.load("panel.review"),
-        kit.load("panel.timeline"),
-        kit.load("panel.breakdown"),
-        kit.load("panel.savings"),
+        kit.load("panel.contents"),
+        kit.load("panel.cost"),
+        kit.load("panel.autopilot"),
         kit.load("panel.pins"),
-        kit.load("panel.finer"),
         kit.load("panel.history"),
         kit.load("panel.messages"),
       ]);
@@ -52,7 +50,7 @@ window.__ModuleLoader__.load({
 .shears-main { position: relative; grid-area: main }
 .shears-pane { position: absolute; inset: 0; display: flex; flex-direction: column }
 .shears-pane[aria-hidden=true] { visibility: hidden }
-.shears-tabs { display: flex; grid-area: tabs; flex-wrap: wrap; gap: 0 20px; padding: 0 24px; overflow-x: auto; scrollbar-width: none; border-bottom: .5px solid var(--shears-line) }
+.shears-tabs { display: flex; grid-area: tabs; flex-wrap: wrap; gap: 0 20px; padding: 0 24px; border-bottom: .5px solid var(--shears-line) }
 .shears-tabs button { flex: none; padding: 8px 0; font: inherit; font-weight: 500; color: var(--shears-faint); background: none;
   border: 0; border-bottom: 2px solid transparent; outline-offset: -2px; cursor: pointer }
 .shears-tabs button:hover { color: var(--shears-text) }
@@ -60,12 +58,13 @@ window.__ModuleLoader__.load({
 @media (max-width: 899px) {
   .shears-layout { grid-template: "tabs" auto "report" auto "main" minmax(0, 1fr) / minmax(0, 1fr) }
   .shears-tabs { column-gap: 16px }
+  .shears-summary > :first-child > .shears-button { display: none }
   .shears-welcome { margin-inline: 16px }
   .shears-panel .shears-page, .shears-panel .shears-bar, .shears-tabs, .shears-report { padding-inline: 16px }
   .shears-panel > .shears-dialog-head { padding: 14px 12px 4px 16px }
 }
-@media (max-width: 560px) { .shears-tabs { flex-wrap: nowrap } }
 `);
+      const TABS = /** @type {const} */ (["turns", "contents", "cost", "memory", "history"]);
       const WELCOMED = "dsh-shears-welcomed";
       const narrowWindow = matchMedia("(max-width: 899px)");
       /** @param {() => void} changed */
@@ -74,23 +73,18 @@ window.__ModuleLoader__.load({
         return () => narrowWindow.removeEventListener("change", changed);
       }
 
-      /** @param {{tabs: PanelTab[], tab: PanelTab, onPick: (tab: PanelTab) => void}} props */
-      function Tabs({ tabs, tab, onPick }) {
-        const list = React.useRef(/** @type {HTMLElement | null} */ (null));
-        React.useEffect(
-          () => void list.current?.children[tabs.indexOf(tab)].scrollIntoView({ block: "nearest" }),
-          [tab],
-        );
+      /** @param {{tab: PanelTab, onPick: (tab: PanelTab) => void}} props */
+      function Tabs({ tab, onPick }) {
         /** @param {React.KeyboardEvent<HTMLElement>} event */
         function onKeyDown(event) {
-          const at = tabs.indexOf(tab);
-          const to = { ArrowLeft: at + tabs.length - 1, ArrowRight: at + 1, Home: 0, End: tabs.length - 1 }[event.key];
+          const at = TABS.indexOf(tab);
+          const to = { ArrowLeft: at + TABS.length - 1, ArrowRight: at + 1, Home: 0, End: TABS.length - 1 }[event.key];
           if (to === undefined) return;
           event.preventDefault();
-          onPick(tabs[to % tabs.length]);
-          /** @type {HTMLElement} */ (event.currentTarget.children[to % tabs.length]).focus();
+          onPick(TABS[to % TABS.length]);
+          /** @type {HTMLElement} */ (event.currentTarget.children[to % TABS.length]).focus();
         }
-        const buttons = tabs.map((name) =>
+        const buttons = TABS.map((name) =>
           h(
             "button",
             {
@@ -104,7 +98,7 @@ window.__ModuleLoader__.load({
             t(`tab.${name}`),
           ),
         );
-        return h("div", { ref: list, className: "shears-tabs", role: "tablist", onKeyDown }, buttons);
+        return h("div", { className: "shears-tabs", role: "tablist", onKeyDown }, buttons);
       }
 
       /** An edit that did not wholly land gets its warnings and no line of success.
@@ -163,7 +157,8 @@ window.__ModuleLoader__.load({
         const overview = useLast(loaded);
         const down = kit.useSession(sessionId).error ?? loaded.error;
         const status = kit.useRoute(sessionId, overview && "edits/status").data;
-        const [picked, show] = React.useState(/** @type {PanelTab} */ (reviewing ? "review" : "turns"));
+        const [picked, show] = React.useState(/** @type {PanelView} */ (reviewing ? "review" : "turns"));
+        const view = picked === "review" && !reviewing ? "turns" : picked;
         /** @type {[Outcome | null, (outcome: Outcome | null) => void]} */
         const [outcome, report] = kit.useReport(sessionId);
         const [jump, setJump] = React.useState(/** @type {Jump} */ (reviewing ? null : { turn: null }));
@@ -200,21 +195,7 @@ window.__ModuleLoader__.load({
           if (picked === "review" && !reviewing) onPick(null);
         }, [reviewing]);
 
-        const tabs = /** @type {PanelTab[]} */ (
-          [
-            narrow && "overview",
-            "turns",
-            reviewing && "review",
-            "timeline",
-            "breakdown",
-            "savings",
-            "pins",
-            "finer",
-            "history",
-            "request",
-          ].filter(Boolean)
-        );
-        const tab = tabs.includes(picked) ? picked : "turns";
+        const tab = view === "review" ? "turns" : view;
 
         /** @param {Overview} overview */
         function layout(overview) {
@@ -222,22 +203,14 @@ window.__ModuleLoader__.load({
           /** @param {...React.ReactNode} children */
           const page = (...children) => h("div", { className: "shears-page" }, ...children);
           const views = {
-            overview: () => page(summary),
             turns: () => h(Turns, { panel, overview, jump }),
-            review: () => h(Review, { panel, busy: overview.busy }),
-            timeline: () => page(h(TimelineTab, { panel, onPick })),
-            breakdown: () => page(h(Things, { panel })),
-            savings: () => page(h(Savings, { panel })),
-            pins: () => page(h(Pins, { panel })),
-            finer: () => page(h(Finer, { panel })),
+            review: () => h(Review, { panel, busy: overview.busy, onBack: () => onPick(null) }),
+            contents: () => page(narrow && summary, h(Contents, { panel })),
+            cost: () => page(h(Cost, { panel, onPick })),
+            memory: () => page(h(AutopilotForm, { sessionId }), h(Pins, { panel })),
             history: () => page(h(History, { panel })),
-            request: () =>
-              page(
-                h("div", { className: "shears-faint" }, t("requestAbout")),
-                h(messages.Messages, { panel, route: "request" }),
-              ),
           };
-          /** The list stays mounted behind other tabs, and so keeps its place. @param {PanelTab} name */
+          /** The list stays mounted behind other tabs, and so keeps its place. @param {PanelView} name */
           const pane = (name) =>
             h(
               "div",
@@ -246,15 +219,15 @@ window.__ModuleLoader__.load({
                 className: "shears-pane",
                 role: "tabpanel",
                 "aria-label": t(`tab.${name}`),
-                "aria-hidden": name !== tab,
+                "aria-hidden": name !== view,
               },
               h(kit.Boundary, null, views[name]()),
             );
           return h(
             "div",
             { className: "shears-layout" },
-            !narrow && h("aside", { className: "shears-aside", "aria-label": t("tab.overview") }, summary),
-            h(Tabs, { tabs, tab, onPick: show }),
+            !narrow && h("aside", { className: "shears-aside", "aria-label": t("overview.title") }, summary),
+            h(Tabs, { tab, onPick: show }),
             h(
               "div",
               { className: "shears-report shears-stack" },
@@ -263,7 +236,7 @@ window.__ModuleLoader__.load({
               status?.enabled === false && h(Notice, { tone: "warn" }, t("off")),
               outcome && h(Report, { panel, outcome, onDismiss: () => report(null) }),
             ),
-            h("div", { className: "shears-main" }, pane("turns"), tab !== "turns" && pane(tab)),
+            h("div", { className: "shears-main" }, pane("turns"), view !== "turns" && pane(view)),
           );
         }
 

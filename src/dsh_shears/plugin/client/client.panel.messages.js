@@ -41,7 +41,9 @@ window.__ModuleLoader__.load({
         };
         /** @param {React.MouseEvent} event @param {number} place */
         function move(event, place) {
-          event.currentTarget.closest(".shears-page, .shears-dialog-body")?.scrollTo(0, 0);
+          const list = event.currentTarget.closest("details, .shears-page, .shears-dialog-body");
+          list?.scrollTo(0, 0);
+          if (list?.matches("details")) list.scrollIntoView();
           onMove(place);
         }
         const shown = t("page", { first: offset + 1, last: Math.min(total, offset + size), total });

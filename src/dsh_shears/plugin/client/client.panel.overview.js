@@ -34,7 +34,7 @@ window.__ModuleLoader__.load({
 `);
 
       /** @param {{context: ContextReport, onItems(): void}} props */
-      function Breakdown({ context: { tokens, window, parts, anchored, reported, torn }, onItems }) {
+      function Size({ context: { tokens, window, parts, anchored, reported, torn }, onItems }) {
         const sizes = Object.entries(parts).filter(([, size]) => size > 0);
         sizes.sort((a, b) => b[1] - a[1]);
         return h(
@@ -205,7 +205,7 @@ window.__ModuleLoader__.load({
         return h(
           "div",
           { className: "shears-summary" },
-          h(Breakdown, { context: overview.context, onItems: () => panel.show("breakdown") }),
+          h(Size, { context: overview.context, onItems: () => panel.show("contents") }),
           h(Trim, { key: refreshes, panel, overview }),
           acp?.available && h(Acp, { key: `${refreshes} ${overview.revision}`, sessionId }),
         );

@@ -215,7 +215,12 @@ window.__ModuleLoader__.load({
           h(
             "section",
             { className: "shears-stack" },
-            h("div", { className: "shears-faint" }, t("about")),
+            h(
+              "div",
+              null,
+              h("h3", { className: "shears-heading" }, t("title")),
+              h("div", { className: "shears-faint" }, t("about")),
+            ),
             h(kit.OtherCopies, { of: unsaved, textOf }),
             h(Field, { value: text, label: t("add"), onChange: (text) => setFresh({ ...fresh, text }), onSubmit: add }),
             h(Rule, { typed: fresh, onType: setFresh }),

@@ -1,5 +1,5 @@
 /**
- * The Preview tab: the call in flight, or else the ranges with their figures and Apply.
+ * The review of a preview: the call in flight, or else the ranges with their figures and Apply.
  *
  * The review checkbox vouches for one preview id. Any revision gives a new id, and so asks for a new tick.
  */
@@ -17,6 +17,8 @@ window.__ModuleLoader__.load({
       ]);
       const t = kit.words("panel.review");
       kit.css(`
+.shears-leave { align-self: flex-start; margin: 6px 0 0 8px }
+.shears-leave + .shears-page { padding-top: 6px }
 .shears-bar:has(.shears-outcome) { max-height: 60%; box-sizing: border-box; overflow: auto }
 .shears-page > .shears-stream { flex: 1; max-height: none; min-height: 0; color: var(--shears-soft) }
 `);
@@ -168,10 +170,15 @@ window.__ModuleLoader__.load({
       }
 
       /** @type {Chunks["panel.review"]["Review"]} */
-      const Review = ({ panel, busy }) => {
+      const Review = ({ panel, busy, onBack }) => {
         const { progress, preview } = panel.preview.use();
-        if (progress) return h(Generating, { progress, onCancel: panel.preview.cancel });
-        return preview && h(Ready, { panel, preview, busy });
+        const back = h(
+          Button,
+          { look: "quiet", className: "shears-leave shears-back", icon: words.ICONS.chevron, onClick: onBack },
+          t("back"),
+        );
+        if (progress) return h(React.Fragment, null, back, h(Generating, { progress, onCancel: panel.preview.cancel }));
+        return preview && h(React.Fragment, null, back, h(Ready, { panel, preview, busy }));
       };
 
       return { Review };

@@ -53,6 +53,7 @@ window.__ModuleLoader__.load({
   .shears-line { gap: 4px; padding-right: 0 }
   .shears-line[data-kind=topic] { padding-right: 6px }
   .shears-name { min-width: 36px }
+  .shears-line select { max-width: 96px; text-overflow: ellipsis }
   .shears-size span { width: 32px }
   .shears-size i, .shears-excerpt > svg { display: none }
 }

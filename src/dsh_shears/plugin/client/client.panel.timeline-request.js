@@ -6,12 +6,12 @@ window.__ModuleLoader__.load({
     /** @param {Kit} kit */
     async create(kit) {
       const { React, h, Button, Dialog, Notice, Tag } = kit;
-      const [words, messages, lists, { breakText }, { Things }] = await Promise.all([
+      const [words, messages, lists, { breakText }, { Breakdown }] = await Promise.all([
         kit.load("panel.words"),
         kit.load("panel.messages"),
         kit.load("panel.lists"),
         kit.load("panel.timeline-bars"),
-        kit.load("panel.breakdown"),
+        kit.load("panel.contents"),
       ]);
       const { Choice, Fold, OfferButton, capital, joined } = lists;
       const t = kit.words("panel.sent");
@@ -21,7 +21,6 @@ window.__ModuleLoader__.load({
 .shears-sent > .shears-dialog-body > * { flex: none }
 .shears-sent .shears-dialog-head h2 { white-space: nowrap }
 .shears-sent .shears-message > .shears-faint { margin-top: 4px }
-.shears-back svg { rotate: 180deg }
 .shears-definition { max-height: none; font: 12px / 18px var(--dsw-font-markdown-code-font-family) }
 `);
       const PARTS = ["changes", "messages", "system", "tools", "breakdown"];
@@ -169,7 +168,7 @@ window.__ModuleLoader__.load({
             ),
           h(Choice, { label: t("part"), options, value: part, onPick: setPart }),
           part === "breakdown"
-            ? h(Things, { key: seq, panel, at: seq })
+            ? h(Breakdown, { key: seq, panel, at: seq })
             : h(Part, { key: `${seq} ${part}`, sessionId: panel.sessionId, at: seq, part }),
         );
       }

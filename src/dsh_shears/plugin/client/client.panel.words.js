@@ -18,11 +18,12 @@ window.__ModuleLoader__.load({
 .shears-items > li:last-child { border-bottom: 0 }
 .shears-well { max-height: 280px; padding: 10px 12px; overflow: auto; border-radius: var(--dsw-radius-sm); background: var(--shears-well) }
 .shears-empty { margin: 0; padding: 32px 16px; text-align: center; color: var(--shears-faint) }
-.shears-bar { display: flex; flex: none; flex-direction: column; gap: 10px; padding: 12px 24px 16px; border-top: .5px solid var(--shears-line) }
+.shears-bar { position: relative; display: flex; flex: none; flex-direction: column; gap: 10px; padding: 12px 24px 16px; border-top: .5px solid var(--shears-line) }
 .shears-actions { justify-content: flex-end }
 .shears-segments { display: flex; flex: none; gap: 2px; padding: 2px; border-radius: 10px; background: var(--shears-well) }
 .shears-segments .shears-button { height: 24px }
 .shears-segments .shears-button[aria-pressed=true] { color: var(--shears-text); background: var(--dsw-alias-bg-layer-3); border-color: var(--shears-edge) }
+.shears-back svg { rotate: 180deg }
 .shears-number { flex: none; font-variant-numeric: tabular-nums }
 `);
 

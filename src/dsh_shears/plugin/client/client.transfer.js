@@ -147,7 +147,7 @@ window.__ModuleLoader__.load({
           h(
             "div",
             { className: "shears-row shears-wrap" },
-            h("span", { className: "shears-faint shears-grow" }, t("about")),
+            h("span", { className: "shears-faint", style: { flex: "1 1 200px" } }, t("about")),
             sessionId &&
               h(Button, { disabled: exporting.running, onClick: () => exporting.run(download) }, t("export")),
             h(FileButton, { accept: ".json", onFile: (file) => kit.open(Import, { sessionId, file }) }, t("import")),

@@ -3,8 +3,9 @@
 type Action = RowAction["action"];
 type ToolOutput = "summarize" | "keep" | "omit";
 type Typed = { target: { value: Unchecked } };
-type PanelTab =
-  "overview" | "turns" | "review" | "timeline" | "breakdown" | "savings" | "pins" | "finer" | "history" | "request";
+type PanelTab = "turns" | "contents" | "cost" | "memory" | "history";
+/** The review of a preview takes the place of the list in the Turns tab. */
+type PanelView = PanelTab | "review";
 
 /** The ticked rows by key. A step remembers the key of the turn that it is in. */
 type Ticks = Record<string, { action: Action; parent?: string }>;
@@ -90,7 +91,7 @@ interface Panel {
   redo(id: string): Promise<Outcome | null>;
   pin(body: object, text: string): Promise<Outcome | null>;
   report(outcome: Outcome): void;
-  show(tab: PanelTab): void;
+  show(view: PanelView): void;
 }
 
 /** A line of the list. */
@@ -171,7 +172,7 @@ interface Chunks {
   };
   "panel.range": { RangeView: React.FC<{ panel: Panel; range: RangePreview }> };
   "panel.failure": { GenerateFailure: React.FC<{ panel: Panel }> };
-  "panel.review": { Review: React.FC<{ panel: Panel; busy: boolean }> };
+  "panel.review": { Review: React.FC<{ panel: Panel; busy: boolean; onBack(): void }> };
   "panel.messages": {
     usePages(sessionId: string, route: string, params?: Params): Loaded<Unchecked> & { pager: React.ReactNode };
     /** The opening of a long text, with a button for the rest. */
@@ -191,6 +192,7 @@ interface Chunks {
     ModelPicker: React.FC<{ sessionId: string; value?: string; onChange(model: string): void }>;
   };
   "panel.handoff": { openHandoff(sessionId: string, onStarted: () => void): void };
-  "panel.finer": { Finer: React.FC<{ panel: Panel }> };
+  "panel.replace": { Replace: React.FC<{ panel: Panel }> };
+  "panel.autopilot": { AutopilotForm: React.FC<{ sessionId: string }> };
   "panel.savings": { Savings: React.FC<{ panel: Panel }> };
 }

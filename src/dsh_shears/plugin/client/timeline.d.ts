@@ -33,7 +33,7 @@ interface Chunks {
     capital(text: string): string;
   };
   "panel.chart": { Chart: React.FC<ChartProps> };
-  "panel.timeline": { TimelineTab: React.FC<{ panel: Panel; onPick(turn: number): void }> };
+  "panel.cost": { Cost: React.FC<{ panel: Panel; onPick(turn: number): void }> };
   "panel.timeline-bars": {
     Bars: React.FC<{ timeline: Timeline; onOpen(seq: number): void }>;
     breakText(cold: CacheBreak): string;
@@ -45,6 +45,9 @@ interface Chunks {
     Gaps: React.FC<{ totals: Totals }>;
     showUsage(): void;
   };
-  /** Of the next request, or of the past one whose answer is `at`. */
-  "panel.breakdown": { Things: React.FC<{ panel: Panel; at?: number }> };
+  "panel.contents": {
+    Contents: React.FC<{ panel: Panel }>;
+    /** Of the next request, or of the past one whose answer is `at`. Its children are further folds. */
+    Breakdown: React.FC<Children & { panel: Panel; at?: number }>;
+  };
 }

@@ -17,7 +17,7 @@ def test_the_timeline_totals_the_usage_and_reads_out_each_bar(shared_host, model
         billed(MARKUP, 8000, 0), billed("Two", 1000, 8000), billed("Three", 10_000, 0), billed("Four", 1000, 10_000)
     )
     panel = visit(chat(shared_host, "First", "Second", "Third", "Fourth"))
-    timeline = panel.tab("Timeline")
+    timeline = panel.tab("Cost")
     totals = re.compile(r"Cost\$0\.\d+Hit47%Uncached20kCached18kOutput400")
     expect(timeline.get_by_role("region", name="Totals")).to_contain_text(totals)
     expect(timeline.get_by_role("group", name="Nothing changed here")).to_contain_text(re.compile("1 time9k.*Turn 3"))
@@ -33,7 +33,7 @@ def test_the_timeline_totals_the_usage_and_reads_out_each_bar(shared_host, model
     sent.get_by_role("button", name="Go to turn").click()
     expect(panel.list).to_be_focused()
 
-    panel.tab("Timeline").get_by_role("button", name="All sessions").click()
+    panel.tab("Cost").get_by_role("button", name="All sessions").click()
     expect(panel.dialog("Usage of all sessions").get_by_role("table", name="Model")).to_contain_text("deepseek-flash")
 
 
@@ -41,7 +41,7 @@ def test_a_past_request_keeps_what_a_later_edit_took_out(shared_host, session, m
     assert shared_host.post("/api/shears/drop", {"sessionId": session, "turns": [3]}).status == 200
     wire = ask()
     panel = visit(session)
-    timeline = panel.tab("Timeline")
+    timeline = panel.tab("Cost")
     timeline.get_by_role("group", name="An edit").get_by_role("button", name="View request").click()
     sent = panel.dialog(re.compile(r"^Turn \d"))
     expect(sent).to_contain_text("2 gone")

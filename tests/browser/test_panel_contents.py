@@ -3,15 +3,16 @@
 import re
 
 from playwright.sync_api import expect
+from support.hosts import png
 from support.secrets import PEM, leaks
 
 from dsh_shears.demo.loopback import Call, Reply
 
 
 def test_a_replacement_is_kept_while_typed_never_stored_and_reaches_the_model(panel, ask):
-    panel.tab("Finer edits").get_by_label("Old text").fill("cherries")
+    panel.tab("Contents").get_by_label("Old text").fill("cherries")
     panel.tab("History")
-    panel.tab("Finer edits").get_by_label("New text").fill("<b>plums</b>")
+    panel.tab("Contents").get_by_label("New text").fill("<b>plums</b>")
     assert "cherries" not in panel.page.evaluate("JSON.stringify(localStorage)")
     panel.press("Enter")
     assert "in 1 place" in panel.confirm("Replace a text everywhere")
@@ -23,9 +24,9 @@ def test_a_key_of_several_lines_is_pasted_whole(panel, shared_host, session, mod
     (shared_host.workspace / "id.pem").write_text(PEM)
     model.queue(Reply(calls=[Call("read", {"file_path": "id.pem"})]))
     ask()
-    panel.tab("Finer edits").get_by_label("Old text").focus()
+    panel.tab("Contents").get_by_label("Old text").focus()
     panel.page.keyboard.insert_text(PEM)
-    panel.tab("Finer edits").get_by_label("New text").fill("[PEM]")
+    panel.tab("Contents").get_by_label("New text").fill("[PEM]")
     panel.press("Enter")
     said = panel.confirm("Replace a text everywhere")
     assert "in 1 place" in said and "id.pem" in said
@@ -52,14 +53,19 @@ def test_a_waiting_preview_and_a_saved_draft_show_the_stand_in(panel, shared_hos
     assert "cherries" not in panel.root.inner_text() + panel.page.evaluate("JSON.stringify(localStorage)")
 
 
-def test_a_tool_is_switched_off_and_a_session_without_images_says_so(panel, ask):
-    tab = panel.tab("Finer edits")
+def test_a_tool_is_switched_off_and_old_images_are_trimmed(panel, shared_host, session, ask):
+    tab = panel.contents("Tool definitions")
+    panel.button(re.compile(r"^Show \d+ more")).click()
     tab.get_by_role("switch", name="grep", exact=True).click()
-    assert "Frees " in panel.confirm("Tools")
+    assert "Frees " in panel.confirm("Tool definitions")
     expect(tab.get_by_role("switch", name="grep", exact=True)).not_to_be_checked()
     assert "grep" not in [tool["name"] for tool in ask().body["tools"]]
-    tab.get_by_role("region", name="Shrink old images").get_by_role("button").click()
-    expect(panel.dialog("Shrink old images")).to_contain_text("reads no image")
+
+    shared_host.prompt(session, "A picture", images=[png()])
+    assert "removed an image" not in ask().text
+    panel.contents("Images").get_by_role("button", name="Trim old images").click()
+    panel.confirm("Trim old images")
+    assert "removed an image" in ask().text
 
 
 def test_a_hand_off_keeps_what_was_typed_and_opens_the_new_session(panel, model):

@@ -1,19 +1,21 @@
-/** The Timeline tab: what the session has cost, its requests one by one, and why its cache broke. */
+/** The Cost tab: what the session has cost, its requests one by one, the ways to save, and why its cache broke. */
 window.__ModuleLoader__.load({
   id: "dsh-shears",
-  chunk: "client.panel.timeline.js",
+  chunk: "client.panel.cost.js",
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
       const { React, h, Button, Notice } = kit;
-      const [words, { Pending }, lists, { Bars }, { Spending, Gaps, showUsage }, { showRequest }] = await Promise.all([
-        kit.load("panel.words"),
-        kit.load("panel.messages"),
-        kit.load("panel.lists"),
-        kit.load("panel.timeline-bars"),
-        kit.load("panel.timeline-usage"),
-        kit.load("panel.timeline-request"),
-      ]);
+      const [words, { Pending }, lists, { Bars }, { Spending, Gaps, showUsage }, { showRequest }, { Savings }] =
+        await Promise.all([
+          kit.load("panel.words"),
+          kit.load("panel.messages"),
+          kit.load("panel.lists"),
+          kit.load("panel.timeline-bars"),
+          kit.load("panel.timeline-usage"),
+          kit.load("panel.timeline-request"),
+          kit.load("panel.savings"),
+        ]);
       const { Fold, LongList, OfferButton, capital, joined } = lists;
       const t = kit.words("panel.timeline");
       kit.css(`
@@ -108,8 +110,8 @@ window.__ModuleLoader__.load({
         );
       }
 
-      /** @type {Chunks["panel.timeline"]["TimelineTab"]} */
-      const TimelineTab = ({ panel, onPick }) => {
+      /** @type {Chunks["panel.cost"]["Cost"]} */
+      const Cost = ({ panel, onPick }) => {
         const { sessionId } = panel;
         const loaded = kit.useRoute(sessionId, "timeline", {}, { keep: true });
         const timeline = words.useLast(loaded);
@@ -124,11 +126,12 @@ window.__ModuleLoader__.load({
           h(Headline, { timeline }),
           h(Bars, { timeline, onOpen }),
           later.length > 0 && h(Notice, null, t("later", { marks: later.map(({ label }) => label) })),
+          h(Savings, { panel }),
           h(Breaks, { panel, timeline, onOpen }),
         );
       };
 
-      return { TimelineTab };
+      return { Cost };
     },
   }),
 });
