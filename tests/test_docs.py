@@ -1,4 +1,4 @@
-"""The links between the READMEs and the pages under docs/."""
+"""The manual stays short, whole in both languages, and free of broken links."""
 
 import re
 from pathlib import Path
@@ -7,6 +7,11 @@ from urllib.parse import unquote, urlsplit
 from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[1]
+WORD_BUDGET = 12_000
+TWINS = {
+    ROOT / "README.md": ROOT / "README.zh.md",
+    **{page: page.parent / "zh" / page.name for page in sorted(ROOT.glob("docs/*.md")) if page.name != "cli.md"},
+}
 
 
 def tokens(page):
@@ -31,8 +36,22 @@ def broken_links(page):
             yield unquote(address)
 
 
+def outline(page):
+    """What a translation keeps: the headings, list items, table rows and examples, in order."""
+    return [each.tag for each in tokens(page) if each.type in ("heading_open", "list_item_open", "tr_open", "fence")]
+
+
+def test_the_user_pages_are_within_their_word_budget():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in TWINS) <= WORD_BUDGET
+
+
+def test_each_user_page_has_a_chinese_twin_with_the_same_outline():
+    assert {ROOT / "README.zh.md", *ROOT.glob("docs/zh/*.md")} == set(TWINS.values())
+    assert [page.name for page, twin in TWINS.items() if outline(page) != outline(twin)] == []
+
+
 def test_every_relative_link_and_anchor_resolves():
-    pages = [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
     assert [f"{page.relative_to(ROOT)}: {link}" for page in pages for link in broken_links(page)] == []
 
 
