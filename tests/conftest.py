@@ -147,7 +147,7 @@ def browser():
 
     path = browsers.chromium()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=browsers.FLAGS)
+        yield playwright.chromium.launch(executable_path=path, args=[*browsers.FLAGS, *browsers.LESS_CPU])
 
 
 @pytest.fixture

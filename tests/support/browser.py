@@ -12,11 +12,20 @@ import shutil
 
 import pytest
 
-NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# The headless shell opens a page in half the CPU time of a whole Chromium.
+NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome")
 FLAGS = [
     "--disable-background-networking",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+# For tests, and not for benchmarks: fewer processes to pass messages between, and no tuning of a short-lived page.
+LESS_CPU = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
+    "--js-flags=--no-maglev --no-turbofan --min-semi-space-size=64 --initial-old-space-size=512 --no-flush-bytecode",
 ]
 
 
@@ -24,7 +33,7 @@ def chromium():
     found = os.environ.get("SHEARS_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
     if not found:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("No Chromium: `apt install chromium`, or set SHEARS_CHROMIUM to the path of Chrome or Chromium.")
+        stop("No Chromium: `apt install chromium-headless-shell`, or set SHEARS_CHROMIUM to the path of Chrome or Chromium.")
     return found
 
 
@@ -32,6 +41,7 @@ def open_host(browser, host, session=None, *, lang="en", dark=False, width=1280,
     context = browser.new_context(
         locale={"en": "en-US", "zh": "zh-CN"}[lang],
         color_scheme="dark" if dark else "light",
+        reduced_motion="reduce",  # a click waits for its target to stop moving
         viewport={"width": width, "height": height},
         **options,
     )
