@@ -1,8 +1,9 @@
 """Makes a click command of a function, by its signature.
 
 A parameter named `session` or `workspace` gets that, opened. One named `params` gets the request type that it is
-annotated with, whose fields become options. Any other is an option that only the CLI has. Help is in the catalogue:
-`help.COMMAND`, and `help.COMMAND.OPTION` or else `help.option.OPTION`.
+annotated with, whose fields become options; if it defaults to None, it is None when none of them is given. Any other
+parameter is an option that only the CLI has. Help is in the catalogue: `help.COMMAND`, and `help.COMMAND.OPTION` or
+else `help.option.OPTION`.
 """
 
 import inspect
@@ -21,61 +22,64 @@ from dsh_shears.locale.errors import ShearsError
 from dsh_shears.params.declare import Arg, Argument, Params, arguments, build
 
 COMMANDS: dict[str, click.Command] = {}  # those of the modules that have been loaded
+FILES = (bytes, Path)
 SessionName = Annotated[str, Arg("SESSION", unnamed="always")]
-TEXT_FILE = Argument("file", str, required=False)
+TEXT_FILE = Argument("text_file", Annotated[Path, Arg("FILE", flag="file")], required=False)
 
 
-def command(function: Callable[..., None], request: type[Params] | None = None, name: str = "") -> None:
-    """`request` is the type of `params`, for a function that serves several commands.
+class Command(click.Command):
+    def __init__(self, name: str, function: Callable[..., None], request: type[Params] | None) -> None:
+        self.function, self.request = function, request
+        self.wanted = inspect.signature(function).parameters
+        self.own = [
+            Argument(key, SessionName if key == "session" else each.annotation, required=each.default is each.empty)
+            for key, each in self.wanted.items()
+            if key not in ("params", "workspace")
+        ]
+        self.fields = arguments(request) if request else []
+        self.optional = "params" in self.wanted and self.wanted["params"].default is None
+        file = [TEXT_FILE] if any(each.declared.prose for each in self.fields) else []
+        declared = {each.name: each for each in [*self.own, *self.fields, *file]}.values()
+        options = [
+            _parameter(name, each, each.required and not (self.optional and each in self.fields))
+            for each in sorted(declared, key=lambda each: (each.name == "dry", each in self.own and not each.required))
+        ]
+        if name != "demo":  # it reports nothing
+            options.append(click.Option(["--json"], is_flag=True, help=tr("help.option.json")))
+        super().__init__(name, params=options, help=tr(f"help.{name}"))
 
-    If that parameter may be None, it is when none of the request's options is given.
-    """
-    name, wanted = name or function.__name__.rstrip("_"), inspect.signature(function).parameters
-    if "params" in wanted:
-        request = request or (*get_args(wanted["params"].annotation), wanted["params"].annotation)[0]
-    own = [
-        Argument(key, SessionName if key == "session" else each.annotation, required=each.default is each.empty)
-        for key, each in wanted.items()
-        if key not in ("params", "workspace")
-    ]
-    fields = arguments(request) if request else []
-    optional = "params" in wanted and wanted["params"].default is None
-    declared = {each.name: each for each in [*own, *fields]}
-    if any(each.declared.prose for each in fields):
-        declared[TEXT_FILE.name] = TEXT_FILE
-    in_order = sorted(declared.values(), key=lambda each: (each.name == "dry", each in own and each.name != "session"))
-    options = [_parameter(name, each, each.required and not (optional and each in fields)) for each in in_order]
-    if name != "demo":  # it reports nothing
-        options.append(click.Option(["--json"], is_flag=True, help=tr("help.option.json")))
-
-    def run(**given: Any) -> None:
-        typed = {key: value for key, value in given.items() if value not in (None, False, ())}
-        names = {key: each.spelled for key, each in declared.items()}
-        values: dict[str, Any] = {}
+    def invoke(self, ctx: click.Context) -> None:
+        typed = {key: value for key, value in ctx.params.items() if value not in (None, False, ())}
         try:
-            values |= {each.name: each.value(typed[each.name], names[each.name]) for each in own if each.name in typed}
-            asked = {each.name: typed[each.name] for each in fields if each.name in typed}
-            if declared.get("file") is TEXT_FILE and "file" in typed:
-                if "text" in typed:
-                    raise ShearsError("invalid-body", "not-together", one="--text", other="--file")
-                asked["text"], names["text"] = texts.read(typed["file"]), "--file"
-            if request and not (optional and asked.keys() <= {"dry"}):
-                values["params"] = build(request, asked, names)
+            values = {each.name: each.value(typed[each.name], each.spelled) for each in self.own if each.name in typed}
+            values["params"] = self._params(typed)
         except ShearsError as error:
-            raise click.UsageError(tr(error)) if error.code == "invalid-body" else error from None
-        function(**values | _opened(wanted, values.get("session")))
+            if error.code == "invalid-body":
+                ctx.fail(tr(error))
+            raise
+        if "session" in typed or "workspace" in self.wanted:
+            from dsh_shears.cli.workspace import open_workspace  # late: setting up needs none of the engine
 
-    COMMANDS[name] = click.Command(name, callback=run, params=options, help=tr(f"help.{name}"))
+            values["workspace"] = workspace = open_workspace()
+            values["session"] = workspace.open(typed["session"]) if "session" in typed else None
+        self.function(**{key: value for key, value in values.items() if key in self.wanted})
+
+    def _params(self, typed: Mapping[str, Any]) -> Params | None:
+        names = {each.name: each.spelled for each in self.fields}
+        asked = {name: typed[name] for name in names if name in typed}
+        if TEXT_FILE.name in typed:
+            if "text" in asked:
+                raise ShearsError("invalid-body", "not-together", one="--text", other="--file")
+            asked["text"], names["text"] = texts.read(typed[TEXT_FILE.name]), "--file"
+        if self.request is None or (self.optional and asked.keys() <= {"dry"}):
+            return None
+        return build(self.request, asked, names)
 
 
-def _opened(wanted: Mapping[str, object], session: str | None) -> dict[str, object]:
-    if session is None and "workspace" not in wanted:
-        return {}
-    from dsh_shears.cli.workspace import open_workspace  # late: setting up needs none of the engine
-
-    workspace = open_workspace()
-    opened = {"workspace": workspace, "session": None if session is None else workspace.open(session)}
-    return {key: value for key, value in opened.items() if key in wanted}
+def command(function: Callable[..., None]) -> None:
+    params = inspect.get_annotations(function).get("params")
+    name = function.__name__.removesuffix("_")
+    COMMANDS[name] = Command(name, function, get_args(params)[0] if get_args(params) else params)
 
 
 def finish_if_json(value: object, exit_code: int = 0) -> None:
@@ -91,11 +95,10 @@ def wants_json() -> bool:
 
 def _parameter(name: str, argument: Argument, required: bool) -> click.Parameter:
     """click only splits the line. The words are read by `Argument`, as those of a slash command are."""
-    is_path = argument.kind in (bytes, Path) or argument is TEXT_FILE
-    settings: dict[str, Any] = {"required": required, "shell_complete": partial(_complete, argument, is_path)}
-    settings["type"] = str if is_path or argument.metavar == "SESSION" else _in_encoding
+    settings: dict[str, Any] = {"required": required, "shell_complete": partial(_complete, argument)}
+    settings["type"] = str if argument.kind in FILES or argument.metavar == "SESSION" else _in_encoding
     if argument.declared.unnamed == "always":
-        metavar = (argument.metavar if required else f"[{argument.metavar}]") + "..." * (argument.repeats > required)
+        metavar = argument.metavar if required else f"[{argument.metavar}]" + "..." * argument.repeats
         return click.Argument([argument.name], metavar=metavar, nargs=-1 if argument.repeats else 1, **settings)
     own = f"help.{name}.{argument.flag}"
     words = tr(own) if tr(own) != own else tr(f"help.option.{argument.flag}")
@@ -110,9 +113,9 @@ def _in_encoding(word: str) -> str:
         raise click.BadParameter(tr("usage.encoding")) from None
 
 
-def _complete(argument: Argument, is_path: bool, _: object, __: object, start: str) -> list[CompletionItem]:
+def _complete(argument: Argument, _: object, __: object, start: str) -> list[CompletionItem]:
     names = dict.fromkeys(profiles(dsh_home()) if argument.name == "profile" else argument.choices, "")
-    if is_path or start.startswith((".", "~")) or Path(start).name != start:
+    if argument.kind in FILES or start.startswith((".", "~")) or Path(start).name != start:
         return [CompletionItem(start, type="file")]
     if "SESSION" in argument.metavar:
         from dsh_shears.cli.workspace import session_titles

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from dsh_shears.cli import texts
-from dsh_shears.cli.command import command
+from dsh_shears.cli.command import COMMANDS, Command, command
 from dsh_shears.cli.outcome import report
 from dsh_shears.cli.terminal import note, tr
 from dsh_shears.edits.drop import UndropRequest
@@ -28,7 +28,7 @@ def remove(session: Session, params: Request, export: Annotated[Path | None, Arg
 for request in REQUESTS.values():
     if request.COMMAND:
         removes = issubclass(request, RangeRequest) and request is not UndropRequest
-        command(remove if removes else edit, request, request.COMMAND)
+        COMMANDS[request.COMMAND] = Command(request.COMMAND, remove if removes else edit, request)
 
 
 class RewriteParams(Params, frozen=True, kw_only=True):

@@ -31,11 +31,12 @@ def command_line(session: Session, verb: str, *args: object) -> str:
 
 def offer_line(session: Session, route: str, body: Mapping[str, object]) -> str:
     """The command that makes the edit that this body would, if it were posted to the route."""
-    request, words = REQUESTS[route], []
+    request = REQUESTS[route]
+    words: list[object] = []
     for each in arguments(request):
         given = body.get(each.route_name, [])
         for value in given if isinstance(given, list) else [given]:
-            words += [f"--{each.flag}", value][: 1 if value is True else 2]
+            words += [f"--{each.flag}"] if value is True else [f"--{each.flag}", value]
     return command_line(session, request.COMMAND, *words)
 
 
@@ -45,9 +46,10 @@ def report(session: Session | None, outcome: Outcome) -> None:
     say((tr(headline(outcome)), "bold"))
     for label, words, tone in details(outcome, partial(command_line, session) if session else None):
         text = words if isinstance(words, str) else tr(words)
-        literal(tr(label), text) if tone == "to-copy" else field(
-            tr(label), text, "yellow" if tone == "warning" else "dim"
-        )
+        if tone == "to-copy":
+            literal(tr(label), text)
+        else:
+            field(tr(label), text, "yellow" if tone == "warning" else "dim")
     if session and outcome.id and outcome.state != "undone" and (reason := _out_of_reach(session)):
         field(tr("cli.label.note"), reason, "yellow")
 
