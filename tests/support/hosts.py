@@ -10,6 +10,7 @@ host = make_host(
     probes={"spy": "export function apply(ctx) {}"},   # extra plugins, which may import host packages
     patches=[{"id": "session-log-deepseek", "disabled": True}],
     env={"NAME": "value"},
+    prepare=Rig,                    # called with the host before its first start
 )
 session = chat(host, "one", "two")  # a new session with these prompts answered
 host.prompt(session, "Look", images=[png()])
@@ -60,6 +61,7 @@ def launch(
     probes=None,
     patches=(),
     env=None,
+    prepare=None,
     start=True,
 ):
     model.windows = {"deepseek-flash": window, **(models or {})}
@@ -72,6 +74,8 @@ def launch(
         configure(home, settings)
     for name, source in (probes or {}).items():
         add_probe(host, name, source)
+    if prepare:
+        prepare(host)
     return host.start() if start else host
 
 
