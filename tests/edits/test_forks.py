@@ -3,10 +3,10 @@
 import shutil
 
 import pytest
-from support.offline import add_turns, edit, fork_at, opened, settle, story, text, turns_read
+from support.offline import add_turns, edit, fork_at, land, opened, settle, story, text, turns_read
 
 from dsh_shears.dsh.host import DshHost
-from dsh_shears.edits.drop import DropRequest
+from dsh_shears.edits.drop import DropRequest, UndropRequest
 from dsh_shears.edits.omit import OmitRequest
 from dsh_shears.edits.pin import PinRequest
 from dsh_shears.edits.shrink import ShrinkRequest
@@ -25,17 +25,22 @@ def compact(log):
 
 
 BENEATH = {
+    "nothing": lambda log: None,
     "stubs": lambda log: edit(log, ShrinkRequest()),
     "a digest": lambda log: edit(log, TrimRequest(first=2, last=4)),
+    "a digest within the fork": lambda log: edit(log, TrimRequest(first=2, last=3)),
     "a compaction": compact,
 }
 
 
 @pytest.mark.parametrize("beneath", BENEATH)
-def test_an_omit_is_cut_at_the_fork_point_whatever_lies_beneath_it(home, beneath):
+@pytest.mark.parametrize("write", [lambda log: None, land], ids=["pending", "in the log"])
+def test_an_omit_is_cut_at_the_fork_point_whatever_lies_beneath_it(home, beneath, write):
     log = story(home)
     BENEATH[beneath](log)
+    write(log)
     edit(log, OmitRequest(first=2, last=5))
+    write(log)
     read = text(fork_at(log, 3, "fork"))
     assert "q1." in read and "left out" in read and not {"q2", "a2", "q3", "a3"} & set(read.replace(".", " ").split())
 
@@ -43,10 +48,12 @@ def test_an_omit_is_cut_at_the_fork_point_whatever_lies_beneath_it(home, beneath
 def test_nothing_from_after_the_fork_point_comes_along(home):
     log = story(home)
     edit(log, PinRequest(turn=5, answer=True))
+    edit(log, PinRequest(turn=2, answer=True))
     edit(log, PinRequest(text="Use tabs."))
     edit(log, TrimRequest(first=2, last=5))
     fork = fork_at(log, 3, "fork")
     assert turns_read(fork) == [1, 2, 3] and "Use tabs." in text(fork) and "a5" not in text(fork)
+    assert text(fork).count("a2.") == 2
 
 
 def test_a_digest_within_the_fork_comes_along_and_an_undone_edit_does_not(home):
@@ -67,6 +74,9 @@ def test_no_clock_decides_which_edits_came_before_the_fork(home, monkeypatch, sk
     edit(log, DropRequest(first=2))
     fork = fork_at(log, 5, "fork")
     edit(log, DropRequest(first=3))
+    with monkeypatch.context() as patch:
+        patch.setattr("time.time_ns", lambda: (1_700_000_000_000 + skew) * 10**6)
+        edit(log, UndropRequest(first=1))
     assert turns_read(fork) == [3, 4, 5]
 
 

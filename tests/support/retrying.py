@@ -1,16 +1,8 @@
 """Short ways to script a model and to retry, for the tests of retry."""
 
-from dsh_shears.demo.host import model_row
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
 REFUSED = Reply("No.", status=400)
-
-
-def host_options():
-    """With a model that takes no images, and subagents that may have their own."""
-    row = model_row()
-    row["config"]["models"].append(row["config"]["models"][0] | {"id": "text-only", "inputModalities": ["text"]})
-    return {"patches": [row, {"id": "subagent", "config": {"maxDepth": 2}}]}
 
 
 def ended(chat):

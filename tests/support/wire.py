@@ -7,9 +7,11 @@ assert "question-2" not in chat.ask().text
 
 import io
 import json
+import shutil
 from contextlib import closing
 
 import zstandard
+from support.cli import InProcess
 
 from dsh_shears.demo.loopback import Call, Reply
 from dsh_shears.dsh.host import DshHost
@@ -148,6 +150,13 @@ def hand_off(chat, **fields):
     session = chat.post("handoff/start", **fields)["session"]
     assert chat.host.wait(session).kind == "completed"
     return Chat(chat.host, chat.model, session)
+
+
+def in_another_home(chat, home):
+    """The `shears` command of a new home, which has the same log."""
+    chat.get("state")  # has the host write out its log
+    shutil.copytree(chat.log_path.parent, home / chat.log_path.parent.relative_to(chat.host.home))
+    return InProcess(home)
 
 
 def lose_edits(chat):

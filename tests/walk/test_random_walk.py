@@ -58,7 +58,7 @@ def wander(walk, done):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_model_reads_what_the_user_kept_and_nothing_else(make_host, model, seed, capsys):
     sizes = {"window": 100_000, "models": mishaps.MODELS, "compact_at": 34_000, "retain": 4_000}
-    host = make_host(**sizes, probes={"clock": CLOCK}, patches=[NO_UPLOAD])
+    host = make_host(**sizes, lean=True, probes={"clock": CLOCK}, patches=[NO_UPLOAD])
     walk, done, chats, pruned = Walker(host, model, random.Random(seed)), Counter(), [], 0
     while done.total() < OPERATIONS:
         wander(walk, done)

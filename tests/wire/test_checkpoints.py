@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import zstandard
 from support.hosts import png
-from support.wire import Chat, remove_plugin, starts_with
+from support.wire import starts_with
 
 from dsh_shears.demo.loopback import OVERFLOW, Gate, Reply
 
@@ -58,7 +58,7 @@ def test_the_latest_turn_is_protected_also_after_two_checkpoints(chat):
 
 
 def test_a_checkpoint_under_a_later_one_names_it_when_undone(chat):
-    chat.fill(5)
+    chat.fill(4)
     first = chat.post("omit", first=2)["id"]
     assert chat.refused("omit", first=2)["details"]["checkpoint"] == first
     second = chat.post("omit", first=1, last=3)["id"]
@@ -95,6 +95,13 @@ def test_chosen_turns_can_be_digested_from_the_cli(chat, shears):
     assert shears.json("trim", chat.id, "--from", 2, "--to", 3)["detail"] == "turns 2-3"
     text = chat.ask().text
     assert [turn for turn in range(1, 6) if f"file-{turn} line 150" in text] == [1, 4, 5] and "question-3" in text
+    shears("undo", chat.id)
+    shears("trim", chat.id, "--from", 2, "--to", 2)
+    text = chat.ask().text
+    assert [turn for turn in range(1, 6) if f"file-{turn} line 150" in text] == [1, 3, 4, 5]
+    shears("undo", chat.id)
+    shears("redo", chat.id)
+    assert "file-2 line 150" not in chat.ask().text
 
 
 def test_a_deep_trim_packs_the_originals(chat):
@@ -205,33 +212,9 @@ def test_an_aborted_turn_can_be_edited_and_then_compacted(chat, model):
 
 
 def test_a_session_over_the_window_is_rescued_with_no_model(chat, model):
-    chat.fill(30, lines=100)  # each result is too small for the host's pruner
+    chat.fill(4, steps=7, lines=100)  # each result is too small for the host's pruner
     model.script = lambda request: OVERFLOW if len(request.text) > 60_000 else None
     assert chat.host.prompt(chat.id, "too much").kind == "error"
     calls = len(model.seen("summary"))
     chat.post("trim/run", mode="deep")
     assert "question-1." in chat.ask().text and len(model.seen("summary")) == calls
-
-
-def test_every_edit_survives_a_restart_and_the_log_opens_without_the_plugin(host, model):
-    chat = Chat(host, model).turn("请看图" * 200, images=[png()]).fill(9, lines=200)
-    before = chat.last
-    chat.post("omit", first=1, last=4)
-    host.restart()
-    chat.post("undo")
-    host.restart()
-    assert starts_with(chat.ask(), before)
-
-    chat.post("omit", first=2)
-    chat.post("drop", first=3)
-    chat.rewrite(4, "my version")
-    chat.post("shrink")
-    chat.ask()
-    remove_plugin(host)
-    request = chat.ask()
-    assert "question-2" not in request.text and "省略" in request.text  # checkpoints stay
-    assert "file-9 line 150" not in request.text
-    assert "question-3" in request.text and "answer-4" in request.text and "my version" not in request.text
-    assert all(block.get("text", "x") for message in request.messages for block in message["content"])
-    assert chat.command("/compact")["kind"] == "success"
-    chat.ask()

@@ -29,7 +29,7 @@ export function apply(ctx) {
 
 @pytest.fixture(scope="module")
 def shared_options():
-    return {"probes": {"other-plugin": OTHER_PLUGIN}}
+    return {"lean": True, "probes": {"other-plugin": OTHER_PLUGIN}}
 
 
 @pytest.fixture

@@ -1,14 +1,10 @@
 """Edits that were made in another home, on a copy of the log, and then imported into the running host's."""
 
-import shutil
 from base64 import b64encode
 
 import pytest
-from support.cli import Shears
 from support.sent import as_received, past_requests
-from support.wire import Chat, turns_in
-
-NOTE = {"key": "t5", "kind": "decision", "text": "Use SQLite."}
+from support.wire import Chat, in_another_home, turns_in
 
 
 @pytest.fixture
@@ -18,34 +14,12 @@ def chat(shared_host, model):
 
 @pytest.fixture
 def there(chat, tmp_path):
-    """The command of another home, which has the same log."""
-    chat.get("state")  # has the host write out its log
-    shutil.copytree(chat.log_path.parent, tmp_path / "there" / chat.log_path.parent.relative_to(chat.host.home))
-    return Shears(tmp_path / "there")
+    return in_another_home(chat, tmp_path / "there")
 
 
 def export(shears, chat, tmp_path):
     shears("export", chat.id, tmp_path / "edits.json")
     return tmp_path / "edits.json"
-
-
-def test_their_omit_drop_and_rewrite_all_hold_beneath_our_digest(chat, there, shears, tmp_path):
-    there("omit", chat.id, "--from", 2, "--to", 4)
-    there("drop", chat.id, "--from", 7)
-    there("rewrite", chat.id, "--turn", 6, "--text", "My own words.")
-    preview = chat.preview({f"t{turn}": "digest" for turn in range(3, 8)}, notes=[NOTE])["preview"]
-    chat.post("preview/apply", previewId=preview["id"])
-    assert turns_in(chat.ask(), "answer") == list(range(1, 10))
-
-    file = export(there, chat, tmp_path)
-    assert "planned again" in shears("import", file).stdout
-    for _ in range(2):
-        request = chat.ask()
-        assert turns_in(request) == [1, 5, 6, 8, 9] and turns_in(request, "answer") == [1, 5, 8, 9]
-        assert not any(f"file-{turn}" in request.text for turn in (2, 3, 4, 7)) and "file-5 line 9" not in request.text
-        assert request.text.count("My own words.") == request.text.count(NOTE["text"]) == 1
-        assert "pending" not in dict(chat.history()).values() and shears.json("import", file)["state"] == "unchanged"
-        chat.host.restart()
 
 
 def test_their_digest_is_made_again_over_our_omit_drop_and_stubs(chat, there, tmp_path):

@@ -1,14 +1,18 @@
 """No edit leaves a session that cannot send its next request, or one with nothing left in it."""
 
 import pytest
+from support.retrying import REFUSED, ended
 from support.wire import turns_in
+from wire.hosts import SMALL_WINDOW, select_model
 
-WINDOW = 64_000
+from dsh_shears.demo.loopback import OVERFLOW
+
+WINDOW = SMALL_WINDOW["window"]
 
 
 @pytest.fixture(scope="module")
 def shared_options():
-    return {"window": WINDOW}
+    return SMALL_WINDOW
 
 
 def talk(chat, turns):
@@ -37,18 +41,38 @@ def test_whatever_may_be_brought_back_can_be_sent(chat):
     chat.ask()
 
 
-@pytest.mark.parametrize("amounts", [("60", "25"), ("60%", "25"), ("20k", "30k"), ("3k", "1k")])
-def test_autopilot_amounts_that_cannot_work_are_refused(chat, amounts):
+def test_autopilot_amounts_that_cannot_work_are_refused(chat):
     talk(chat, 3)
     before = chat.get("autopilot/status")
-    assert (
-        chat.refused("autopilot/set", enabled=True, threshold=amounts[0], target=amounts[1])["code"] == "invalid-amount"
-    )
+    for threshold, target in ("60", "25"), ("60%", "25"), ("20k", "30k"), ("3k", "1k"):
+        assert (
+            chat.refused("autopilot/set", enabled=True, threshold=threshold, target=target)["code"] == "invalid-amount"
+        )
     assert chat.get("autopilot/status") == before and turns_in(chat.ask()) == [1, 2, 3]
 
 
-@pytest.mark.parametrize("amount", [{"fit": "25"}, {"fit": "9k"}, {"keep": "1"}])
-def test_no_cut_leaves_an_empty_digest(chat, amount):
+def test_no_cut_leaves_an_empty_digest(chat):
     talk(chat, 6)
-    chat.try_post("trim/run", **amount)
-    assert turns_in(chat.ask())[0] == 1
+    for amount in {"fit": "25"}, {"fit": "9k"}, {"keep": "1"}:
+        made = chat.try_post("trim/run", **amount).status == 200
+        assert turns_in(chat.ask())[0] == 1, amount
+        if made:
+            chat.post("undo")
+
+
+@pytest.mark.parametrize(("smaller", "edited"), [(False, False), (True, False), (True, True)])
+def test_a_full_session_goes_on_with_the_answer_that_a_failed_retry_gave_back(chat, model, smaller, edited):
+    """The history that is put back needs compacting again. The smaller model cannot even take it to summarize."""
+    while chat.turn(lines=150).get("state")["tokens"] < 34_000:
+        pass
+    good = chat.turn(lines=700).turns
+    if smaller:
+        select_model(chat, "small")
+    model.queue(OVERFLOW, REFUSED)
+    chat.post("retry")
+    assert "A summary of" in ended(chat).text
+    if edited:  # which writes the undo to the log at once
+        chat.post("tools/switch", hide=["glob"])
+    assert f"answer-{good}." in chat.ask().text
+    chat.fill(4, steps=3, lines=150)
+    assert model.refused == []

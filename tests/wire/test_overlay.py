@@ -6,6 +6,7 @@ from threading import Thread
 import pytest
 from support.hosts import png
 from support.wire import Chat, starts_with
+from wire.hosts import let_subagents_finish
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
@@ -182,8 +183,7 @@ def test_a_fork_starts_with_its_parents_edits_and_then_goes_its_own_way(chat):
     assert "question-3" not in chat.ask().text
 
 
-def test_a_forked_subagent_sees_the_edited_history(host, model):
-    chat = Chat(host, model).fill(4)
+def test_a_forked_subagent_sees_the_edited_history(chat, model):
     chat.post("drop", first=1)
     chat.rewrite(4, "my version")
     chat.post("omit", first=2)  # written while idle, after the last turn's end, which is as far as the fork copies
@@ -195,6 +195,7 @@ def test_a_forked_subagent_sees_the_edited_history(host, model):
     child = next(request for request in model.seen() if request.session != chat.id)
     assert "child-task" in child.text and "my version" in child.text and "question-3" in child.text
     assert "question-1" not in child.text and "question-2" not in child.text
+    let_subagents_finish(chat)
 
 
 def test_the_audit_counts_each_request_and_dry_run_and_holds_no_text(chat, shears):

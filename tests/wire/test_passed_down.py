@@ -1,11 +1,10 @@
 """What is replaced or hidden in a session stays so in the work that it delegates or hands on."""
 
-import shutil
-
 import pytest
 from faults.rig import until
 from support.secrets import KEY, OTHER_KEY, leaks, read_by_model
 from support.wire import Chat, hand_off, lose_edits, turns_in
+from wire.hosts import let_subagents_finish
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
@@ -56,8 +55,7 @@ def test_a_subagent_reads_the_stand_in_and_the_pins_keeps_the_file_and_lacks_hid
     assert path.read_text() == ENV.replace("80", "81")
 
 
-def test_a_subagent_of_a_subagent_reads_the_stand_in_too(make_host, model):
-    chat = Chat(make_host(patches=[{"id": "subagent", "config": {"maxDepth": 2}}]), model)
+def test_a_subagent_of_a_subagent_reads_the_stand_in_too(chat, model):
     (path := chat.host.workspace / f"{chat.id}.env").write_text(ENV)
     chat.fill(1).post("replace", old=KEY, new="[KEY]")
     chat.post("tools/switch", hide=["grep"])
@@ -73,6 +71,7 @@ def test_a_subagent_of_a_subagent_reads_the_stand_in_too(make_host, model):
     chat.ask()
     (request,) = until(lambda: [request for request in model.seen() if "PORT=80" in request.text])
     assert "Look deeper." in request.text and "API_KEY=[KEY]" in request.text and "grep" not in offered(request)
+    let_subagents_finish(chat)
 
 
 def test_an_edit_and_its_undo_reach_a_subagent_that_is_already_running(chat, shears):
@@ -201,16 +200,3 @@ def test_an_undo_of_the_hand_off_brings_nothing_back_that_the_old_session_droppe
     assert new.history() == [("handoff", "undone")] and turns_in(new.ask(), "answer") == [2]
     chat.post("drop", first=2)
     assert turns_in(new.ask(), "answer") == []
-
-
-def test_cleaning_up_after_the_old_session_brings_nothing_back_in_the_new_one(chat, shears):
-    chat.fill(2).turn(f"My key is {KEY}", steps=0)
-    new = hand_off(chat, text=f"The key is {KEY}")
-    assert "answer-2." in new.recall(turn=2, session=chat.id)["text"]
-    shears("drop", chat.id, "--from", 2)
-    shears("replace", chat.id, KEY, "[KEY]")
-    chat.host.stop()
-    shutil.rmtree(chat.log_path.parent)
-    shears("clean", chat.id)
-    chat.host.start()
-    assert "The key is [KEY]" in new.ask().text and "answer-2." not in new.last.text

@@ -8,7 +8,7 @@ from dsh_shears.demo.loopback import OVERFLOW
 
 @pytest.fixture(scope="module")
 def shared_options():
-    return {"compact_at": 30_000, "retain": 7_000, "window": 200_000}
+    return {"lean": True, "compact_at": 30_000, "retain": 7_000, "window": 200_000}
 
 
 def until_compacted(chat, most=30):

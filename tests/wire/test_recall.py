@@ -2,6 +2,7 @@
 
 import pytest
 from support.wire import Chat
+from wire.hosts import with_settings
 
 from dsh_shears.demo.loopback import Reply
 
@@ -57,11 +58,12 @@ def test_recall_checks_its_arguments(chat):
 
 
 @pytest.mark.parametrize("setting", ["always", "never"])
-def test_the_user_can_set_recall_to_always_or_never(make_host, model, setting):
-    chat = Chat(make_host(settings={"recall": setting}), model).fill(3, lines=200)
-    assert offered(chat.last) == (setting == "always")
-    chat.post("trim/run", keep="0")
-    assert offered(chat.ask()) == ("shears_recall" in chat.last.text) == (setting == "always")
+def test_the_user_can_set_recall_to_always_or_never(chat, setting):
+    with with_settings(chat.host, recall=setting):
+        chat.fill(3, lines=200)
+        assert offered(chat.last) == (setting == "always")
+        chat.post("trim/run", keep="0")
+        assert offered(chat.ask()) == ("shears_recall" in chat.last.text) == (setting == "always")
 
 
 def test_the_model_asks_in_its_own_words_and_gets_the_passage(chat):

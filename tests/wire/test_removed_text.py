@@ -5,34 +5,6 @@ from support.wire import Chat, turns_in
 
 from dsh_shears.demo.loopback import Call, Reply
 
-REWIND = """
-import { createUserMessage } from "@deepseek-ai/dsh-llm";
-export const inject = ["agents", "connection", "tokenMeter"];
-export function apply(ctx) {
-  async function fetch(request) {
-    const { sessionId, from } = await request.json();
-    const agent = ctx.agents.get(sessionId), { session } = agent;
-    await agent.runMaintenance(async () => {
-      const nodes = ctx.tokenMeter.measure(session).nodes.filter((node) => node.seq >= from);
-      const seqs = nodes.map((node) => node.seq), [start, end] = [seqs[0], seqs.at(-1)];
-      const shadowedTokenCount = nodes.reduce((sum, node) => sum + node.heuristicTokens, 0);
-      session.append("compaction/prune", { shadowedRange: { start, end }, shadowedSeqs: seqs, shadowedTokenCount });
-      const content = [{ type: "text", text: "(empty message)" }];
-      const surfaceOp = { op: "replace", startSeq: start, endSeq: end };
-      session.append("user/message", createUserMessage({ content, source: { kind: "dsh-rewind" } }),
-        { surfaceOp, sourceEventSeqs: seqs });
-    });
-    return Response.json(null);
-  }
-  ctx.connection.fetch.register({ path: "/api/rewind", methods: ["POST"], requestBody: "buffered", fetch });
-}
-"""
-
-
-@pytest.fixture(scope="module")
-def shared_options():
-    return {"probes": {"rewind": REWIND}}
-
 
 @pytest.fixture
 def chat(shared_host, model):
@@ -65,11 +37,11 @@ TAKE_AWAY = {
 
 
 @pytest.mark.parametrize("how", TAKE_AWAY)
-@pytest.mark.parametrize("arguments", [{"turn": 2, "page": 1}, {"query": "answer-"}], ids=["read", "search"])
-def test_a_recall_result_loses_its_copy_of_a_turn_that_is_taken_away_later(shared_host, model, how, arguments):
+def test_a_recall_result_loses_its_copy_of_a_turn_that_is_taken_away_later(shared_host, model, how):
     chat = Chat(shared_host, model).turn(lines=300).turn().fill(2, lines=300)
     trim = chat.post("trim/run", first=1, last=3)["id"]
-    assert "answer-2" in chat.recall(**arguments)["text"]
+    for arguments in {"turn": 2, "page": 1}, {"query": "answer-"}:
+        assert "answer-2" in chat.recall(**arguments)["text"]
     chat.post("undo", id=trim)
     TAKE_AWAY[how](chat)
     assert "answer-2" not in chat.ask().text and "answer-2" not in chat.fork().ask().text
@@ -82,20 +54,20 @@ def test_restoring_the_original_names_a_pinned_copy_of_the_rewrite(chat):
     assert pin in chat.post("edits/delete", messageId=chat.answer_id(2), dry=True)["outcome"]["warnings"]["pinned"]
 
 
-@pytest.mark.parametrize("route", ["drop", "omit"])
-def test_a_preview_names_the_files_whose_changes_it_hides(chat, route):
-    work(chat, ("write", {"file_path": f"{route}-配置.py", "content": "x = 1\n"}))
+def test_a_preview_names_the_files_whose_changes_it_hides(chat):
+    work(chat, ("write", {"file_path": "配置.py", "content": "x = 1\n"}))
     chat.turn()
-    assert f"{route}-配置.py" in chat.post(route, first=3, dry=True)["warnings"]["hides-changes"]
-    assert "hides-changes" not in chat.post(route, first=2, dry=True)["warnings"]
+    for route in "drop", "omit":
+        assert "配置.py" in chat.post(route, first=3, dry=True)["warnings"]["hides-changes"]
+        assert "hides-changes" not in chat.post(route, first=2, dry=True)["warnings"]
 
 
-@pytest.mark.parametrize("route", ["drop", "omit"])
-def test_a_preview_names_a_file_that_the_model_will_no_longer_know(chat, route):
+def test_a_preview_names_a_file_that_the_model_will_no_longer_know(chat):
     work(chat, ("read", {"file_path": "file-1.txt"}))
     chat.turn()
-    assert "file-2.txt" in chat.post(route, first=2, dry=True)["warnings"]["only-read"]
-    assert "only-read" not in chat.post(route, first=1, dry=True)["warnings"]
+    for route in "drop", "omit":
+        assert "file-2.txt" in chat.post(route, first=2, dry=True)["warnings"]["only-read"]
+        assert "only-read" not in chat.post(route, first=1, dry=True)["warnings"]
 
 
 def test_a_preview_says_that_the_host_keeps_a_goal(chat):

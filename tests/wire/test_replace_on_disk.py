@@ -2,11 +2,13 @@
 
 import re
 import sys
+from contextlib import ExitStack, contextmanager
 
 import pytest
-from faults.rig import patch, reload_plugin, status, until
+from faults.rig import reload_plugin
 from support.secrets import KEY, OTHER_KEY, PEM, leaks, read_by_model
 from support.wire import NO_UPLOAD, Chat
+from wire.hosts import with_settings
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
@@ -125,33 +127,38 @@ def test_a_file_or_folder_whose_name_was_replaced_is_still_the_one_that_is_used(
     assert sys.platform == "win32" or "one by user" in chat.shell(f"cd {home} && cat users.md")
 
 
-def switch_off(chat):
-    patch(chat.host, config={"enabled": False})
-    until(lambda: (response := status(chat.host)).status == 200 and not response.json["enabled"])
-
-
-@pytest.mark.parametrize(
-    ("patches", "meanwhile"),
-    [
-        ([], lambda chat: chat.post("undo")),
-        ([NO_UPLOAD], lambda chat: chat.post("undo")),  # no receipt is logged between the request and the undo
-        ([], switch_off),
-        ([], lambda chat: reload_plugin(chat.host)),
-    ],
-    ids=["undo", "undo-at-once", "off", "reload"],
-)
-def test_a_replacement_that_ends_while_the_model_writes_is_still_put_back(make_host, model, patches, meanwhile):
-    chat = Workbench(make_host(patches=patches), model)
+@contextmanager
+def while_the_model_writes(chat):
     path, gate = chat.file("app.env", ENV), Gate()
     chat.post("replace", old=KEY, new="[KEY]")
     content = chat.shown(path).replace("80", "81")
-    model.queue(Reply(calls=[Call("write", {"file_path": str(path), "content": content})], gate=gate))
+    chat.model.queue(Reply(calls=[Call("write", {"file_path": str(path), "content": content})], gate=gate))
     chat.host.send(chat.id, "Change the port")
     gate.wait()
-    meanwhile(chat)
+    yield
     gate.release()
     chat.host.wait(chat.id)
     assert path.read_text() == ENV.replace("80", "81")
+
+
+def test_a_replacement_that_is_undone_meanwhile_is_still_put_back(chat):
+    with while_the_model_writes(chat):
+        chat.post("undo")
+
+
+def test_so_it_is_if_no_receipt_is_logged_between_the_request_and_the_undo(make_host, model):
+    with while_the_model_writes(chat := Workbench(make_host(patches=[NO_UPLOAD]), model)):
+        chat.post("undo")
+
+
+def test_so_it_is_if_editing_is_switched_off_meanwhile(chat):
+    with ExitStack() as until_the_end, while_the_model_writes(chat):
+        until_the_end.enter_context(with_settings(chat.host, enabled=False))
+
+
+def test_so_it_is_if_the_plugin_is_reloaded_meanwhile(chat):
+    with while_the_model_writes(chat):
+        reload_plugin(chat.host)
 
 
 def test_after_an_undo_the_model_must_read_again_what_it_wrote_with_the_stand_in(chat):

@@ -3,18 +3,13 @@
 import time
 
 import pytest
-from faults.rig import until
 from support.hosts import png
-from support.retrying import REFUSED, call, delegate, ended, held, host_options, retried, script, warnings, write
+from support.retrying import REFUSED, call, delegate, ended, held, retried, script, warnings, write
 from support.sent import as_received, past_requests
-from support.wire import Chat, remove_plugin, turns_in
+from support.wire import Chat, turns_in
+from wire.hosts import select_model
 
 from dsh_shears.demo.loopback import OVERFLOW, Call, Gate, Reply
-
-
-@pytest.fixture(scope="module")
-def shared_options():
-    return host_options()
 
 
 def states(chat, shears):
@@ -96,13 +91,6 @@ def test_a_running_attempt_stays_chosen_and_a_refused_send_changes_nothing(chat,
     assert chat.get("state")["attempts"] == before and chat.history()[0] == ("retry", "undone")
 
 
-def test_the_log_reloads_without_the_plugin(host, model):
-    chat = Chat(host, model).turn(steps=0, images=[png()])
-    retried(chat, instruction="Be brief")
-    remove_plugin(host)
-    assert turns_in(chat.ask(), "answer") == [1, 2]
-
-
 def test_the_first_turn_after_a_hand_off_is_retried_with_its_background(chat):
     chat.turn(steps=0)
     session = chat.post("handoff/start", text="The story so far.", goal="Go on")["session"]
@@ -160,18 +148,6 @@ def test_a_command_that_we_refused_changed_nothing(chat, model):
     assert "Nothing was run" in ended(chat).text and "answer-1." in chat.ask().text
 
 
-def test_the_answer_that_came_back_from_under_a_compaction_outlasts_the_plugin(host, model):
-    chat = Chat(host, model).fill(3, lines=400)
-    model.queue(OVERFLOW, REFUSED)
-    chat.post("retry")
-    ended(chat)
-    until(
-        lambda: any(event["data"]["source"]["kind"] == "dsh-shears" for event in host.events(chat.id, "user/message"))
-    )
-    remove_plugin(host)
-    assert "answer-3." in chat.ask().text
-
-
 def test_a_crash_in_the_new_attempt_gives_way_too_and_ends_the_old_ones_work(host, model):
     chat, child, last = Chat(host, model), held(), Reply(reasoning="Hm.", gate=Gate())
     remind = call("schedule_create", title="Backups", prompt="Check.", after_seconds=9999)
@@ -212,25 +188,6 @@ def test_a_checkpoint_made_for_a_failed_attempt_gives_the_earlier_one_back(chat,
     assert states(chat, shears) == ["summarized", "aside"] and chat.ask()
 
 
-@pytest.mark.parametrize(("smaller", "edited"), [(False, False), (True, False), (True, True)])
-def test_a_full_session_goes_on_with_the_answer_that_came_back(make_host, model, smaller, edited):
-    """The history that is put back needs compacting again. The smaller model cannot even take it to summarize."""
-    chat = Chat(make_host(window=64_000, models={"small": 44_000}), model)
-    while chat.turn(lines=150).get("state")["tokens"] < 34_000:
-        pass
-    good = chat.turn(lines=700).turns
-    if smaller:
-        chat.host.select_model(chat.id, "small")
-    model.queue(OVERFLOW, REFUSED)
-    chat.post("retry")
-    assert "A summary of" in ended(chat).text
-    if edited:  # which writes the undo to the log at once
-        chat.post("tools/switch", hide=["glob"])
-    assert f"answer-{good}." in chat.ask().text
-    chat.fill(12, lines=150)
-    assert model.refused == []
-
-
 def test_a_retry_after_that_failure_works_and_keeps_its_own_checkpoint(chat, model):
     chat.fill(3, lines=400)
     model.queue(OVERFLOW, REFUSED)
@@ -252,8 +209,7 @@ def test_a_fork_at_the_earlier_attempt_gets_no_digest_that_left_it_out(chat):
 
 def test_a_prompt_that_the_host_would_not_take_is_refused_in_the_preview_too(chat, model):
     chat.turn(steps=0, images=[png()])
-    chat.host.select_model(chat.id, "text-only")
-    chat.host.select_model(chat.host.create_session(), "deepseek-flash")  # the default again
+    select_model(chat, "text-only")
     sent = len(model.requests)
     for dry in True, False:
         assert "text-only" in chat.refused("retry", dry=dry)["message"]

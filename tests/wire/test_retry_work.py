@@ -7,22 +7,14 @@ import sys
 import pytest
 from faults.rig import until
 from support.hosts import png
-from support.retrying import call, delegate, ended, held, host_options, retried, script, warnings, write
+from support.retrying import call, delegate, ended, held, retried, script, warnings, write
 from support.wire import Chat, turns_in
+from wire.hosts import running, select_model
 
 TEAM = [
     *({"id": f"tool-subagent{each}", "disabled": True} for each in ("", "-control", "-list-agents", "-fork")),
     {"insert": [{"id": n, "name": f"@deepseek-ai/dsh-experimental-{n}"} for n in ("agent-team", "tool-agent-team")]},
 ]
-
-
-@pytest.fixture(scope="module")
-def shared_options():
-    return host_options()
-
-
-def running(host):
-    return {item["sessionId"] for item in host.call("session/list", _request={})["items"] if item["running"]}
 
 
 def test_subagents_are_named_with_their_files_and_stopped_before_the_prompt_goes(chat, model):
@@ -180,8 +172,7 @@ def test_a_retry_that_is_refused_stops_nothing(chat, model, mode):
     last.gate.wait()
     child.gate.wait()
     if mode == "image":
-        chat.host.select_model(chat.id, "text-only")
-        chat.host.select_model(chat.host.create_session(), "deepseek-flash")
+        select_model(chat, "text-only")
     else:
         content = [{"type": "text", "text": "Wait"}]
         request = {"requestId": mode, "sessionId": chat.id, "mode": mode, "content": content}

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.wire import Chat, starts_with
+from wire.hosts import SMALL_WINDOW
 
 from dsh_shears.demo.loopback import Gate, Reply
 
@@ -14,7 +15,7 @@ NOTE = {"key": "t1", "kind": "decision", "text": "决定：use SQLite {{raw}}"}
 
 @pytest.fixture(scope="module")
 def shared_options():
-    return {"window": 64_000}
+    return SMALL_WINDOW
 
 
 @pytest.fixture
@@ -89,22 +90,20 @@ def test_a_digest_without_tool_output_quotes_none_from_beneath_an_earlier_trim(c
     assert "value_of_" in texts["summarize"] and "value_of_" not in texts["omit"]
 
 
-@pytest.mark.parametrize(
-    ("reply", "code"),
-    [
+def test_a_bad_summary_changes_nothing_and_the_digest_needs_no_call(chat, model):
+    log = chat.log_bytes()
+    for reply, code in [
         (Reply(reasoning="Only thinking."), "summary-empty"),
         (Reply("Half", stop="max_tokens"), "summary-cut-off"),
         (Reply("word " * 6_000), "summary-larger"),
         (Reply("No.", status=400), "summary-failed"),
-    ],
-)
-def test_a_bad_summary_changes_nothing_and_the_digest_needs_no_call(chat, model, reply, code):
-    log = chat.log_bytes()
-    model.queue(reply, kind="summary")
-    assert chat.preview(FIRST_TWO)["error"]["code"] == code
-    assert chat.log_bytes() == log and chat.history() == []
-    preview = chat.preview(dict.fromkeys(FIRST_TWO, "digest"))["preview"]
-    assert (preview["calls"], preview["usage"], len(model.seen("summary"))) == (0, None, 1)
+    ]:
+        model.reset()
+        model.queue(reply, kind="summary")
+        assert chat.preview(FIRST_TWO)["error"]["code"] == code
+        assert chat.log_bytes() == log and chat.history() == []
+        preview = chat.preview(dict.fromkeys(FIRST_TWO, "digest"))["preview"]
+        assert (preview["calls"], preview["usage"], len(model.seen("summary"))) == (0, None, 1)
 
 
 def test_every_range_is_checked_before_the_first_call(chat, model):

@@ -1,16 +1,12 @@
 """The timeline and past requests, against what a loopback model received and billed."""
 
 import pytest
-from faults.rig import patch, status, until
+from faults.rig import until
 from support.sent import as_received, past_requests
 from support.wire import Chat
+from wire.hosts import apply_settings, select_model
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
-
-
-@pytest.fixture(scope="module")
-def shared_options():
-    return {"models": {"other": 1_000_000}}
 
 
 @pytest.fixture
@@ -43,7 +39,7 @@ def test_each_break_has_the_cause_that_the_test_gave_it(chat):
     chat.model.queue("A long summary. " * 200, kind="summary")
     chat.command("/compact")
     assert cause() == "compaction"
-    chat.host.select_model(chat.id, "other")
+    select_model(chat, "other")
     chat.model.queue(Reply("Cold", usage={"input_tokens": sum(chat.last.sizes), "output_tokens": 1}))
     chat.ask()
     found = chat.get("timeline")
@@ -68,9 +64,7 @@ def test_an_edit_made_while_an_answer_streams_or_with_edits_off_is_not_in_that_r
     chat.host.wait(chat.id)
     chat.rewrite(3, "my version")
     for settings in {"enabled": False}, {"rewriteInContext": False}, {}:
-        before = status(chat.host).json
-        patch(chat.host, config=settings)
-        until(lambda before=before: status(chat.host).json != before)
+        apply_settings(chat.host, **settings)
         chat.ask()
     assert_reported_as_received(chat)
 

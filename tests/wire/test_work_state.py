@@ -1,44 +1,26 @@
 """Whatever is cut, the agent still reads what the user said and what it is doing or waiting for."""
 
 import sys
-import time
 
 import pytest
+from faults.rig import until
 from support.hosts import png
 from support.wire import Chat
+from wire.hosts import SMALL_WINDOW
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
 SHELL = "pwsh" if sys.platform == "win32" else "bash"
-ANSWER = "Never delete the 2019 invoices."
+ANSWER = "Never delete the 2019 invoices."  # this and the next are said by person.js
 FEEDBACK = "Leave the ledger table alone."
 GOAL = "Move every invoice to the new schema, 一张也不能丢"
 SKILL = "Always stamp an invoice with the blue seal."
 KEY = "sk-4f9c2b7e1d8a4c6f9b3e7a2d5c8f1e4b"
 
-# Plays the person who answers questions, and a plugin that sends messages of any source kind.
-PERSON = f"""
-import {{ createUserMessage }} from "@deepseek-ai/dsh-llm";
-export const inject = ["commands"];
-export function apply(ctx) {{
-  const answer = ({{ id, intent, detail }}) => {{
-    if (!intent) return {{ id, selected: ["Archive"], custom: "Some background first. ".repeat(30) + "{ANSWER}" }};
-    return detail.includes("Draft") ? {{ id, selected: [], custom: "{FEEDBACK}" }} : {{ id, selected: [intent.approve] }};
-  }};
-  ctx.on("user-questions/request", async (asked) => ({{ answers: asked.questions.map(answer) }}), {{ global: true, prepend: true }});
-  ctx.commands.register({{ name: "send", description: "Send", input: {{ hint: "KIND TEXT" }}, handler({{ agent, rawInput }}) {{
-    const [kind, ...words] = rawInput.trim().split(" ");
-    agent.followup(createUserMessage({{ content: [{{ type: "text", text: words.join(" ") }}], source: {{ kind }} }}));
-    return {{ kind: "success", text: "sent" }};
-  }} }});
-}}
-"""  # noqa: E501
-
 
 @pytest.fixture(scope="module")
 def shared_options():
-    # The shell's sandbox is not on every machine, and these commands only print and wait.
-    return {"window": 64_000, "probes": {"person": PERSON}, "env": {"DSH_PERMISSION_MODE": "danger-full-access"}}
+    return SMALL_WINDOW
 
 
 @pytest.fixture
@@ -63,15 +45,10 @@ def shell(command, **options):
     return call(SHELL, command=command, description="Run it", **options)
 
 
-def reads(chat, steps):
-    return [Reply(calls=[chat.read(f"bulk-{step}", 120)]) for step in range(steps)]
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+def reads(chat, files):
+    """Two in each step."""
+    calls = [chat.read(f"bulk-{number}", 120) for number in range(files)]
+    return [Reply(calls=calls[at : at + 2]) for at in range(0, files, 2)]
 
 
 def autopilot(chat):
