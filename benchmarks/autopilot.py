@@ -28,7 +28,6 @@ from statistics import mean
 
 from dsh_shears.conversation.model import Message, Usage
 from dsh_shears.conversation.prices import Prices
-from dsh_shears.dsh import pressure
 from dsh_shears.dsh.host import DshHost
 from dsh_shears.dsh.log.reader import Log
 from dsh_shears.reports.recall import PAGE_CHARS
@@ -77,7 +76,7 @@ class Replay:
             event["time"] = int(time.time() * 1000)
         self.log.write()
         self.session = session = self.workspace.by_id(self.log.id)
-        threshold, _ = pressure.limits(session.log, pressure.DEFAULT)
+        threshold, _ = session.policy.limits(session.log)
         if session.measure.total(session.view) >= threshold:
             sys.exit("this session reaches the host's own compaction, which is not modelled")
         if self.workspace.settings.autopilot:

@@ -15,7 +15,7 @@ from pydoc_data.topics import topics
 
 from dsh_shears.demo import loopback
 from dsh_shears.demo.loopback import Call, Model, Reply
-from dsh_shears.dsh.log.find import locate
+from dsh_shears.dsh.host import DshHost
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.hosts import launch
@@ -92,7 +92,7 @@ def main() -> None:
             end = host.prompt(session, script.prompt())
             if end.kind != "completed":
                 sys.exit(f"turn {end.turn} ended with {end.reason}")
-            if (path := locate(args.home, session)).stat().st_size >= args.mb * 1e6:
+            if (path := DshHost(args.home).locate(session)).stat().st_size >= args.mb * 1e6:
                 break
     print(path)
 

@@ -14,7 +14,7 @@ WAYS_ROUND = {
     },
     r"\blog\.raw\(": {"session/saved_originals.py"},  # the copy of originals that the user asked for
     r"\blog\.title\b": {"session/session.py", "session/export_import.py", "summaries/previews.py"},  # to store it
-    r"\blist_sessions\(": {"session/titles.py"},
+    r"\blist_sessions\(": {"session/titles.py", "session/host.py"},
     r"\.(original|original_blocks|unreplaced)\((item|piece|view)": {  # to store it, or to look at it
         "edits/cut.py",
         "edits/pin.py",

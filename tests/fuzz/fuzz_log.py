@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["dsh_shears"]):
     from support.logs import LogBuilder, frame, image, line, text
 
     from dsh_shears.conversation.tokens import message_parts
-    from dsh_shears.dsh.log.find import list_sessions, resolve
+    from dsh_shears.dsh.host import DshHost
     from dsh_shears.dsh.log.reader import Log
     from dsh_shears.locale.errors import ShearsError
 
@@ -56,8 +56,8 @@ def check(home, data):
         file.write(body[len(body) // 2 :])
     assert not follower or read(path, follower) == read(path)
     read(path)
-    assert len(list_sessions(home)) == 1
-    assert resolve(home, "latest") == path
+    assert len(DshHost(home).list_sessions()) == 1
+    assert DshHost(home).resolve("latest") == path
     path.unlink()
 
 

@@ -5,8 +5,8 @@ import random
 import pytest
 from support.logs import LogBuilder
 
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.dsh.log import find
-from dsh_shears.dsh.log.find import list_sessions, locate, resolve
 from dsh_shears.locale.errors import ShearsError
 
 
@@ -35,7 +35,7 @@ def cache(built, title, at, created=1_700_000_000_000):
 
 
 def titles(home):
-    return [listing.title for listing in list_sessions(home)]
+    return [listing.title for listing in DshHost(home).list_sessions()]
 
 
 def code(call, *args):
@@ -45,12 +45,12 @@ def code(call, *args):
 
 
 def test_sessions_are_listed_newest_first(home):
-    assert list_sessions(home) == []
+    assert DshHost(home).list_sessions() == []
     session(home, "b", 2, "第二", plain=True)
     newest = session(home, "c", 3, parentSession="a", origin="subagent")
     session(home, "a", 1, "First")
     assert titles(home) == ["", "第二", "First"]
-    [top] = list_sessions(home, 1)
+    [top] = DshHost(home).list_sessions(1)
     assert (top.id, top.path, top.modified, top.bytes) == ("c", str(newest.path), 3000, newest.path.stat().st_size)
     assert (top.cwd, top.parent, top.subagent, top.problem) == ("/project", "a", True, None)
 
@@ -66,7 +66,7 @@ def test_bad_logs_are_named_and_hide_no_others(home):
     good = session(home, "good", 2, "Good")
     (good.path.parent.parent / "stray.txt").touch()
     (good.path.parent.parent / "no-log").mkdir()
-    old, new, damaged, good = list_sessions(home)
+    old, new, damaged, good = DshHost(home).list_sessions()
     assert ("older format v3" in old.problem, "newer format v10" in new.problem) == (True, True)
     assert ("damaged" in damaged.problem, good.title, good.problem) == (True, "Good", None)
 
@@ -112,37 +112,41 @@ def test_a_cache_of_another_log_or_a_broken_one_is_ignored(home):
 
 
 def test_latest_is_the_persons_own_latest_conversation(home):
-    assert code(resolve, home, "latest") == "session-not-found"
+    assert code(DshHost(home).resolve, "latest") == "session-not-found"
     blank = session(home, "blank", 9, turns=0)
-    assert resolve(home, "latest") == blank.path
+    assert DshHost(home).resolve("latest") == blank.path
     session(home, "helper", 8, origin="subagent")
     session(home, "older", 1)
     own = session(home, "fork", 2, parentSession="older")
-    assert resolve(home, "latest") == own.path
+    assert DshHost(home).resolve("latest") == own.path
     own.path.write_bytes(b"damaged")
-    assert resolve(home, "latest") == own.path
+    assert DshHost(home).resolve("latest") == own.path
 
 
 def test_a_session_is_named_by_id_prefix_or_path(home):
     short, long = session(home, "session-ab").path, session(home, "session-abcd").path
-    assert [resolve(home, spec) for spec in ("session-ab", "ab", str(short), str(short.parent))] == [short] * 4
-    assert [resolve(home, spec) for spec in ("abc", "session-abc")] == [long] * 2
-    assert code(resolve, home, "a") == "ambiguous-session"
-    assert {code(resolve, home, spec) for spec in ("", "zz", "a\0", "x" * 9999, str(home))} == {"session-not-found"}
+    assert [DshHost(home).resolve(spec) for spec in ("session-ab", "ab", str(short), str(short.parent))] == [short] * 4
+    assert [DshHost(home).resolve(spec) for spec in ("abc", "session-abc")] == [long] * 2
+    assert code(DshHost(home).resolve, "a") == "ambiguous-session"
+    assert {code(DshHost(home).resolve, spec) for spec in ("", "zz", "a\0", "x" * 9999, str(home))} == {
+        "session-not-found"
+    }
 
 
 def test_ids_are_spelt_on_disk_as_the_host_spells_them(home):
     path = session(home, "~4F1A~8BDD~0020~007E~D83D~DE00").path
-    assert locate(home, "会话 ~😀") == resolve(home, "会话") == path
-    assert list_sessions(home)[0].id == "会话 ~😀"
+    assert DshHost(home).locate("会话 ~😀") == DshHost(home).resolve("会话") == path
+    assert DshHost(home).list_sessions()[0].id == "会话 ~😀"
 
 
 def test_a_route_needs_the_exact_id_and_cannot_name_a_path(home):
     path = session(home, "session-abcd").path
-    assert locate(home, "session-abcd") == path
-    assert {code(locate, home, id) for id in ("abcd", "latest", "session-*", "C:", "\ud83d")} == {"session-not-found"}
+    assert DshHost(home).locate("session-abcd") == path
+    assert {code(DshHost(home).locate, id) for id in ("abcd", "latest", "session-*", "C:", "\ud83d")} == {
+        "session-not-found"
+    }
     paths = ("", ".", "..", "../--project--/session-abcd", "..\\x", str(path), "a\0", "x" * 256)
-    assert {code(locate, home, id) for id in paths} == {"invalid-session"}
+    assert {code(DshHost(home).locate, id) for id in paths} == {"invalid-session"}
 
 
 def test_a_long_path_gets_the_prefix_that_windows_needs():
@@ -157,13 +161,17 @@ def test_a_session_is_found_in_a_workspace_with_a_long_chinese_path(home):
     built = session(home, "session-deep")
     workspace = next((home / "sessions").iterdir())
     workspace.rename(find.reachable(str(workspace.with_name("--" + "~4E2D" * 48 + "--"))))
-    [listing] = list_sessions(home)
+    [listing] = DshHost(home).list_sessions()
     assert listing.problem is None and len(listing.path) > 260
-    assert str(locate(home, built.id)) == str(resolve(home, "latest")) == str(resolve(home, listing.path))
+    assert (
+        str(DshHost(home).locate(built.id))
+        == str(DshHost(home).resolve("latest"))
+        == str(DshHost(home).resolve(listing.path))
+    )
 
 
 def test_the_root_in_the_users_patch_counts_before_the_host_has_run(home, tmp_path):
     built = session(tmp_path, "session-elsewhere")
     row = {"id": "session-persistence-jsonl", "config": {"root": str(tmp_path / "sessions")}}
     (home / "cordis.patch.yml").write_text(json.dumps([row]))
-    assert [listing.id for listing in list_sessions(home)] == [built.id]
+    assert [listing.id for listing in DshHost(home).list_sessions()] == [built.id]

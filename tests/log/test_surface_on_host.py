@@ -9,7 +9,7 @@ from support.hosts import chat, png
 from dsh_shears.conversation.model import Message
 from dsh_shears.demo.host import model_row
 from dsh_shears.demo.loopback import Call, Gate, Reply
-from dsh_shears.dsh.log.find import list_sessions, locate, resolve
+from dsh_shears.dsh.host import DshHost
 from dsh_shears.dsh.log.reader import Log
 
 PROBE = """
@@ -50,7 +50,7 @@ def agreed(shared_host):
         last_seq = shared_host.events(session)[-1]["seq"]
         theirs = shared_host.post("/api/probe/surface", {"sessionId": session}).json
         messages = json.dumps(theirs["messages"], ensure_ascii=False).replace("\ud83d", "\ufffd")
-        fresh = Log(locate(shared_host.home, session))
+        fresh = Log(DshHost(shared_host.home).locate(session))
         follower = followers.setdefault(session, fresh)
         follower.refresh()
         for log in (fresh, follower):
@@ -161,7 +161,7 @@ def test_system_updates(shared_host, agreed):
 
 def test_a_torn_tail_that_the_host_repairs(shared_host, agreed):
     session = chat(shared_host, "one", "two")
-    path = locate(shared_host.home, session)
+    path = DshHost(shared_host.home).locate(session)
     shared_host.stop()
     path.write_bytes(path.read_bytes()[:-9])
     log = Log(path)
@@ -177,5 +177,5 @@ def test_the_list_shows_a_rename_at_once_and_latest_skips_a_blank_session(shared
     shared_host.call("session/rename", request={"sessionId": session, "title": "新的名字"})
     shared_host.events(session)
     shared_host.events(shared_host.create_session())
-    assert {listing.id: listing.title for listing in list_sessions(shared_host.home)}[session] == "新的名字"
-    assert resolve(shared_host.home, "latest") == locate(shared_host.home, session)
+    assert {listing.id: listing.title for listing in DshHost(shared_host.home).list_sessions()}[session] == "新的名字"
+    assert DshHost(shared_host.home).resolve("latest") == DshHost(shared_host.home).locate(session)

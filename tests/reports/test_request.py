@@ -79,7 +79,7 @@ def test_a_request_from_while_edits_were_off_has_none(log):
     session, switches = opened(log), []
     for minutes, enabled in (-9, True), (1, False), (5, True):
         switches = switched(switches, Settings(enabled=enabled), PEAK + minutes * 60_000)
-    session.workspace.meet(HostRun(switches=switches))
+    session.host.run = HostRun(switches=switches)
     assert [said(request(session, seq))[0] for seq in (on, off)] == ["q2", "q1"]
     assert "switched" in str(request(session, off).changes[0].label)
 

@@ -8,7 +8,6 @@ import json
 from collections import defaultdict
 from contextlib import closing
 
-from dsh_shears.dsh import last_run
 from dsh_shears.dsh.host import DshHost
 from dsh_shears.reports.request import request
 from dsh_shears.session.past_requests import answers
@@ -69,7 +68,6 @@ def past_requests(home, session_id):
     """Every answered request of a session as we report it, by turn."""
     found = defaultdict(list)
     with closing(Workspace(DshHost(home), Settings())) as workspace:
-        workspace.meet(last_run.read(home))
         session = workspace.by_id(session_id)
         for answer in answers(session):
             found[answer.turn].append(as_reported(request(session, answer.seq)))

@@ -9,7 +9,6 @@ from support.wire import Chat, hand_off, remove_plugin
 from dsh_shears.demo.host import model_row
 from dsh_shears.demo.loopback import Call, Gate, Reply
 from dsh_shears.dsh.host import DshHost
-from dsh_shears.dsh.log import find
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
 
@@ -176,7 +175,7 @@ def test_a_session_that_is_refused_or_would_start_wider_is_put_away_unused(chat,
     chat.command("/strict")
     assert words in refusal["error"]["message"] and len(model.requests) == sent
     after = traces(host)
-    assert after[2:] == before[2:] and after[0] - before[0] <= set(find.archived(host.home))
+    assert after[2:] == before[2:] and after[0] - before[0] <= set(DshHost(host.home).archived())
 
 
 def test_settings_that_the_host_has_changed_since_do_not_widen_it_and_it_reloads(make_host, model, shared_options):

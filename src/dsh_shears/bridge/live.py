@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from dsh_shears.bridge.rpc import Caller
-from dsh_shears.dsh.commit import Swap, next_swaps
 from dsh_shears.dsh.pressure import Pressure
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
@@ -37,7 +36,7 @@ def measure_host(session: Session, call: Caller) -> Pressure:
     return call.ask("pressure", Pressure, sessionId=session.id)
 
 
-def append(session: Session, call: Caller, swaps: Sequence[Swap], turn: int | None) -> None:
+def append(session: Session, call: Caller, swaps: Sequence[object], turn: int | None) -> None:
     """The bridge refuses if any message was logged after the last one that we planned on."""
     last = session.log.last_node
     call.ask("append", bool, sessionId=session.id, swaps=swaps, lastNode=last, turn=turn)
@@ -48,14 +47,14 @@ def append(session: Session, call: Caller, swaps: Sequence[Swap], turn: int | No
 
 def commit(session: Session, call: Caller, turn: int | None = None) -> None:
     """Write all that can be written now: between two steps of `turn`, or else while the session is idle."""
-    while swaps := next_swaps(session.view, in_turn=turn is not None):
+    while swaps := session.host.next_swaps(session.view, in_turn=turn is not None):
         append(session, call, swaps, turn)
     session.tidy()
 
 
 def committed(session: Session, call: Caller, by: str, edit: Callable[[], Outcome]) -> Outcome:
     """Make an edit, write it to the log if the session is idle, and report how far that got."""
-    writable = session.running is not None and not session.workspace.log_refusal
+    writable = session.running is not None and not session.host.log_refusal
     session.by, session.policy = by, measure_host(session, call).policy if writable else session.policy
     outcome = edit()
     if outcome.id is None or session.running or not writable:

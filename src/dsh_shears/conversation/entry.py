@@ -1,6 +1,6 @@
 """The unit that the pure layers work on."""
 
-from typing import Final
+from typing import Final, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -22,3 +22,11 @@ class Entry(Struct, gc=False):
     message: Message
     source: str = ""  # what the host calls its source, as a label
     filters: tuple[Filter, ...] = ()  # those that `message` has passed through
+
+
+class Section(NamedTuple):
+    """The part of a message that one instruction file or one skill takes."""
+
+    kind: Literal["file", "listed skill", "loaded skill"]
+    name: str
+    text: str

@@ -1,6 +1,6 @@
 """What we keep of a log: a slim index of every message event, and messages in the host's own shape."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
@@ -21,6 +21,8 @@ Nature = Literal[
     "pin",
     "context",  # anything else that the host or a plugin put in
 ]
+TaskKind = Literal["subagent", "job", "schedule", "goal"]
+Fate = Literal["deleted", "archived", "unplaced", "unreachable", "replaced"]  # of a session whose log is not found
 
 
 class Block(Struct, gc=False, rename="camel"):
@@ -110,6 +112,33 @@ class Node(Struct, gc=False):
     source: dict[str, Any] | None = None  # replacements only: the whole `source`
 
 
+Visit = Callable[[Node, Message], None]  # sees each message as a log is read
+
+
+class Offload(Struct, gc=False, rename="camel"):
+    """The images of one message that the host no longer sends."""
+
+    seq: int
+    image_indexes: list[int]
+
+
+class Task(Struct, gc=False):
+    """Work that a turn began and that can outlive it. A subagent is a new task each time that it is set going."""
+
+    kind: TaskKind
+    id: str
+    label: str
+    turn: int
+    since: int  # when that turn began
+    until: float = float("inf")  # when a later turn took it over
+    over: bool = False
+
+    @property
+    def stays(self) -> bool:
+        """Whether the host keeps it through a restart."""
+        return self.kind in ("schedule", "goal")
+
+
 class Turn(Struct, gc=False):
     number: int
     started: int  # milliseconds since the epoch
@@ -158,6 +187,15 @@ class Setup(Struct, frozen=True):
     effort: str = ""  # of reasoning
     tools: str = ""  # the definitions, as JSON text
     window: int | None = None
+
+
+class LogUsage(Struct):
+    """The calls to a model that one log records."""
+
+    header: Header
+    title: str = ""
+    calls: list[ModelCall] = []
+    subagents: dict[str, str] = {}  # the label of each that the session started, by its id
 
 
 class Listing(Struct):

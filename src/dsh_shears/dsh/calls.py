@@ -135,3 +135,9 @@ def _patch(call: Exchange) -> Exchange:
 
 def _signed(patch: str, sign: str) -> str:
     return "\n".join(line[1:] for line in patch.splitlines() if line.startswith(sign))
+
+
+def server_of(tool: str) -> tuple[str, str] | None:
+    """The MCP server that a tool comes from, and the pattern of all that server's tools."""
+    found = re.match(r"mcp__(.+?)__", tool)
+    return (found[1], f"{found[0]}*") if found else None

@@ -8,8 +8,11 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from dsh_shears import __version__
+from dsh_shears.conversation.model import Route
 from dsh_shears.settings import Settings
 from dsh_shears.store.files import private_file
+from dsh_shears.store.store import now
 
 
 class Missing(Struct):
@@ -46,6 +49,9 @@ class HostRun(Struct):
     version: str = ""  # the engine's
     time: Annotated[float, Meta(ge=0, le=1e13)] = 0
 
+    def limits_of(self, route: Route) -> ModelLimits:
+        return self.models.get(f"{route.provider}/{route.model}", ModelLimits())
+
 
 def switched(earlier: list[Switches], settings: Settings, time: int) -> list[Switches]:
     """With one more, if the settings differ from the latest. The first also stands for all the time before it."""
@@ -63,6 +69,18 @@ def read(home: Path) -> HostRun | None:
         return msgspec.json.decode(_file(home).read_bytes(), type=HostRun)
     except (OSError, ValueError):
         return None
+
+
+def record(home: Path, run: HostRun, settings: Settings) -> HostRun:
+    """Store a run, with what is still needed of earlier ones."""
+    earlier = read(home) or run
+    run.time, run.version = now(), __version__
+    run.models = earlier.models | run.models
+    run.switches = switched(earlier.switches, settings, now())
+    if Path(run.sessions).is_relative_to(home):
+        run.sessions = str(Path(run.sessions).relative_to(home))
+    write(home, run)
+    return run
 
 
 def write(home: Path, run: HostRun) -> None:

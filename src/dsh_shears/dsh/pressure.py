@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from dsh_shears.conversation.model import Message
-from dsh_shears.dsh.log.reader import Log
+from dsh_shears.conversation.transcript import Transcript
 
 # The host's defaults for images that are sent inline, as base64.
 REQUEST_IMAGE_BYTES = 20 * 2**20
@@ -24,6 +24,20 @@ class Policy(Struct, rename="camel"):
     auto: bool = True
     model_policies: list["Policy"] = []
 
+    def limits(self, log: Transcript) -> tuple[int, int] | None:
+        """The tokens at which the host compacts, and those that it keeps. None if it never does."""
+        if not (self.auto and log.window and log.route):
+            return None
+        route = (log.route.provider, log.route.model)
+        layers = [*(each for each in self.model_policies if (each.provider, each.model) == route), self, DEFAULT]
+        ratio = next(each.threshold_ratio for each in layers if each.threshold_ratio is not None)
+        headroom = next(each.headroom_tokens for each in layers if each.headroom_tokens is not None)
+        kept = next(each for each in layers if each.retain_tokens is not None or each.retain_ratio is not None)
+        room = log.window - (log.route.max_tokens or 0)
+        retain = int(room * (kept.retain_ratio or 0)) if kept.retain_tokens is None else kept.retain_tokens
+        threshold = int(min(log.window * ratio, room - headroom))
+        return (threshold, retain) if threshold > retain else None
+
 
 DEFAULT = Policy(threshold_ratio=0.8, headroom_tokens=65_536, retain_ratio=0.16)
 
@@ -33,7 +47,7 @@ class Pressure(Struct):
 
     total: int
     nodes: list[tuple[int, int]]
-    policy: Policy | None  # None if the host has no compaction of the usual kind
+    policy: Policy  # not `auto` if the host has no compaction of the usual kind
 
 
 def image_bytes(messages: Iterable[Message]) -> int:
@@ -43,16 +57,5 @@ def image_bytes(messages: Iterable[Message]) -> int:
     return sum(min(size, ONE_IMAGE_BYTES) for size in sizes if isinstance(size, int)) * 4 // 3
 
 
-def limits(log: Log, policy: Policy | None) -> tuple[int, int] | None:
-    """The tokens at which the host compacts, and those that it keeps. None if it never does."""
-    if not (policy and policy.auto and log.window and log.route):
-        return None
-    route = (log.route.provider, log.route.model)
-    layers = [*(each for each in policy.model_policies if (each.provider, each.model) == route), policy, DEFAULT]
-    ratio = next(each.threshold_ratio for each in layers if each.threshold_ratio is not None)
-    headroom = next(each.headroom_tokens for each in layers if each.headroom_tokens is not None)
-    kept = next(each for each in layers if each.retain_tokens is not None or each.retain_ratio is not None)
-    room = log.window - (log.route.max_tokens or 0)
-    retain = int(room * (kept.retain_ratio or 0)) if kept.retain_tokens is None else kept.retain_tokens
-    threshold = int(min(log.window * ratio, room - headroom))
-    return (threshold, retain) if threshold > retain else None
+def limits(log: Transcript, policy: Policy) -> tuple[int, int] | None:
+    return policy.limits(log)

@@ -226,9 +226,3 @@ def _answers(questions: object, answers: object) -> str:
         words = [*(selected if isinstance(selected, list) else ()), answer.get("custom")]
         lines.append(f"{asked.get(str(answer.get('id')), '')} → {'; '.join(map(str, filter(None, words))) or '—'}")
     return "\n".join(lines)
-
-
-def server_of(tool: str) -> tuple[str, str] | None:
-    """The MCP server that a tool comes from, and the pattern of all that server's tools."""
-    found = re.match(r"mcp__(.+?)__", tool)
-    return (found[1], f"{found[0]}*") if found else None

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from dsh_shears.conversation.item import Item, Op
 from dsh_shears.conversation.model import Node
 from dsh_shears.dsh import marks
-from dsh_shears.dsh.log.reader import Log
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.view.keys import parse_stub, stub_key
 from dsh_shears.view.layout import Layout, checkpoint_item, made_item
@@ -15,7 +14,6 @@ from dsh_shears.view.layout import Layout, checkpoint_item, made_item
 class Tree(Layout):
     """Grows with the log. Each replacement is read once, in order, so nothing here recurses."""
 
-    log: Log
     _pruned: Item | None = None
 
     def update(self) -> None:

@@ -10,8 +10,6 @@ from dsh_shears.conversation.entry import Entry
 from dsh_shears.conversation.exchange import Exchange
 from dsh_shears.conversation.model import Block, Message
 from dsh_shears.conversation.tokens import TOOL_CALL_TOKENS, message_tokens
-from dsh_shears.dsh import instructions
-from dsh_shears.dsh.tools import server_of
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.reports.offers import Offer
 from dsh_shears.session import past_requests
@@ -73,7 +71,7 @@ class _Things:
     def tools(self) -> Iterable[Thing]:
         now = self.session.view.offered_tools
         for name, definition in self.view.offered_tools.items():
-            calls, server = self.session.log.tool_calls[name], server_of(name)
+            calls, server = self.session.log.tool_calls[name], self.session.host.server_of(name)
             detail = phrase("thing.calls", n=calls) if calls else phrase("thing.never-called")
             thing = Thing(name=name, tokens=self.measure.text(definition), detail=detail, uses=calls)
             thing.server = server[0] if server else None
@@ -91,15 +89,13 @@ class _Things:
     def instructions(self) -> Iterable[Thing]:
         found: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
         for entry in self.entries:
-            text, whole = entry.message.text, (entry.seq, self.sizes[entry.seq])
+            sections, whole = self.session.host.sections(entry), (entry.seq, self.sizes[entry.seq])
             if entry.message.role == "system":
                 found["system", ""].append(whole)
-            elif files := instructions.files(entry.source, text):
-                for path, section in files:
-                    found["file", path].append((entry.seq, self.measure.text(section)))
-            elif entry.nature in ("instructions", "snapshot", "context") and not instructions.listed_skills(
-                entry.source, text
-            ):
+            elif files := [each for each in sections if each.kind == "file"]:
+                for each in files:
+                    found["file", each.name].append((entry.seq, self.measure.text(each.text)))
+            elif entry.nature in ("instructions", "snapshot", "context") and not sections:
                 found["turn" if entry.nature == "context" else "standing", entry.source].append(whole)
         for (kind, name), copies in found.items():
             yield self._copies(name or phrase("thing.system-prompt"), copies, phrase(f"thing.fixed.{kind}"))
@@ -108,10 +104,11 @@ class _Things:
         listed: dict[str, list[tuple[int, int]]] = defaultdict(list)
         loaded: dict[str, list[int]] = defaultdict(list)
         for entry in self.entries:
-            for name, line in instructions.listed_skills(entry.source, entry.message.text):
-                listed[name].append((entry.seq, self.measure.text(line)))
-            if entry.nature == "skill":
-                loaded[instructions.loaded_skill(entry.message.text) or entry.source].append(entry.seq)
+            for section in self.session.host.sections(entry):
+                if section.kind == "listed skill":
+                    listed[section.name].append((entry.seq, self.measure.text(section.text)))
+                elif section.kind == "loaded skill":
+                    loaded[section.name].append(entry.seq)
         for each in self.exchanges:
             if each.kind == "skill" and each.result and not each.failed:
                 loaded[each.target].append(each.result.seq)

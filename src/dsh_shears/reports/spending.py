@@ -8,13 +8,13 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from dsh_shears.conversation.model import ModelCall, Usage
+from dsh_shears.conversation.model import LogUsage, ModelCall, Usage
 from dsh_shears.conversation.prices import Money, Prices
-from dsh_shears.dsh.log.usage import LogUsage, read_usage
 from dsh_shears.edits.cut import LogEdit
 from dsh_shears.edits.edit import Edit
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure
+from dsh_shears.session.host import Host
 from dsh_shears.session.session import Session
 
 QUARTER_MS = 15 * 60_000  # within one, no price changes and no day begins
@@ -105,8 +105,8 @@ def summaries(session: Session) -> list[ModelCall]:
 
 
 @lru_cache(maxsize=REMEMBERED_LOGS)
-def _usage_of(path: Path, size: int, modified: int) -> LogUsage:
-    return read_usage(path)
+def _usage_of(host: Host, path: Path, size: int, modified: int) -> LogUsage:
+    return host.read_usage(path)
 
 
 def subagents(session: Session) -> list[SubagentRow]:
@@ -118,7 +118,7 @@ def subagents(session: Session) -> list[SubagentRow]:
             continue
         rows[name] = row = SubagentRow(id=name, label=session.view.text_again(label), totals=Totals())
         try:
-            found = _usage_of(*session.log_beside(name))
+            found = _usage_of(session.host, *session.log_beside(name))
         except ShearsError as error:
             row.problem = Failure.of(error)
             continue

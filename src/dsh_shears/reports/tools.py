@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from dsh_shears.dsh.tools import server_of
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.session.session import Session
 from dsh_shears.view import recall_tool
@@ -26,7 +25,7 @@ def tools(session: Session) -> list[ToolRow]:
     view = session.view
     rows = []
     for name in view.tool_names:
-        server, pattern = server_of(name) or (None, None)
+        server, pattern = session.host.server_of(name) or (None, None)
         rows.append(
             ToolRow(
                 name=name,

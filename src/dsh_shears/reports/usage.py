@@ -7,17 +7,18 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from dsh_shears.dsh.log import find
-from dsh_shears.dsh.log.usage import LogUsage, read_usage
+from dsh_shears.conversation.model import LogUsage
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure
 from dsh_shears.reports.spending import Totals, added, by_quarter, our_summaries, priced
 from dsh_shears.session import titles
-from dsh_shears.session.home import Home
+from dsh_shears.session.host import Host
+from dsh_shears.session.workspace import Workspace
 
 DEAREST = 10
 READERS = 2  # threads: one decompresses while another parses
@@ -74,9 +75,9 @@ def parse_since(text: str | None) -> int | None:
     raise ShearsError("invalid-range", "since", text=repr(text[:40]))
 
 
-def _read(path: Path) -> LogUsage | Unread:
+def _read(host: Host, path: Path) -> LogUsage | Unread:
     try:
-        return read_usage(path)
+        return host.read_usage(path)
     except ShearsError as error:
         return Unread(str(path), Failure.of(error))
 
@@ -91,8 +92,8 @@ def _count_once(logs: list[LogUsage]) -> None:
             unclaimed.difference_update((call.id, call.time) for call in log.calls)
 
 
-def _cells(home: Home, logs: list[LogUsage], since: int) -> list[_Cell]:
-    prices, cells = home.settings.price_list, []
+def _cells(workspace: Workspace, logs: list[LogUsage], since: int) -> list[_Cell]:
+    prices, cells = workspace.settings.price_list, []
     for log in logs:
         quarters = by_quarter(call for call in log.calls if call.time >= since)
         grouped: dict[tuple[str, str], list[Totals]] = defaultdict(list)
@@ -114,7 +115,7 @@ def _by(cells: Iterable[_Cell], name: Callable[[_Cell], str]) -> list[UsageRow]:
     return sorted((UsageRow(key, added(parts)) for key, parts in grouped.items()), key=lambda r: _dearness(r.totals))
 
 
-def _dearest(home: Home, logs: dict[str, LogUsage], cells: list[_Cell]) -> list[SessionUsage]:
+def _dearest(workspace: Workspace, logs: dict[str, LogUsage], cells: list[_Cell]) -> list[SessionUsage]:
     def root(cell: _Cell) -> str:
         header, seen = cell.log.header, set()
         while header.origin == "subagent" and header.id not in seen and header.parent_session in logs:
@@ -128,7 +129,7 @@ def _dearest(home: Home, logs: dict[str, LogUsage], cells: list[_Cell]) -> list[
     return [
         SessionUsage(
             id=row.name,
-            title=titles.shown(home, row.name, logs[row.name].title, logs[row.name].header.parent_session),
+            title=titles.shown(workspace, row.name, logs[row.name].title, logs[row.name].header.parent_session),
             workspace=logs[row.name].header.cwd,
             totals=row.totals,
             subagents=len(members[row.name] - {row.name}),
@@ -138,20 +139,20 @@ def _dearest(home: Home, logs: dict[str, LogUsage], cells: list[_Cell]) -> list[
 
 
 def usage(
-    home: Home, since: int | None = None, unlocked: Callable[[], AbstractContextManager[None]] = nullcontext
+    workspace: Workspace, since: int | None = None, unlocked: Callable[[], AbstractContextManager[None]] = nullcontext
 ) -> UsageReport:
     """The logs are read `unlocked`, where the engine's other calls need not wait."""
-    paths = find.logs_changed_since(home.home, since or 0)
+    paths = workspace.host.logs_changed_since(since or 0)
     read: list[LogUsage | Unread] = []
     with ThreadPoolExecutor(READERS) as pool:
         for at in range(0, len(paths), BATCH):
             with unlocked():
-                read += pool.map(_read, paths[at : at + BATCH])
+                read += pool.map(partial(_read, workspace.host), paths[at : at + BATCH])
     logs = {each.header.id: each for each in reversed(read) if isinstance(each, LogUsage)}  # of copies, the newest
-    for name in logs.keys() & home.store.sessions():
-        logs[name].calls += our_summaries(home.store.edits(name))
+    for name in logs.keys() & workspace.store.sessions():
+        logs[name].calls += our_summaries(workspace.store.edits(name))
     _count_once(list(logs.values()))
-    cells = _cells(home, list(logs.values()), since or 0)
+    cells = _cells(workspace, list(logs.values()), since or 0)
     return UsageReport(
         since=since,
         sessions=len({cell.log.header.id for cell in cells}),
@@ -159,6 +160,6 @@ def usage(
         days=sorted(_by(cells, lambda cell: cell.day), key=lambda row: row.name),
         models=_by(cells, lambda cell: cell.model),
         workspaces=_by(cells, lambda cell: cell.log.header.cwd),
-        dearest=_dearest(home, logs, cells),
+        dearest=_dearest(workspace, logs, cells),
         unread=[each for each in read if isinstance(each, Unread)],
     )

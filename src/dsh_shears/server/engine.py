@@ -9,12 +9,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from dsh_shears import __version__
 from dsh_shears.bridge.rpc import Caller, Peer
-from dsh_shears.dsh import last_run, quotes
+from dsh_shears.dsh import quotes
 from dsh_shears.dsh.host import DshHost
 from dsh_shears.dsh.last_run import HostRun
-from dsh_shears.dsh.log import find
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.reports import recall
 from dsh_shears.server import commands, routes
@@ -23,7 +21,6 @@ from dsh_shears.server.operations import Context
 from dsh_shears.server.request_hooks import RequestHooks
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import judge
-from dsh_shears.store.store import now
 from dsh_shears.view.overlay import overlay
 
 
@@ -40,6 +37,7 @@ class SessionCall(Struct, rename="camel"):
 
 
 class Engine:
+    host: DshHost
     workspace: Workspace
 
     def __init__(self) -> None:
@@ -47,27 +45,20 @@ class Engine:
 
     def hello(self, hello: Hello) -> None:
         """The first call, and again whenever the settings or what is known of the host change."""
-        home, run = Path(hello.home), msgspec.convert(hello, HostRun, from_attributes=True)
-        judged = judge(run.settings, home)
-        old, new = getattr(self, "workspace", None), Workspace(DshHost(home), judged.settings)
+        host = DshHost(Path(hello.home))
+        judged = judge(hello.settings, host.home)
+        old, new = getattr(self, "workspace", None), Workspace(host, judged.settings)
         if old and old.folder == new.folder:
             old.settings = judged.settings
         else:
-            self.workspace = new
+            self.host, self.workspace = host, new
             new.store.allow_upgrade()
             if old:
                 old.close()
             with suppress(ShearsError):  # each call that needs the store reports its trouble
                 new.store.flags.restore(new.store.sessions())
-        run.time, run.version = now(), __version__
-        earlier = last_run.read(home) or run
-        run.models = earlier.models | run.models
-        run.switches = last_run.switched(earlier.switches, judged.settings, now())
-        if Path(run.sessions).is_relative_to(home):
-            run.sessions = str(Path(run.sessions).relative_to(home))
-        self.workspace.meet(run)
-        self.workspace.root, self.workspace.bad_settings = home / (run.sessions or find.ROOT), judged.error
-        last_run.write(home, run)
+        self.workspace.bad_settings = judged.error
+        self.host.connect(msgspec.convert(hello, HostRun, from_attributes=True), judged.settings)
 
     def handle(self, method: str, raw: msgspec.Raw, call: Caller) -> object:
         if method == "hello":

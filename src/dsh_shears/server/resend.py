@@ -60,5 +60,5 @@ def _require_fit_model(session: Session, call: Caller, request: RetryRequest) ->
 def _to_stop(session: Session, retry: Retry) -> dict[str, list[str]]:
     """Those that have ended are listed too, since their last words may still be waiting to be read."""
     turns = [turn for turn in session.view.questions[retry.first].turns if turn > session.log.inherited_turn]
-    tasks = [task for task in session.log.tasks.all if task.turn in turns]
+    tasks = [task for task in session.log.tasks if task.turn in turns]
     return {f"{kind}s": [task.id for task in tasks if task.kind == kind] for kind in ("subagent", "job")}

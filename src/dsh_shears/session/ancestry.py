@@ -5,23 +5,24 @@ shares most of the fork's messages. No clock orders a fork among its parent's ed
 session folders that exist, and a fork gets the edits from before its folder was first noted.
 """
 
-from contextlib import suppress
 from functools import partial
 from itertools import takewhile
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dsh_shears.dsh.log.reader import Log
-from dsh_shears.dsh.tree import Tree
+from dsh_shears.conversation.transcript import Transcript
 from dsh_shears.edits import forks
 from dsh_shears.edits.edit import Edit
 from dsh_shears.edits.history import History
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.session.home import Home
 from dsh_shears.store.store import AutopilotChoice
+from dsh_shears.view.layout import Layout
 from dsh_shears.view.plan import Plan
+
+if TYPE_CHECKING:
+    from dsh_shears.session.workspace import Workspace
 
 
 class Bequest(Struct):
@@ -30,7 +31,7 @@ class Bequest(Struct):
     autopilot: AutopilotChoice | None = None
 
 
-def family(log: Log) -> str:
+def family(log: Transcript) -> str:
     """A name that a session shares with all its forks, which start with the same message."""
     return next((node.id for node in log.nodes.values()), log.header.id)
 
@@ -39,65 +40,63 @@ def family_flag(name: str) -> str:
     return f"family-{name}"
 
 
-def neighbours(log: Log) -> list[str]:
-    """The folders of the sessions in the same workspace, where a fork is put."""
-    with suppress(OSError):
-        return [folder.name for folder in log.path.absolute().parents[1].iterdir()]
-    return []
+def neighbours(log: Transcript) -> list[str]:
+    return log.neighbours()
 
 
-def bequest(home: Home, tree: Tree, parent: str | None = None, *, recovering: bool = False) -> Bequest:
+def bequest(workspace: "Workspace", tree: Layout, parent: str | None = None, *, recovering: bool = False) -> Bequest:
     """What a fork inherits. It refuses if that depends on which relative the parent is.
 
     It also refuses if some of the parent's edits are missing from the store, unless it is `recovering`.
     """
-    log, flags = tree.log, home.store.flags
-    lost = ShearsError("edits-lost", session=log.header.id, path=str(home.store.path))
+    log, flags = tree.log, workspace.store.flags
+    lost = ShearsError("edits-lost", session=log.header.id, path=str(workspace.store.path))
     # Cleaning gives each fork that is there its own copy, and puts its time in the family's flag.
     missed_cleaning = flags.revision(family_flag(family(log))) >= log.header.created_at > 0
     if parent := parent or log.header.parent_session:
-        flagged, stored = flags.revision(parent), home.store.revision(parent)
+        flagged, stored = flags.revision(parent), workspace.store.revision(parent)
         if (flagged > stored or (missed_cleaning and not stored)) and not recovering:
             raise lost
-        if stored or _log(home, parent, recovering):
-            return _from(home, tree, parent, log.inherited_seq)
+        if stored or _log(workspace, parent, recovering):
+            return _from(workspace, tree, parent, log.inherited_seq)
 
-    relatives = [name for name in home.store.relatives(family(log)) if name != log.header.id]
-    logs = {name: _log(home, name, recovering) for name in relatives}
+    relatives = [name for name in workspace.store.relatives(family(log)) if name != log.header.id]
+    logs = {name: _log(workspace, name, recovering) for name in relatives}
     shared = {name: _last_shared(log, other) for name, other in logs.items() if other}
     last = _last_shared(log, log)
     if last not in shared.values():  # its latest messages are from a session that is gone, or that has no edits
         if missed_cleaning and not recovering:
             raise lost
-        shared |= {name: last for name in home.store.relatives(family(log), sure=True) if not logs.get(name, True)}
+        shared |= {name: last for name in workspace.store.relatives(family(log), sure=True) if not logs.get(name, True)}
     nearest = max(shared.values(), default=-1)
     names = [name for name, seq in shared.items() if seq == nearest >= 0]
-    found = [_from(home, tree, name, log.inherited_seq if nearest == last else nearest, parent) for name in names]
+    found = [_from(workspace, tree, name, log.inherited_seq if nearest == last else nearest, parent) for name in names]
     if any(_outline(each) != _outline(found[0]) for each in found):
         raise ShearsError("unknown-parent", session=log.header.id, parents=names)
     return found[0] if found else Bequest()
 
 
-def _log(home: Home, session_id: str, recovering: bool) -> Log | None:
+def _log(workspace: "Workspace", session_id: str, recovering: bool) -> Transcript | None:
+    """Opens the session, so that a fork that was never seen gets its own edits first."""
     try:
-        return home.log_of(session_id)
+        return workspace.by_id(session_id).log
     except ShearsError as error:
         if error.code != "session-not-found" and not (recovering and error.code == "edits-lost"):
             raise
         return None
 
 
-def _last_shared(fork: Log, other: Log) -> int:
+def _last_shared(fork: Transcript, other: Transcript) -> int:
     """The seq of the last message that the fork was made with and the other session has too; -1 if none."""
     inherited = takewhile(lambda node: node.seq <= fork.inherited_seq, fork.nodes.values())
     same = takewhile(lambda node: node.seq in other.nodes and other.nodes[node.seq].id == node.id, inherited)
     return max((node.seq for node in same), default=-1)
 
 
-def _from(home: Home, tree: Tree, source: str, seq: int, between: str | None = None) -> Bequest:
+def _from(workspace: "Workspace", tree: Layout, source: str, seq: int, between: str | None = None) -> Bequest:
     """`between` is a deleted session that was forked from the source, and that this fork was made from."""
-    store, log = home.store, tree.log
-    folders = [Path(log.path).parent.name, *filter(None, [between])]
+    store, log = workspace.store, tree.log
+    folders = [log.path.parent.name, *filter(None, [between])]
     made = min(filter(None, map(store.first_seen, folders)), default=None)
     edits = [
         edit

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
-from dsh_shears.dsh import pressure, upload
 from dsh_shears.edits import pin
 from dsh_shears.edits.edit import Change
 from dsh_shears.locale.errors import ShearsError
@@ -36,7 +35,7 @@ def _size(trial: Trial) -> None:
     if after > before:
         if window and after > window:
             raise ShearsError("over-window", tokens=after, window=window)
-        limits = pressure.limits(trial.session.log, trial.session.policy)
+        limits = trial.session.policy.limits(trial.session.log)
         if limits and after >= limits[0]:
             outcome.warn("compacts-again", phrase("caution.compacts-again", tokens=after, threshold=limits[0]))
 
@@ -47,11 +46,11 @@ def _images(trial: Trial) -> None:
         return
 
     def size(items: Iterable[Item]) -> int:
-        return pressure.image_bytes(trial.after.messages([i for i in items if i.role != "assistant"]))
+        return trial.session.host.image_bytes(trial.after.messages([i for i in items if i.role != "assistant"]))
 
     was = {item.key for item in trial.before.shown}
     back = size(item for item in trial.after.shown if item.key not in was)
-    if back and (total := size(trial.after.shown)) > pressure.REQUEST_IMAGE_BYTES:
+    if back and (total := size(trial.after.shown)) > trial.session.host.max_image_bytes:
         trial.outcome.warn("too-many-images", phrase("caution.too-many-images", size=round(total / 10**6)))
 
 
@@ -136,10 +135,9 @@ def _other_sessions(trial: Trial) -> None:
 
 
 def _log_upload(trial: Trial) -> None:
-    home = trial.session.workspace
-    if len(trial.after.replacements.steps) > len(trial.before.replacements.steps) and upload.may_be_on(home.home):
-        held = home.run.excludes_uploads
-        trial.outcome.warn("log-upload", phrase("caution.upload-held" if held else "caution.upload-on"))
+    added = len(trial.after.replacements.steps) > len(trial.before.replacements.steps)
+    if added and (upload := trial.session.host.log_upload()) != "off":
+        trial.outcome.warn("log-upload", phrase("caution.upload-held" if upload == "held" else "caution.upload-on"))
 
 
 CHECKS: list[Callable[[Trial], None]] = [

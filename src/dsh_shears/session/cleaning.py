@@ -6,10 +6,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from dsh_shears.dsh.log import find
+from dsh_shears.conversation.model import Fate
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.session import ancestry, deleted, saved_originals, titles
+from dsh_shears.session import ancestry, saved_originals, titles
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.store.flags import Flag
 from dsh_shears.store.store import Holding, Place, Store, now
@@ -21,7 +21,7 @@ TITLE_CHARS = 60
 class Leftover(Struct, kw_only=True):
     session: str
     title: str = ""  # as it was at its last edit
-    reason: deleted.Fate | Literal["fork"]  # `fork`: one may still inherit from it
+    reason: Fate | Literal["fork"]  # `fork`: one may still inherit from it
     words: Phrase  # the reason and the figures
     entries: int
     packs: int
@@ -46,8 +46,7 @@ def clean(workspace: Workspace, *, dry: bool = False, only: Collection[str] | No
     store, packs = workspace.store, saved_originals.packs(workspace.folder)
     holdings, places = store.holdings(), store.places()
     names = {*holdings, *packs}
-    present = deleted.present(workspace, places.values()) if names else {}
-    fates = deleted.fates(workspace, sorted(names - present.keys()), places)
+    present, fates = workspace.host.look_for(names, places, store.seen()) if names else ({}, {})
     if unknown := set(only or ()) - fates.keys():
         raise ShearsError("invalid-session", "not-leftover", session=min(unknown))
     needed = _needed(workspace, present, {name: holdings.get(name, Holding()) for name in fates}, places)
@@ -69,7 +68,7 @@ def _kilobytes(size: int) -> int:
     return -(-size // 1000)
 
 
-def _row(name: str, reason: deleted.Fate | Literal["fork"], held: Holding, packs: list[Path]) -> Leftover:
+def _row(name: str, reason: Fate | Literal["fork"], held: Holding, packs: list[Path]) -> Leftover:
     size = held.bytes + sum(pack.stat().st_size for pack in packs)
     why = phrase(f"clean.reason.{reason}")
     words = phrase("clean.row", reason=why, n=held.entries, packs=len(packs), size=_kilobytes(size))
@@ -94,7 +93,7 @@ def _needed(
             continue
         sources = {each for each in gone if each not in places or places[each].log.parents[1] == Path(folder).parent}
         try:
-            if not (start := find.fork_start(folder)):
+            if not (start := workspace.host.fork_start(folder)):
                 continue
             sources = {each for each, held in gone.items() if held.family in (start, None)}
             if sources:

@@ -8,9 +8,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from dsh_shears.conversation.exchange import Exchange, unfolded
-from dsh_shears.dsh.log.reader import Log
-from dsh_shears.dsh.log.tasks import Task
+from dsh_shears.conversation.model import Task
 from dsh_shears.locale.errors import ShearsError
+from dsh_shears.session.host import Host
 from dsh_shears.session.session import Session
 from dsh_shears.view import content
 from dsh_shears.view.layout import Layout
@@ -45,23 +45,23 @@ def delegated(session: Session, turns: Container[int]) -> Delegated:
         if going_on and not cut_off:
             found.tasks.insert(place, task)
 
-    for task in log.tasks.all:
+    for task in log.tasks:
         if task.turn in turns:
-            follow(task, {session.id}, cut_off=task.turn <= log.tasks.resumed and not task.stays)
+            follow(task, {session.id}, cut_off=task.turn <= log.resumed_turn and not task.stays)
     return found
 
 
 def _child(session: Session, name: str) -> _Child | None:
     """None if another program ran it, or if its log cannot be read or says nothing yet."""
     try:
-        return _read(*session.log_beside(name))
+        return _read(session.host, *session.log_beside(name))
     except (ShearsError, OSError):
         return None
 
 
 @lru_cache(maxsize=REMEMBERED_LOGS)
-def _read(path: Path, size: int, modified: int) -> _Child | None:
-    log = Log(path)
+def _read(host: Host, path: Path, size: int, modified: int) -> _Child | None:
+    log = host.open(path)
     layout = Layout(log)
     own = [node for node in log.nodes.values() if node.seq > log.inherited_seq and not node.replaces]
     entries = content.entries(log, [layout.item(node.seq) for node in own if node.calls or node.role == "tool"])
@@ -70,4 +70,4 @@ def _read(path: Path, size: int, modified: int) -> _Child | None:
         for each in unfolded(log.exchanges(entries))
         if each.kind == "command" or (each.kind == "change" and not each.failed)
     ]
-    return _Child(answering=log.open_turn is not None, tasks=log.tasks.all, work=work) if own else None
+    return _Child(answering=log.open_turn is not None, tasks=log.tasks, work=work) if own else None

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from dsh_shears.dsh import pressure
 from dsh_shears.edits.edit import Change, Request, Snapshot
 from dsh_shears.edits.history import Undo
 from dsh_shears.session import saved_originals
@@ -22,7 +21,7 @@ from dsh_shears.view.view import View
 def _summarized(session: Session) -> int | None:
     """About how many tokens the host's next summary call will hold. Under autopilot it makes none."""
     piloted = session.autopilot.enabled if session.autopilot else session.workspace.settings.autopilot
-    limits = pressure.limits(session.log, session.policy)
+    limits = session.policy.limits(session.log)
     return limits[0] - limits[1] if limits and not piloted else None
 
 
@@ -60,8 +59,8 @@ def carry_out(
     """If a copy of what it removes cannot be written, nothing is edited."""
     with session.editing(dry):
         change = plan(session.now)
-        if change.in_log and session.workspace.log_refusal:
-            raise session.workspace.log_refusal
+        if change.in_log and session.host.log_refusal:
+            raise session.host.log_refusal
         if change.in_log and not dry and session.by != "autopilot":  # autopilot acts between two steps
             session.require_idle()
         outcome = price(session, change)

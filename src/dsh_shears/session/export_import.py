@@ -55,7 +55,7 @@ def export(session: Session) -> Exported:
         autopilot=session.autopilot,
         edits=edits,
         plans={edit.id: store.plan(session.id, edit.id) for edit in edits if isinstance(edit, LogEdit)},
-        seen={folder: seen[folder] for folder in sorted(ancestry.neighbours(log)) if folder in seen},
+        seen={folder: seen[folder] for folder in sorted(log.neighbours()) if folder in seen},
     )
     name = f"{quote(session.id, safe='')}.shears.json"
     return Exported(session.id, len(edits), name, edits_file.encode(file).decode())
@@ -98,7 +98,7 @@ def import_edits(
     if into not in (None, file.session):
         raise ShearsError("wrong-log", "session", session=file.session)
     try:
-        session = Session(workspace, workspace.locate(file.session), recovering=True)
+        session = Session(workspace, workspace.host.locate(file.session), recovering=True)
     except ShearsError as error:
         if error.code != "session-not-found":
             raise
@@ -179,5 +179,5 @@ def _record(merge: Merge, autopilot: AutopilotChoice | None, *, behind: bool) ->
     row = SessionRow(
         id=session.id, autopilot=autopilot, family=family, log=log.path, title=log.title, revision=revision
     )
-    store.save(row, merge.news, merge.plans, ancestry.neighbours(log))
+    store.save(row, merge.news, merge.plans, log.neighbours())
     store.note_seen(merge.file.seen)

@@ -29,7 +29,7 @@ _Ends = Annotated[list[_Whole | None], Meta(min_length=1, max_length=2)]
 
 class ForeignDrop(Struct, frozen=True):
     session: str
-    first: int  # as dsh-scalpel counts; see `dsh.scalpel`
+    first: int  # as dsh-scalpel counts turns
     last: int  # may lie past the session's end
 
 

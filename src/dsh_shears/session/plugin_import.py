@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from dsh_shears.dsh import scalpel
+from dsh_shears.conversation.transcript import Transcript
 from dsh_shears.edits.drop import Drop, DropRequest
 from dsh_shears.edits.edit import Change, Snapshot
 from dsh_shears.edits.rewrite import Rewrite, RewriteRequest
@@ -48,12 +48,29 @@ def _open(workspace: Workspace, name: str) -> Session:
         return workspace.by_id(f"session-{name}")
 
 
+def _scalpel_turns(log: Transcript) -> list[int]:
+    """The host's turn for each of dsh-scalpel's, which counts only the messages that the user sent to start a turn.
+
+    A turn that something else started (a goal, a schedule, a subagent's report) belongs to the message before it.
+    """
+    return [node.turn for node in log.nodes.values() if node.kind == "user" and node.step <= 1 and not node.replaces]
+
+
+def _host_turns(log: Transcript, rule: ForeignDrop) -> range:
+    """The turns that a rule covers. What lies past the session's end covers none."""
+    starts = _scalpel_turns(log)
+    if rule.first > len(starts):
+        return range(0)
+    end = starts[rule.last] if rule.last < len(starts) else max(log.turns) + 1
+    return range(starts[rule.first - 1], max(end, starts[rule.first - 1] + 1))
+
+
 def _drop(rule: ForeignDrop, session: Session, now: Snapshot) -> Change:
     """Turns that were imported before are left as they are now, dropped or not."""
     seen = {turn for edit in now.edits.values() if isinstance(edit, Drop) and edit.by == BY for turn in edit.turns}
-    turns = [turn for turn in scalpel.host_turns(session.log, rule.first, rule.last) if turn not in seen]
+    turns = [turn for turn in _host_turns(session.log, rule) if turn not in seen]
     change = DropRequest(turns=[*turns]).plan(now) if turns else Change("drop", phrase("subject.no-dropped"), None)
-    if (last := len(scalpel.turn_starts(session.log))) < rule.last:
+    if (last := len(_scalpel_turns(session.log))) < rule.last:
         change.cautions["beyond"] = phrase("caution.beyond", turn=last)
     return change
 
@@ -66,7 +83,7 @@ def _prompts(session: Session, rule: ForeignDrop) -> list[Prompt]:
             turn,
             clip(view.messages([view.layout.item(opening[turn])])[0].text, PROMPT_CHARS) if turn in opening else "",
         )
-        for turn in scalpel.host_turns(log, rule.first, rule.last)
+        for turn in _host_turns(log, rule)
     ]
 
 

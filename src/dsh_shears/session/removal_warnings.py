@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from dsh_shears.conversation.exchange import Exchange
 from dsh_shears.conversation.item import Item
-from dsh_shears.dsh.calls import tools_with_copies
-from dsh_shears.dsh.log.tasks import Task
+from dsh_shears.conversation.model import Task
 from dsh_shears.edits.edit import Change
 from dsh_shears.edits.retry import Retry
 from dsh_shears.locale.phrase import Phrase, phrase, some
@@ -40,7 +39,9 @@ def cautions(session: Session, change: Change, before: View, after: View) -> Ite
         known = {each.target for each in done(after, whole) if each.kind == "read" and each.result}
         if unknown := [name for name in read if name not in known]:
             yield "only-read", phrase("caution.only-read", files=some(unknown))
-    if (gone or after.rewrites.keys() - before.rewrites.keys()) and (tools := tools_with_copies(after.log.tools, work)):
+    if (gone or after.rewrites.keys() - before.rewrites.keys()) and (
+        tools := session.host.tools_with_copies(after.log.tools, work)
+    ):
         yield "out-of-reach", phrase("caution.out-of-reach", tools=tools)
 
 

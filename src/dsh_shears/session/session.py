@@ -4,20 +4,15 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from msgspec.structs import replace
 
-from dsh_shears.conversation.tokens import message_parts
-from dsh_shears.dsh import marks, pressure
-from dsh_shears.dsh.log import find
-from dsh_shears.dsh.log.reader import Log, Visit
-from dsh_shears.dsh.tree import Tree
+from dsh_shears.conversation.model import Visit
 from dsh_shears.edits.edit import Edit, Snapshot
 from dsh_shears.edits.history import History
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.session import ancestry, following
-from dsh_shears.session.home import Home
 from dsh_shears.store.flags import SOME_REVISION, Flag
 from dsh_shears.store.store import AutopilotChoice, SessionRow, now
 from dsh_shears.view.effects import EarlierEdit
@@ -25,25 +20,29 @@ from dsh_shears.view.measure import Measure
 from dsh_shears.view.plan import Plan
 from dsh_shears.view.view import View
 
+if TYPE_CHECKING:
+    from dsh_shears.dsh.log.reader import Log
+    from dsh_shears.session.workspace import Workspace
+
 T = TypeVar("T")
 P = ParamSpec("P")
-COMPACTION_TIMEOUT = 30 * 60_000  # an open compaction older than this was cut off by a crash
 
 
 class Session:
-    def __init__(self, workspace: Home, path: Path, visit: Visit | None = None, *, recovering: bool = False) -> None:
+    def __init__(
+        self, workspace: "Workspace", path: Path, visit: Visit | None = None, *, recovering: bool = False
+    ) -> None:
         """It refuses to open if its edits are not all known, unless it is `recovering`."""
-        self.workspace, self.store = workspace, workspace.store
-        self.log = Log(path, message_parts, visit)
-        self.log.limits_of = workspace.limits_of
+        self.workspace, self.host, self.store = workspace, workspace.host, workspace.store
+        self.log = cast("Log", self.host.open(path, visit))
         self.id = self.log.header.id
         self.running: bool | None = None  # what the host says; None with no host to ask
-        self.policy: pressure.Policy | None = pressure.DEFAULT  # the host's, once it has been asked
+        self.policy = self.host.default_policy  # until the running host has been asked for its own
         self.by = "cli"  # who the next edit is credited to
         self.edits: dict[str, Edit] = {}
         self.autopilot: AutopilotChoice | None = None
         self.revision = 0
-        self.tree = Tree(self.log)
+        self.tree = self.host.layout(self.log)
         self._recovering = recovering
         self._epoch = self.log.epoch
         self._store_epoch = 0
@@ -59,7 +58,7 @@ class Session:
     def refresh(self) -> None:
         self.log.refresh()
         if self._epoch != self.log.epoch:
-            self.tree, self._epoch = Tree(self.log), self.log.epoch
+            self.tree, self._epoch = self.host.layout(self.log), self.log.epoch
         self.tree.update()
         try:
             self._read_edits()
@@ -185,7 +184,7 @@ class Session:
 
     def log_beside(self, name: str) -> tuple[Path, int, int]:
         """The path of a subagent's log, with the size and time by which to remember what was read of it."""
-        path = find.locate(self.workspace.home, name, self.log.path.absolute().parents[2])
+        path = self.host.locate(name, beside=self.log.path)
         stat = path.stat()
         return path, stat.st_size, stat.st_mtime_ns
 
@@ -224,17 +223,10 @@ class Session:
         self.refresh()
         with nullcontext() if dry else self.store.transaction():
             self.refresh()
-            if not dry and self._compacting():
+            if not dry and self.log.is_compacting(now()):
                 raise ShearsError("busy", "compacting")
             yield
         self.refresh()
-
-    def _compacting(self) -> bool:
-        """Our own checkpoints are written in one go, so one that is open was torn by a crash."""
-        last = self.log.compactions[-1] if self.log.compactions else None
-        if last is None or not last.open or marks.parse_checkpoint_id(last.id):
-            return False
-        return now() - last.time < COMPACTION_TIMEOUT
 
     def record(self, edits: Sequence[Edit], plans: Mapping[str, Plan]) -> None:
         """Call inside a transaction of the store."""
@@ -259,7 +251,7 @@ class Session:
         row = SessionRow(
             id=self.id, autopilot=autopilot, family=ancestry.family(self.log), log=self.log.path, title=self.log.title
         )
-        self.store.save(row, edits, plans, ancestry.neighbours(self.log))
+        self.store.save(row, edits, plans, self.log.neighbours())
 
     def tidy(self) -> None:
         """Mark stale what no longer fits, and bring the flag up to date.

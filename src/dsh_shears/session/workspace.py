@@ -1,35 +1,66 @@
-"""A home, and the sessions of it that are open."""
+"""A host, our settings and store for it, and the sessions of it that are open."""
 
 import time
 from pathlib import Path
 
-from dsh_shears.dsh.host import DshHost
-from dsh_shears.dsh.log import find
-from dsh_shears.dsh.log.reader import Log
-from dsh_shears.session.home import Home
+from dsh_shears.locale.errors import ShearsError
+from dsh_shears.session.host import Host
 from dsh_shears.session.session import Session
 from dsh_shears.settings import Settings
+from dsh_shears.store.audit import Audit
+from dsh_shears.store.store import Store
 
 OPEN_BYTES = 256 << 20  # of memory for all open sessions
 LATEST = 8  # sessions that stay open whatever they are used for
 AT_WORK = 10 * 60  # seconds for which a session whose requests pass through us stays open after its last use
 
 
-class Workspace(Home):
-    def __init__(self, host: DshHost, settings: Settings) -> None:
-        super().__init__(host.home, settings)
-        self.root: Path | None = None  # of the logs, as the running host gives it
+class Workspace:
+    def __init__(self, host: Host, settings: Settings) -> None:
+        self.host, self.home, self.settings = host, host.home, settings
+        self.folder = settings.data_path(host.home)
+        self.store = Store(self.folder, Settings().data_path(host.home))
+        self.audit = Audit(self.folder)
+        self.bad_settings: ShearsError | None = None  # names the values for which defaults stand in
         self._open: dict[str, tuple[Session, float]] = {}  # with the time of its last use, and in that order
 
+    root = None
+
+    @property
+    def refusal(self) -> ShearsError | None:
+        return self.host.refusal
+
+    @property
+    def log_refusal(self) -> ShearsError | None:
+        return self.host.log_refusal
+
+    def meet(self, run: object) -> None:
+        """The host reads its last run by itself."""
+
     def resolve(self, name: str) -> Path:
-        """The log that a person means by `latest`, an id, a prefix or a path."""
-        return find.resolve(self.home, name)
+        return self.host.resolve(name)
 
     def locate(self, session_id: str) -> Path:
-        return find.locate(self.home, session_id, self.root)
+        return self.host.locate(session_id)
+
+    def close(self) -> None:
+        self.store.close()
+        self.audit.close()
+
+    def settings_at(self, time: int) -> Settings:
+        return self.host.settings_at(self.settings, time)
+
+    def require_editable(self) -> None:
+        """Call it before any change to the store."""
+        if self.host.refusal:
+            raise self.host.refusal
+        if not self.settings.enabled:
+            raise ShearsError("disabled")
+        self.store.allow_upgrade()
 
     def open(self, name: str) -> Session:
-        return Session(self, self.resolve(name))
+        """By `latest`, an id, the start of one, or a path."""
+        return Session(self, self.host.resolve(name))
 
     def by_id(self, session_id: str) -> Session:
         """By exact id, up to date. It stays open while there is room, so that only new frames are read."""
@@ -37,7 +68,7 @@ class Workspace(Home):
             session, _ = self._open.pop(session_id)
             session.refresh()
         else:
-            session = Session(self, self.locate(session_id))
+            session = Session(self, self.host.locate(session_id))
         self._close_some(OPEN_BYTES - session.log.memory)
         self._open[session_id] = session, time.monotonic()
         return session
@@ -51,6 +82,3 @@ class Workspace(Home):
                 room -= memory
             else:
                 del self._open[name]
-
-    def log_of(self, session_id: str) -> Log:
-        return self.by_id(session_id).log

@@ -33,6 +33,9 @@ class Layout:
         self.quotes: dict[int, Quoted] = {}  # by result of the recall tool; kept by `view.recalled`
         self._items: dict[Key, Item] = {}
 
+    def update(self) -> None:
+        """Take in the replacements that the log has gained."""
+
     def place(self, surface: Iterable[int]) -> Placed:
         placed: Placed = []
         for seq in surface:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 from msgspec.json import Decoder
 
-from dsh_shears.conversation.model import Block, Header, Message, Usage
+from dsh_shears.conversation.model import Block, Header, Message, Offload, Usage
 from dsh_shears.dsh.log.frames import damaged
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
@@ -178,13 +178,8 @@ class GoalChange(Data):
     goal: Goal | None = None  # None when it is cleared
 
 
-class Target(Data):
-    seq: int
-    image_indexes: list[int]
-
-
-class Offload(Data):
-    targets: list[Target]
+class Offloads(Data):
+    targets: list[Offload]
 
 
 class _Envelope(Data):

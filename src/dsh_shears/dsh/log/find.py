@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,12 +52,6 @@ def sessions_root(home: Path) -> Path:
         return Path(written)
     run = last_run.read(home)
     return home / (run.sessions if run and run.sessions else ROOT)
-
-
-def other_roots(home: Path) -> set[Path]:
-    """Every root that a profile of this home may be using."""
-    written = (row(home, profile, STORAGE_ROW).get("root") for profile in profiles(home))
-    return {home / ROOT, sessions_root(home), *(home / root for root in written if isinstance(root, str))}
 
 
 def check_storage(root: Path) -> None:
@@ -139,62 +134,9 @@ def inventory(root: Path) -> dict[str, str]:
     return found
 
 
-def fork_start(folder: str) -> str | None:
-    """If the session in this folder is a fork, the id of its first message. It raises if that cannot be told."""
-    try:
-        if not (os.path.isdir(folder) and os.listdir(folder)):  # noqa: PTH112, PTH208
-            return None
-        if not (log := _log_in(folder, "")) or log.version < VERSION:  # too old for us to have edited its parent
-            return None
-        with open(log.path, "rb") as file:  # noqa: PTH123
-            peek = Peek(file, zstandard.ZstdDecompressor())
-            if not peek.header.is_seeded:
-                return None
-            if not (start := peek.first_message()):
-                raise damaged(phrase("log.changed"))
-            return start
-    except OSError as error:
-        raise unreadable(folder, error) from None
-
-
 def _newest_first(folders: Iterator[tuple[str, str]]) -> list[_Found]:
     logs = [log for folder in folders if (log := _log_in(*folder))]
     return sorted(logs, key=lambda log: (-log.stat.st_mtime_ns, log.id))
-
-
-def logs_changed_since(home: Path, time: int) -> list[Path]:
-    """Newest first. `time` is in milliseconds since the epoch."""
-    logs = _newest_first(_folders(sessions_root(home)))
-    return [Path(log.path) for log in logs if log.stat.st_mtime_ns >= time * 1_000_000]
-
-
-def list_sessions(home: Path, limit: int | None = None) -> list[Listing]:
-    """Sessions, newest first. One that cannot be opened is listed with its problem."""
-    logs = _newest_first(_folders(sessions_root(home)))[:limit]
-    caches = str(home / "storages" / "session_projcache" / "sessions")
-    budget = SEARCH_BYTES - len(logs) * PEEK_BYTES
-    zstd = zstandard.ZstdDecompressor()
-    listings = []
-    for session_id, path, version, stat in logs:
-        listing = Listing(session_id, "", path, stat.st_mtime_ns // 1_000_000, stat.st_size)
-        listings.append(listing)
-        try:
-            check_version(version)
-            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-                peek = Peek(file, zstd)
-                listing.cwd, listing.parent = peek.header.cwd, peek.header.parent_session
-                listing.subagent = peek.header.origin == "subagent"
-                title = peek.cached_title(_inside(caches, f"{_folder_name(session_id)}.json"), stat)
-                if title is None:
-                    whole = stat.st_size <= budget
-                    budget -= stat.st_size * whole
-                    title = peek.searched_title(stat.st_size, whole)
-                listing.title = title
-        except OSError as error:
-            listing.problem = str(unreadable(path, error))
-        except ShearsError as error:
-            listing.problem = str(error)
-    return listings
 
 
 def _is_conversation(log: _Found) -> bool:
@@ -207,52 +149,118 @@ def _is_conversation(log: _Found) -> bool:
         return True
 
 
-def archived(home: Path) -> set[str]:
-    try:
-        stored = (home / "storages" / "workspace.json").read_bytes()
-        return msgspec.json.decode(stored, type=_Workspaces).state.archived_session_ids
-    except (OSError, ValueError):
-        return set()
+class SessionFolders:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+
+    @cached_property
+    def root(self) -> Path:
+        return sessions_root(self.home)
+
+    def possible_roots(self) -> set[Path]:
+        """Every root that a profile of this home may be using."""
+        written = (row(self.home, profile, STORAGE_ROW).get("root") for profile in profiles(self.home))
+        return {sessions_root(self.home), *(self.home / root for root in (ROOT, *written) if isinstance(root, str))}
+
+    def check_storage(self) -> None:
+        check_storage(self.root)
+
+    def logs_changed_since(self, time: int) -> list[Path]:
+        """Newest first. `time` is in milliseconds since the epoch."""
+        logs = _newest_first(_folders(self.root))
+        return [Path(log.path) for log in logs if log.stat.st_mtime_ns >= time * 1_000_000]
+
+    def list_sessions(self, limit: int | None = None) -> list[Listing]:
+        """Sessions, newest first. One that cannot be opened is listed with its problem."""
+        logs = _newest_first(_folders(self.root))[:limit]
+        caches = str(self.home / "storages" / "session_projcache" / "sessions")
+        budget = SEARCH_BYTES - len(logs) * PEEK_BYTES
+        zstd = zstandard.ZstdDecompressor()
+        listings = []
+        for session_id, path, version, stat in logs:
+            listing = Listing(session_id, "", path, stat.st_mtime_ns // 1_000_000, stat.st_size)
+            listings.append(listing)
+            try:
+                check_version(version)
+                with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                    peek = Peek(file, zstd)
+                    listing.cwd, listing.parent = peek.header.cwd, peek.header.parent_session
+                    listing.subagent = peek.header.origin == "subagent"
+                    title = peek.cached_title(_inside(caches, f"{_folder_name(session_id)}.json"), stat)
+                    if title is None:
+                        whole = stat.st_size <= budget
+                        budget -= stat.st_size * whole
+                        title = peek.searched_title(stat.st_size, whole)
+                    listing.title = title
+            except OSError as error:
+                listing.problem = str(unreadable(path, error))
+            except ShearsError as error:
+                listing.problem = str(error)
+        return listings
+
+    def archived(self) -> set[str]:
+        try:
+            stored = (self.home / "storages" / "workspace.json").read_bytes()
+            return msgspec.json.decode(stored, type=_Workspaces).state.archived_session_ids
+        except (OSError, ValueError):
+            return set()
+
+    def _latest(self) -> Path:
+        """The newest conversation that the host's sidebar shows."""
+        hidden = self.archived()
+        logs = _newest_first(folder for folder in _folders(self.root) if folder[1] not in hidden)
+        if not logs:
+            raise ShearsError("session-not-found", "archived" if hidden else "none", root=str(self.root))
+        return Path(next(filter(_is_conversation, logs), logs[0]).path)
+
+    def locate(self, session_id: str, beside: Path | None = None) -> Path:
+        """The log of exactly this id, in our root or in that of another log. No id can lead out of the root."""
+        if not 0 < len(session_id) <= MAX_ID_LENGTH or re.search(r"[/\\\0]|\A\.\.?\Z", session_id):
+            raise ShearsError("invalid-session", "id")
+        root, name = beside.absolute().parents[2] if beside else self.root, _folder_name(session_id)
+        logs = _newest_first((_inside(workspace, name), session_id) for workspace in _workspaces(root))
+        if not logs:
+            raise ShearsError("session-not-found", "named", name=repr(session_id), root=str(root))
+        return Path(logs[0].path)
+
+    def resolve(self, name: str) -> Path:
+        """The log that a person means by `latest`, an id, the start of one, or the path of a log or its folder."""
+        if name == "latest":
+            return self._latest()
+        starts, path = (name, f"session-{name}"), reachable(name)
+        folders = () if os.sep in name or not name else _folders(self.root)
+        logs = _newest_first(folder for folder in folders if folder[1].startswith(starts))
+        exact = [log for log in logs if log.id == name] or [log for log in logs if log.id in starts]
+        if exact:
+            return Path(exact[0].path)
+        if os.path.isfile(path):  # noqa: PTH113
+            return Path(path)
+        if os.path.isdir(path) and (inside := _log_in(path, "")):  # noqa: PTH112
+            return Path(inside.path)
+        if len(logs) > 1:
+            ids = [log.id for log in logs]
+            raise ShearsError("ambiguous-session", name=repr(name), count=len(ids), examples=ids[:2], ids=ids)
+        if not logs:
+            raise ShearsError("session-not-found", "named", name=repr(name[:MAX_ID_LENGTH]), root=str(self.root))
+        return Path(logs[0].path)
+
+    def fork_start(self, folder: str) -> str | None:
+        """If the session in this folder is a fork, the id of its first message. It raises if that cannot be told."""
+        try:
+            if not (os.path.isdir(folder) and os.listdir(folder)):  # noqa: PTH112, PTH208
+                return None
+            if not (log := _log_in(folder, "")) or log.version < VERSION:  # too old for us to have edited its parent
+                return None
+            with open(log.path, "rb") as file:  # noqa: PTH123
+                peek = Peek(file, zstandard.ZstdDecompressor())
+                if not peek.header.is_seeded:
+                    return None
+                if not (start := peek.first_message()):
+                    raise damaged(phrase("log.changed"))
+                return start
+        except OSError as error:
+            raise unreadable(folder, error) from None
 
 
-def _latest(home: Path, root: Path) -> Path:
-    """The newest conversation that the host's sidebar shows."""
-    hidden = archived(home)
-    logs = _newest_first(folder for folder in _folders(root) if folder[1] not in hidden)
-    if not logs:
-        raise ShearsError("session-not-found", "archived" if hidden else "none", root=str(root))
-    return Path(next(filter(_is_conversation, logs), logs[0]).path)
-
-
-def locate(home: Path, session_id: str, root: Path | None = None) -> Path:
-    """The log of exactly this id. Whatever the id holds, the result is inside a session folder of the root."""
-    if not 0 < len(session_id) <= MAX_ID_LENGTH or re.search(r"[/\\\0]|\A\.\.?\Z", session_id):
-        raise ShearsError("invalid-session", "id")
-    root, name = root or sessions_root(home), _folder_name(session_id)
-    logs = _newest_first((_inside(workspace, name), session_id) for workspace in _workspaces(root))
-    if not logs:
-        raise ShearsError("session-not-found", "named", name=repr(session_id), root=str(root))
-    return Path(logs[0].path)
-
-
-def resolve(home: Path, spec: str) -> Path:
-    """The log that a person means by `latest`, an id, the start of one, or the path of a log or its folder."""
-    root = sessions_root(home)
-    if spec == "latest":
-        return _latest(home, root)
-    starts, path = (spec, f"session-{spec}"), reachable(spec)
-    folders = () if os.sep in spec or not spec else _folders(root)
-    logs = _newest_first(folder for folder in folders if folder[1].startswith(starts))
-    exact = [log for log in logs if log.id == spec] or [log for log in logs if log.id in starts]
-    if exact:
-        return Path(exact[0].path)
-    if os.path.isfile(path):  # noqa: PTH113
-        return Path(path)
-    if os.path.isdir(path) and (inside := _log_in(path, "")):  # noqa: PTH112
-        return Path(inside.path)
-    if len(logs) > 1:
-        ids = [log.id for log in logs]
-        raise ShearsError("ambiguous-session", name=repr(spec), count=len(ids), examples=ids[:2], ids=ids)
-    if not logs:
-        raise ShearsError("session-not-found", "named", name=repr(spec[:MAX_ID_LENGTH]), root=str(root))
-    return Path(logs[0].path)
+def resolve(home: Path, name: str) -> Path:
+    return SessionFolders(home).resolve(name)

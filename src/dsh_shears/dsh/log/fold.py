@@ -13,7 +13,7 @@ from typing import Any
 from msgspec.json import Decoder, encode
 from msgspec.structs import replace
 
-from dsh_shears.conversation.model import Block, Compaction, Header, Message, Node, Route, Setup, Turn
+from dsh_shears.conversation.model import Block, Compaction, Header, Message, Node, Offload, Route, Setup, Turn
 from dsh_shears.dsh.calls import json_object, may_have_changed
 from dsh_shears.dsh.kinds import TYPED, nature
 from dsh_shears.dsh.log import events, tasks
@@ -38,7 +38,9 @@ class LogState:
         self.generation = 0  # counts the events that changed a message already on the surface
         self.turns: dict[int, Turn] = {}
         self.unanswered: dict[int, int] = {}
-        self.tasks = tasks.Tasks()
+        self._tracker = tasks.TaskTracker()
+        self.tasks = self._tracker.all
+        self.resumed_turn = 0
         self.compactions: list[Compaction] = []
         self.title = ""
         self.last_window: int | None = None  # of the model that the last request went to
@@ -47,7 +49,7 @@ class LogState:
         self.model_choice = -1  # the latest event in which the user picked a model, which may not be routed yet
         self.tools = ""  # the latest tool definitions, as JSON text
         self.setups = [Setup(-1)]  # one for each change
-        self.offloads: list[tuple[int, events.Target]] = []  # each with the seq of its event
+        self.offloads: list[tuple[int, Offload]] = []  # each with the seq of its event
         self.subagents: dict[str, str] = {}  # the label of each that this session started, by its id
         self.open_turn: int | None = None
         self.open_step: int | None = None
@@ -144,7 +146,7 @@ class LogState:
         if self._answered != self._turn and may_have_changed(tool, arguments, result):
             self._answered = self._turn
         if tool in tasks.TOOLS and not result.is_error:
-            self.tasks.called(tool, json_object(arguments), result)
+            self._tracker.called(tool, json_object(arguments), result)
 
     def _dispatch(self, call: events.Dispatch) -> None:
         self._called(call.name, encode(call.arguments).decode(), Message("tool", call.content, is_error=call.is_error))
@@ -183,7 +185,7 @@ class LogState:
 
     def _turn_start(self, seq: int, event: Event[events.Boundary]) -> None:
         self._turn = self.open_turn = event.data.turn
-        self.turns[self._turn] = self.tasks.turn = Turn(self._turn, event.time)
+        self.turns[self._turn] = self._tracker.turn = Turn(self._turn, event.time)
 
     def _turn_end(self, seq: int, event: Event[events.Boundary]) -> None:
         self.open_turn = self.open_step = None
@@ -225,7 +227,7 @@ class LogState:
     def _subagent(self, seq: int, event: Event[events.Child]) -> None:
         for name, label in event.data.named().items():
             self.subagents[name] = label
-            self.tasks.subagent(name, label, (call.name for call in self._calls.values()))
+            self._tracker.subagent(name, label, (call.name for call in self._calls.values()))
 
     def _model_selection(self, seq: int, event: Event[events.Config]) -> None:
         self.model_choice = seq
@@ -242,7 +244,8 @@ class LogState:
         if event.data.inherited:
             self.inherited_turn, self.inherited_seq = self._turn, seq
             self.subagents.clear()
-        self.tasks.resume(forked=event.data.inherited)
+        self.resumed_turn = self._turn
+        self._tracker.resume(forked=event.data.inherited)
         while self._compacting:
             self._compacting.popitem()[1].open = False
 
@@ -267,7 +270,7 @@ class LogState:
         if compaction := self._compacting.pop(event.data.compaction_id, None):
             compaction.open, compaction.error = False, event.data.error
 
-    def _offload(self, seq: int, event: Event[events.Offload]) -> None:
+    def _offload(self, seq: int, event: Event[events.Offloads]) -> None:
         for target in event.data.targets:
             self._index(target.seq)
             self._offloaded.setdefault(target.seq, set()).update(target.image_indexes)
@@ -294,14 +297,14 @@ _HANDLERS: dict[bytes, tuple[Decoder[Any], Callable[[LogState, int, Any], None]]
     b"compaction/start": (_COMPACTING, LogState._compaction_start),
     b"compaction/summary": (_COMPACTING, LogState._compaction_summary),
     b"compaction/end": (_COMPACTING, LogState._compaction_end),
-    b"image/offload": (Decoder(Event[events.Offload]), LogState._offload),
+    b"image/offload": (Decoder(Event[events.Offloads]), LogState._offload),
 }
 _JOB = Decoder(Event[events.Job])
 _WORK: dict[bytes, tuple[Decoder[Any], Callable[[LogState, Any], None]]] = {
     b"tool/ptc-dispatch": (Decoder(Event[events.Dispatch]), LogState._dispatch),
-    b"agent/inbox/spliced": (Decoder(Event[events.Inbox]), lambda log, data: log.tasks.inbox(data)),
-    b"job/registered": (_JOB, lambda log, data: log.tasks.job(data)),
-    b"job/settled": (_JOB, lambda log, data: log.tasks.job(data)),
-    b"team/member": (Decoder(Event[events.Teammate]), lambda log, data: log.tasks.teammate(data)),
-    b"goal/change": (Decoder(Event[events.GoalChange]), lambda log, data: log.tasks.goal(data)),
+    b"agent/inbox/spliced": (Decoder(Event[events.Inbox]), lambda log, data: log._tracker.inbox(data)),
+    b"job/registered": (_JOB, lambda log, data: log._tracker.job(data)),
+    b"job/settled": (_JOB, lambda log, data: log._tracker.job(data)),
+    b"team/member": (Decoder(Event[events.Teammate]), lambda log, data: log._tracker.teammate(data)),
+    b"goal/change": (Decoder(Event[events.GoalChange]), lambda log, data: log._tracker.goal(data)),
 }

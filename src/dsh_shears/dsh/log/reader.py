@@ -8,7 +8,7 @@ import os
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from itertools import groupby
 from pathlib import Path
@@ -18,7 +18,8 @@ import zstandard
 
 from dsh_shears.conversation.entry import Entry
 from dsh_shears.conversation.exchange import Exchange
-from dsh_shears.conversation.model import Message, Node, Route
+from dsh_shears.conversation.model import Message, Node, Route, Visit
+from dsh_shears.dsh import marks
 from dsh_shears.dsh.last_run import ModelLimits
 from dsh_shears.dsh.log import events
 from dsh_shears.dsh.log.fold import LogState
@@ -30,19 +31,24 @@ HELD_BYTES = 12 << 20  # of memory: room for a context of a million tokens
 BLOCK_BYTES = 300  # what holding a block costs beyond its text
 NODE_BYTES = 1200  # what the index and the views keep of each message
 LOG_BYTES = 300_000  # what an open log costs however short it is, mostly for its decompressor
+COMPACTION_TIMEOUT = 30 * 60_000  # an open compaction older than this was cut off by a crash
 
 Measure = Callable[[Message], tuple[int, ...]]
-Visit = Callable[[Node, Message], None]
 
 
 class Log(LogState):
-    """Two callbacks save a second pass: `visit` sees each message as it is read, and `measure` before it is let go."""
+    """A `Transcript`. To save a second pass, `visit` sees each message as it is read, and `measure` as it is let go."""
 
-    def __init__(self, path: Path, measure: Measure = lambda message: (), visit: Visit | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        measure: Measure = lambda message: (),
+        visit: Visit | None = None,
+        limits_of: Callable[[Route], ModelLimits] = lambda route: ModelLimits(),
+    ) -> None:
         self.path = path
-        self.epoch = 0  # grows when the file had to be read from the start again
-        self.limits_of: Callable[[Route], ModelLimits] = lambda route: ModelLimits()  # as the host has told us
-        self._measure, self._visit = measure, visit
+        self.epoch = 0
+        self._measure, self._visit, self._limits_of = measure, visit, limits_of
         self._zstd = zstandard.ZstdDecompressor()
         self._clear()
         self.refresh()
@@ -64,22 +70,25 @@ class Log(LogState):
 
     @property
     def route(self) -> Route | None:
-        """The model that the next request goes to."""
         picked = self.picked
-        return Route(picked.provider, picked.model, self.limits_of(picked).max_tokens) if picked else self.last_route
+        return Route(picked.provider, picked.model, self._limits_of(picked).max_tokens) if picked else self.last_route
 
     @property
     def window(self) -> int | None:
-        """That model's context window."""
-        return self.limits_of(self.picked).window if self.picked else self.last_window
+        return self._limits_of(self.picked).window if self.picked else self.last_window
 
     @property
     def memory(self) -> int:
-        """About how many bytes it takes to keep this log open."""
         return LOG_BYTES + self._held_bytes + NODE_BYTES * len(self.nodes)
 
+    def is_compacting(self, now: int) -> bool:
+        """Our own checkpoints are written in one go, so one that is open was torn by a crash."""
+        return any(
+            last.open and not marks.parse_checkpoint_id(last.id) and now - last.time < COMPACTION_TIMEOUT
+            for last in self.compactions[-1:]
+        )
+
     def at(self, seq: int) -> "Log":
-        """With the tools, model, images and unanswered turns as they were then. It still holds the later messages."""
         past, setup = copy(self), self.setup_at(seq)
         past.tools, past.last_route, past.last_window, past.picked = setup.tools, setup.route, setup.window, None
         past.unanswered = {turn: end for turn, end in self.unanswered.items() if end <= seq}
@@ -92,7 +101,6 @@ class Log(LogState):
         return past
 
     def refresh(self) -> None:
-        """Read what the host has written since the last call."""
         try:
             if _identity(self.path.stat()) == self._seen:
                 return
@@ -109,20 +117,17 @@ class Log(LogState):
             self._seen = seen
 
     def messages(self, seqs: Iterable[int]) -> list[Message]:
-        """The messages of these nodes, on the surface or not, as the host would send them."""
         seqs = list(seqs)
         found = dict(self._each_message(seqs))
         return [found[seq] for seq in seqs]
 
     def measures(self, seqs: Iterable[int]) -> list[tuple[int, ...]]:
-        """The measure of each of these nodes, taken once."""
         seqs = list(seqs)
         for seq, message in self._each_message(seq for seq in seqs if seq not in self._measures):
             self._measures[seq] = self._measure(message)
         return [self._measures[seq] for seq in seqs]
 
     def raw(self, seqs: Iterable[int]) -> list[bytes]:
-        """The exact lines of these events, without the newline."""
         seqs = list(seqs)
         found = dict(self._each_line(seqs))
         return [found[seq][:-1] for seq in seqs]
@@ -142,7 +147,6 @@ class Log(LogState):
         return {"": source.get("entries") or source.get("sections") or self.messages([seq])[0].text}
 
     def fingerprint(self) -> str:
-        """The SHA-256 of the file, as far as it has been read."""
         import hashlib
 
         digest = hashlib.sha256()
@@ -150,6 +154,11 @@ class Log(LogState):
             for at in range(0, self._offset, 1 << 20):
                 digest.update(file.read(min(1 << 20, self._offset - at)))
         return digest.hexdigest()
+
+    def neighbours(self) -> list[str]:
+        with suppress(OSError):
+            return [folder.name for folder in self.path.absolute().parents[1].iterdir()]
+        return []
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:

@@ -2,40 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any
 
-from msgspec import Struct
-
-from dsh_shears.conversation.model import Message, Turn
+from dsh_shears.conversation.model import Message, Task, TaskKind, Turn
 from dsh_shears.dsh.calls import json_object, kind_of
 from dsh_shears.dsh.log import events
 
-TaskKind = Literal["subagent", "job", "schedule", "goal"]
 TOOLS = frozenset(("send_message", "schedule_create", "schedule_update", "schedule_delete"))  # that `called` reads
 _LAST_REMINDER = re.compile(r'^schedule_id_json: "(.*)"$', re.MULTILINE)  # one that recurs is worded otherwise
 
 
-class Task(Struct, gc=False):
-    """A subagent is a new task each time that it is set going."""
-
-    kind: TaskKind
-    id: str
-    label: str
-    turn: int
-    since: int  # when that turn began
-    until: float = float("inf")  # when a later turn took it over
-    over: bool = False
-
-    @property
-    def stays(self) -> bool:
-        """Whether the host keeps it through a restart."""
-        return self.kind in ("schedule", "goal")
-
-
-class Tasks:
+class TaskTracker:
     def __init__(self) -> None:
         self.all: list[Task] = []
-        self.resumed = 0  # the latest turn when the host last opened the session anew, or forked it
         self.turn = Turn(0, 0)  # the latest
         self._latest: dict[str, Task] = {}
         self._teammates: dict[str, str] = {}  # ids by name
@@ -55,7 +34,6 @@ class Tasks:
 
     def resume(self, *, forked: bool) -> None:
         """A fork has its parent's goal, and not its schedules."""
-        self.resumed = self.turn.number
         for task in self._latest.values():
             if not task.stays or (forked and task.kind == "schedule"):
                 self._end(task.id)

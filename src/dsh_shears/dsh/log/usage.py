@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import zstandard
-from msgspec import Struct, field
+from msgspec import field
 from msgspec.json import Decoder
 
-from dsh_shears.conversation.model import Header, ModelCall, Usage
+from dsh_shears.conversation.model import LogUsage, ModelCall, Usage
 from dsh_shears.dsh.log import events
 from dsh_shears.dsh.log.events import Data, Event
 from dsh_shears.dsh.log.frames import MAX_LINE_BYTES, MAX_LOG_BYTES, damaged, unreadable
@@ -25,13 +25,6 @@ class _Message(Data):
 class _Answer(Data):
     message: _Message
     usage: Usage | None = None
-
-
-class LogUsage(Struct):
-    header: Header
-    title: str = ""
-    calls: list[ModelCall] = []
-    subagents: dict[str, str] = {}  # the label of each that the session started, by its id
 
 
 _ANSWER, _SUMMARY = Decoder(Event[_Answer]), Decoder(Event[events.Compacting])

@@ -92,7 +92,7 @@ export function services(ctx) {
       const agent = agentOf(sessionId);
       const { totalTokens, nodes } = ctx.get("tokenMeter").measure(agent.session);
       const { config } = serviceOf(ctx, agent, "compaction") ?? {};
-      const policy = config?.thresholdRatio === undefined ? null : config;
+      const policy = config?.thresholdRatio === undefined ? { auto: false } : config;
       return { total: totalTokens, nodes: nodes.map((/** @type {any} */ node) => [node.seq, node.tokens]), policy };
     },
 
