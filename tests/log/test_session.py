@@ -193,7 +193,7 @@ def test_an_endless_line_is_refused_in_bounded_memory(home):
 
 @pytest.mark.parametrize(
     ("module", "limit", "value"),
-    [(session, "MAX_LOG_BYTES", 5000), (frames, "MAX_LINE_BYTES", 5000), (fold, "MAX_EVENTS", 12)],
+    [(frames, "MAX_LOG_BYTES", 5000), (frames, "MAX_LINE_BYTES", 5000), (fold, "MAX_EVENTS", 12)],
 )
 def test_a_log_past_a_limit_is_refused(built, monkeypatch, module, limit, value):
     monkeypatch.setattr(module, limit, value)

@@ -10,7 +10,7 @@ from dsh_shears.conversation.model import Visit
 from dsh_shears.conversation.tokens import message_parts
 from dsh_shears.dsh import calls, deleted, instructions, last_run, pressure, upload, versions
 from dsh_shears.dsh.last_run import HostRun
-from dsh_shears.dsh.log import usage
+from dsh_shears.dsh.log import skim
 from dsh_shears.dsh.log.find import ROOT, SessionFolders
 from dsh_shears.dsh.log.reader import Log
 from dsh_shears.dsh.tree import Tree
@@ -28,7 +28,7 @@ class DshHost(SessionFolders):
     image_bytes = staticmethod(pressure.image_bytes)
     layout = staticmethod(Tree)
     look_for = deleted.look_for
-    read_usage = staticmethod(usage.read_usage)
+    read_usage = staticmethod(skim.read_usage)
     sections = staticmethod(instructions.sections)
     server_of = staticmethod(calls.server_of)
     tools_with_copies = staticmethod(calls.tools_with_copies)

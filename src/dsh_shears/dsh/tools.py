@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from msgspec.json import Decoder
 from msgspec.structs import replace
 
 from dsh_shears.conversation.entry import PROMPT, Entry
@@ -44,7 +43,6 @@ _JSON_STRING = r'("(?:[^"\\]|\\.)*+")'
 _OBJECTIVE = re.compile(f"^Objective: {_JSON_STRING}", re.MULTILINE)
 _REMINDER = re.compile(f'reminder_prompt(?:_json: |":){_JSON_STRING}')
 _TAIL = 600  # characters at the end of a result that hold the host's markers
-_DISPATCH = Decoder(events.Event[events.Dispatch])
 
 
 def exchanges(entries: Sequence[Entry], lines: Lines = lambda seqs: ()) -> list[Exchange]:
@@ -100,7 +98,7 @@ def _add_dispatches(programs: list[Exchange], lines: Lines) -> None:
     }
     for seq, line in lines(sorted({seq for seq, _ in by_place})):
         if events.identify(line)[0] == b"tool/ptc-dispatch":
-            data = events.decode(_DISPATCH, line).data
+            data = events.read(b"tool/ptc-dispatch", line).data
             if place := by_place.get((seq, data.root_call_id)):
                 program, result = place
                 asked = filtered(Block("tool-call", arguments=json.dumps(data.arguments)), result.filters)

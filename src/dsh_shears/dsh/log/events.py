@@ -135,9 +135,6 @@ class Child(Data):
     child_id: object = ""
     label: object = ""
 
-    def named(self) -> dict[str, str]:
-        return {str(self.child_id): str(self.label or "")}
-
 
 class Dispatch(Data):
     """A call that a program made. It is in the log, though the model reads only what the program printed."""
@@ -193,13 +190,32 @@ class _Format(Data):
 
 
 _ENVELOPE, _FORMAT, _HEADER = Decoder(_Envelope), Decoder(_Format), Decoder(Header)
-_CARRIED = Decoder(MessageEvent[Carried])
-MESSAGE_EVENTS: dict[bytes, Decoder[MessageEvent[Any]]] = {
+_CARRIED, _BOUNDARY, _COMPACTING = Decoder(MessageEvent[Carried]), Decoder(Event[Boundary]), Decoder(Event[Compacting])
+MESSAGE_EVENTS: dict[bytes, Decoder[Any]] = {
     b"user/message": Decoder(MessageEvent[Sourced]),
-    b"assistant/message": _CARRIED,
-    b"tool/result": _CARRIED,
-    b"system/message": _CARRIED,
-    b"developer/message": _CARRIED,
+    **dict.fromkeys((b"assistant/message", b"tool/result", b"system/message", b"developer/message"), _CARRIED),
+}
+WORK_EVENTS: dict[bytes, Decoder[Any]] = {  # no edit needs them, so another shape must not keep a session from opening
+    b"tool/ptc-dispatch": Decoder(Event[Dispatch]),
+    b"agent/inbox/spliced": Decoder(Event[Inbox]),
+    **dict.fromkeys((b"job/registered", b"job/settled"), Decoder(Event[Job])),
+    b"team/member": Decoder(Event[Teammate]),
+    b"goal/change": Decoder(Event[GoalChange]),
+}
+DECODERS: dict[bytes, Decoder[Any]] = {
+    **MESSAGE_EVENTS,
+    **WORK_EVENTS,
+    **dict.fromkeys((b"turn/start", b"turn/end", b"step/start", b"step/end"), _BOUNDARY),
+    **dict.fromkeys((b"compaction/start", b"compaction/summary", b"compaction/end"), _COMPACTING),
+    b"llm/retry-started": Decoder(Event[Data]),
+    b"request/header": Decoder(Event[RequestHeader]),
+    b"request/context": Decoder(Event[RequestContext]),
+    b"model/selection": Decoder(Event[Config]),
+    b"subagent/catalog": Decoder(Event[Child]),
+    b"session/title": Decoder(Event[Title]),
+    b"session/end-seed": Decoder(Event[EndSeed]),
+    b"command/run": Decoder(Event[Command]),
+    b"image/offload": Decoder(Event[Offloads]),
 }
 _APPENDED = b',"surfaceOp":"append"}\n'
 _UNREAD = {  # how the field opens, and how the line then ends
@@ -226,13 +242,13 @@ def decode(decoder: Decoder[T], line: bytes) -> T:
             raise damaged(" ".join(str(error)[:200].split())) from None
 
 
-def message_event(kind: bytes, line: bytes) -> MessageEvent[Carried | Sourced]:
+def read(kind: bytes, line: bytes, decoder: Decoder[Event[Any]] | None = None) -> Event[Any]:
     """An answer's `stream` and a result's `meta` end their event's data, and are over half of a log. Neither is parsed.
 
     Quotes inside a string are escaped, so the opening is found only as a key. If that key is not the data's own, what
     is left does not parse.
     """
-    decoder = MESSAGE_EVENTS[kind]
+    decoder = decoder or DECODERS[kind]
     if (unread := _UNREAD.get(kind)) and line.endswith(unread[1]) and (at := line.find(unread[0])) > 0:
         try:
             return decoder.decode(line[:at] + b"}" + _APPENDED)
@@ -259,7 +275,7 @@ def message_of(line: bytes) -> Message:
     kind = identify(line)[0]
     if kind not in MESSAGE_EVENTS:
         raise damaged(phrase("log.changed"))
-    data = message_event(kind, line).data
+    data = read(kind, line).data
     found = data.message if isinstance(data, Carried) else data
     return Message(found.role, found.content, found.id, found.tool_call_id, found.is_error)
 
@@ -272,5 +288,7 @@ def check_version(version: int) -> None:
 
 
 def header_of(line: bytes) -> Header:
+    if not line:
+        raise damaged(phrase("log.no-header"))
     check_version(decode(_FORMAT, line).version)
     return decode(_HEADER, line)

@@ -14,12 +14,11 @@ import zstandard
 
 from dsh_shears.conversation.model import Listing
 from dsh_shears.dsh import last_run
+from dsh_shears.dsh.log import skim
 from dsh_shears.dsh.log.events import VERSION, check_version
-from dsh_shears.dsh.log.frames import damaged, unreadable
-from dsh_shears.dsh.log.peek import Peek
+from dsh_shears.dsh.log.frames import LogFile, unreadable
 from dsh_shears.dsh.profiles import profiles, row, usual_profile
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.locale.phrase import phrase
 
 ROOT = "sessions"
 STORAGE_ROW = "session-persistence-jsonl"
@@ -30,7 +29,7 @@ PEEK_BYTES = 32 << 10  # what each listed session takes from that budget
 _LOG_NAME = re.compile(r"session(?:\.v([1-9]\d{0,8}))?\.jsonl(\.zstd)?")
 
 
-class _Found(NamedTuple):
+class _LogPath(NamedTuple):
     id: str
     path: str
     version: int
@@ -95,7 +94,7 @@ def _names(folder: str) -> list[str]:
         return []
 
 
-def _log_in(folder: str, session_id: str) -> _Found | None:
+def _log_in(folder: str, session_id: str) -> _LogPath | None:
     """The log of the highest format version in a session's folder."""
     logs = [(int(found[1] or 0), name) for name in _names(folder) if (found := _LOG_NAME.fullmatch(name))]
     if not logs:
@@ -103,7 +102,7 @@ def _log_in(folder: str, session_id: str) -> _Found | None:
     version, name = max(logs)
     path = _inside(folder, name)
     try:
-        return _Found(session_id, path, version, os.stat(path))  # noqa: PTH116
+        return _LogPath(session_id, path, version, os.stat(path))  # noqa: PTH116
     except OSError:
         return None
 
@@ -134,19 +133,9 @@ def inventory(root: Path) -> dict[str, str]:
     return found
 
 
-def _newest_first(folders: Iterator[tuple[str, str]]) -> list[_Found]:
+def _newest_first(folders: Iterator[tuple[str, str]]) -> list[_LogPath]:
     logs = [log for folder in folders if (log := _log_in(*folder))]
     return sorted(logs, key=lambda log: (-log.stat.st_mtime_ns, log.id))
-
-
-def _is_conversation(log: _Found) -> bool:
-    """False for a subagent's session and for one with no turn. A bad log counts, or an edit would hit another."""
-    try:
-        with open(log.path, "rb") as file:  # noqa: PTH123
-            peek = Peek(file, zstandard.ZstdDecompressor())
-            return peek.header.origin != "subagent" and peek.has_turns()
-    except (OSError, ShearsError):
-        return True
 
 
 class SessionFolders:
@@ -182,18 +171,16 @@ class SessionFolders:
             listings.append(listing)
             try:
                 check_version(version)
-                with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-                    peek = Peek(file, zstd)
-                    listing.cwd, listing.parent = peek.header.cwd, peek.header.parent_session
-                    listing.subagent = peek.header.origin == "subagent"
-                    title = peek.cached_title(_inside(caches, f"{_folder_name(session_id)}.json"), stat)
+                with LogFile.open(path, zstd) as file:
+                    header = skim.header(file)
+                    listing.cwd, listing.parent = header.cwd, header.parent_session
+                    listing.subagent = header.origin == "subagent"
+                    title = skim.cached_title(file, header, _inside(caches, f"{_folder_name(session_id)}.json"))
                     if title is None:
                         whole = stat.st_size <= budget
                         budget -= stat.st_size * whole
-                        title = peek.searched_title(stat.st_size, whole)
+                        title = skim.searched_title(file, whole=whole)
                     listing.title = title
-            except OSError as error:
-                listing.problem = str(unreadable(path, error))
             except ShearsError as error:
                 listing.problem = str(error)
         return listings
@@ -211,7 +198,7 @@ class SessionFolders:
         logs = _newest_first(folder for folder in _folders(self.root) if folder[1] not in hidden)
         if not logs:
             raise ShearsError("session-not-found", "archived" if hidden else "none", root=str(self.root))
-        return Path(next(filter(_is_conversation, logs), logs[0]).path)
+        return Path(next(filter(skim.is_conversation, (log.path for log in logs)), logs[0].path))
 
     def locate(self, session_id: str, beside: Path | None = None) -> Path:
         """The log of exactly this id, in our root or in that of another log. No id can lead out of the root."""
@@ -249,17 +236,10 @@ class SessionFolders:
         try:
             if not (os.path.isdir(folder) and os.listdir(folder)):  # noqa: PTH112, PTH208
                 return None
-            if not (log := _log_in(folder, "")) or log.version < VERSION:  # too old for us to have edited its parent
-                return None
-            with open(log.path, "rb") as file:  # noqa: PTH123
-                peek = Peek(file, zstandard.ZstdDecompressor())
-                if not peek.header.is_seeded:
-                    return None
-                if not (start := peek.first_message()):
-                    raise damaged(phrase("log.changed"))
-                return start
         except OSError as error:
             raise unreadable(folder, error) from None
+        log = _log_in(folder, "")  # one of an older format is too old for us to have edited its parent
+        return skim.fork_start(log.path) if log and log.version >= VERSION else None
 
 
 def resolve(home: Path, name: str) -> Path:

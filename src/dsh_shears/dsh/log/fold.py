@@ -5,19 +5,28 @@ The surface is the list of messages that the model reads. Only the host's `appen
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from sys import intern
-from typing import Any
 
 from msgspec.json import Decoder, encode
 from msgspec.structs import replace
 
-from dsh_shears.conversation.model import Block, Compaction, Header, Message, Node, Offload, Route, Setup, Turn
+from dsh_shears.conversation.model import (
+    Block,
+    Compaction,
+    Header,
+    LogUsage,
+    Message,
+    Node,
+    Offload,
+    Route,
+    Setup,
+    Turn,
+)
 from dsh_shears.dsh.calls import json_object, may_have_changed
 from dsh_shears.dsh.kinds import TYPED, nature
 from dsh_shears.dsh.log import events, tasks
-from dsh_shears.dsh.log.events import Event, MessageEvent, decode
+from dsh_shears.dsh.log.events import MessageEvent, decode
 from dsh_shears.dsh.log.frames import damaged
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
@@ -29,13 +38,15 @@ _CITING = Decoder(events.Citing)
 
 
 class LogState:
+    """`Transcript` says what the public fields hold."""
+
     header: Header
 
     def _clear(self) -> None:
-        self.nodes: dict[int, Node] = {}  # every message event ever, in seq order
+        self.nodes: dict[int, Node] = {}
         self.surface: list[int] = []
         self.replacements: list[int] = []
-        self.generation = 0  # counts the events that changed a message already on the surface
+        self.generation = 0
         self.turns: dict[int, Turn] = {}
         self.unanswered: dict[int, int] = {}
         self._tracker = tasks.TaskTracker()
@@ -45,20 +56,19 @@ class LogState:
         self.title = ""
         self.last_window: int | None = None  # of the model that the last request went to
         self.last_route: Route | None = None
-        self.picked: Route | None = None  # a model that the user has picked, until a request goes to it
-        self.model_choice = -1  # the latest event in which the user picked a model, which may not be routed yet
-        self.tools = ""  # the latest tool definitions, as JSON text
-        self.setups = [Setup(-1)]  # one for each change
-        self.offloads: list[tuple[int, Offload]] = []  # each with the seq of its event
-        self.subagents: dict[str, str] = {}  # the label of each that this session started, by its id
+        self.picked: Route | None = None
+        self.tools = ""
+        self.setups = [Setup(-1)]
+        self.offloads: list[tuple[int, Offload]] = []
+        self.subagents: dict[str, str] = {}
         self.open_turn: int | None = None
         self.open_step: int | None = None
         self.last_seq = -1
         self.last_node = -1
-        self.inherited_turn = 0  # in a fork, the last turn that came from its parent
-        self.inherited_seq = -1  # in a fork, the event that ends what came from its parent
-        self.recalls: dict[int, str] = {}  # for each result of our recall tool, the arguments of its call
-        self.tool_calls: Counter[str] = Counter()  # by the name of the tool
+        self.inherited_turn = 0
+        self.inherited_seq = -1
+        self.recalls: dict[int, str] = {}
+        self.tool_calls: Counter[str] = Counter()
         self._calls: dict[str, Block] = {}  # of the latest answer, until each has its result
         self._turn = 0
         self._answered = 0  # the last turn with an answer, or with work that may have changed something
@@ -69,7 +79,6 @@ class LogState:
         self._places: dict[int, int] = {}
         self._commands: dict[str, str] = {}
         self._compacting: dict[str, Compaction] = {}
-        self._offloaded: dict[int, set[int]] = {}
 
     def _added(self, node: Node, message: Message) -> None:
         """A message has joined the surface, in the place of `node.replaces`."""
@@ -88,14 +97,41 @@ class LogState:
             raise damaged(phrase("log.out-of-order", seq=seq, expected=self.last_seq + 1))
         if seq >= MAX_EVENTS:
             raise ShearsError("log-too-large", "events", limit=MAX_EVENTS)
-        if kind in events.MESSAGE_EVENTS:
-            self._message(seq, events.message_event(kind, line), line)
-        elif known := _HANDLERS.get(kind):
-            known[1](self, seq, decode(known[0], line))
-        elif work := _WORK.get(kind):
-            with suppress(ShearsError):  # no edit needs it, so another shape must not keep a session from opening
-                work[1](self, decode(work[0], line).data)
+        if kind in events.WORK_EVENTS:
+            with suppress(ShearsError):
+                self._work(events.read(kind, line).data)
+        elif kind in events.DECODERS:
+            event = events.read(kind, line)
+            if isinstance(event, MessageEvent):
+                self._message(seq, event, line)
+            else:
+                self._event(kind, seq, event.time, event.data)
         self.last_seq = seq
+
+    def _event(self, kind: bytes, seq: int, time: int, data: events.Data) -> None:
+        match data:
+            case events.Boundary():
+                self._boundary(kind, seq, time, data)
+            case events.RequestHeader():
+                self._request(seq, time, data.header)
+            case events.RequestContext():
+                self.last_window = data.context_window
+                self._set_up(seq, time, window=self.last_window)
+            case events.Config():
+                self._pick(Route(data.provider, data.model))
+            case events.Compacting():
+                self._compaction(kind, seq, time, data)
+            case events.Command():
+                self._commands[data.command_id] = data.name
+            case events.Offloads():
+                self._offload(seq, time, data.targets)
+            case events.Child():
+                self._tracker.subagent(data, (call.name for call in self._calls.values()))
+            case events.EndSeed():
+                self._resume(seq, forked=data.inherited)
+            case _ if kind == b"llm/retry-started":
+                self._ready = seq, time
+        take_outline(self, data)
 
     def _message(self, seq: int, event: MessageEvent[events.Carried | events.Sourced], line: bytes) -> None:
         data = event.data
@@ -148,8 +184,12 @@ class LogState:
         if tool in tasks.TOOLS and not result.is_error:
             self._tracker.called(tool, json_object(arguments), result)
 
-    def _dispatch(self, call: events.Dispatch) -> None:
-        self._called(call.name, encode(call.arguments).decode(), Message("tool", call.content, is_error=call.is_error))
+    def _work(self, data: events.Data) -> None:
+        if isinstance(data, events.Dispatch):
+            result = Message("tool", data.content, is_error=data.is_error)
+            self._called(data.name, encode(data.arguments).decode(), result)
+        else:
+            self._tracker.take(data)
 
     def _place(self, seq: int) -> int:
         """A number that grows along the surface: a replacement takes over that of the first node it replaced."""
@@ -183,128 +223,71 @@ class LogState:
         if compaction := self._compacting.get(str(node.source.get("compactionId"))):
             compaction.checkpoint = node.seq
 
-    def _turn_start(self, seq: int, event: Event[events.Boundary]) -> None:
-        self._turn = self.open_turn = event.data.turn
-        self.turns[self._turn] = self._tracker.turn = Turn(self._turn, event.time)
+    def _boundary(self, kind: bytes, seq: int, time: int, data: events.Boundary) -> None:
+        if kind == b"step/start":
+            self.open_step, self._ready = data.step, (seq, time)
+        elif kind == b"step/end":
+            self.open_step = None
+        elif kind == b"turn/start":
+            self._turn = self.open_turn = data.turn
+            self.turns[data.turn] = self._tracker.turn = Turn(data.turn, time)
+        else:
+            self.open_turn = self.open_step = None
+            if turn := self.turns.get(data.turn):
+                turn.ended, turn.reason = time, data.reason.kind if data.reason else ""
+                if self._answered != turn.number and (self._spoke, turn.reason) != (turn.number, "completed"):
+                    self.unanswered[turn.number] = seq
 
-    def _turn_end(self, seq: int, event: Event[events.Boundary]) -> None:
-        self.open_turn = self.open_step = None
-        if turn := self.turns.get(event.data.turn):
-            turn.ended = event.time
-            turn.reason = event.data.reason.kind if event.data.reason else ""
-            if self._answered != turn.number and (self._spoke, turn.reason) != (turn.number, "completed"):
-                self.unanswered[turn.number] = seq
-
-    def _step_start(self, seq: int, event: Event[events.Boundary]) -> None:
-        self.open_step = event.data.step
-        self._ready = seq, event.time
-
-    def _retry(self, seq: int, event: Event[events.Data]) -> None:
-        self._ready = seq, event.time
-
-    def _step_end(self, seq: int, event: Event[events.Boundary]) -> None:
-        self.open_step = None
-
-    def _request_header(self, seq: int, event: Event[events.RequestHeader]) -> None:
-        config = event.data.header.config
+    def _request(self, seq: int, time: int, request: events.Request) -> None:
+        config = request.config
         self.last_route = Route(config.provider, config.model, config.max_tokens)
         self._pick(self.picked)
-        tools = str(event.data.header.tools, "utf-8", "replace")
+        tools = str(request.tools, "utf-8", "replace")
         self.tools = next((setup.tools for setup in reversed(self.setups) if setup.tools == tools), tools)  # held once
-        self._set_up(
-            seq, event.time, route=self.last_route, effort=str(config.reasoning_effort or ""), tools=self.tools
-        )
-
-    def _request_context(self, seq: int, event: Event[events.RequestContext]) -> None:
-        self.last_window = event.data.context_window
-        self._set_up(seq, event.time, window=self.last_window)
+        self._set_up(seq, time, route=self.last_route, effort=str(config.reasoning_effort or ""), tools=self.tools)
 
     def _set_up(self, seq: int, time: int, **fields: object) -> None:
         self._ready = seq, time
         if (setup := replace(self.setups[-1], **fields)) != self.setups[-1]:
             self.setups.append(replace(setup, seq=seq))
 
-    def _subagent(self, seq: int, event: Event[events.Child]) -> None:
-        for name, label in event.data.named().items():
-            self.subagents[name] = label
-            self._tracker.subagent(name, label, (call.name for call in self._calls.values()))
-
-    def _model_selection(self, seq: int, event: Event[events.Config]) -> None:
-        self.model_choice = seq
-        self._pick(Route(event.data.provider, event.data.model))
-
     def _pick(self, route: Route | None) -> None:
         last = self.last_route
         self.picked = None if route and last and (route.provider, route.model) == (last.provider, last.model) else route
 
-    def _title(self, seq: int, event: Event[events.Title]) -> None:
-        self.title = event.data.title
-
-    def _end_seed(self, seq: int, event: Event[events.EndSeed]) -> None:
-        if event.data.inherited:
+    def _resume(self, seq: int, *, forked: bool) -> None:
+        if forked:
             self.inherited_turn, self.inherited_seq = self._turn, seq
-            self.subagents.clear()
         self.resumed_turn = self._turn
-        self._tracker.resume(forked=event.data.inherited)
+        self._tracker.resume(forked=forked)
         while self._compacting:
             self._compacting.popitem()[1].open = False
 
-    def _command(self, seq: int, event: Event[events.Command]) -> None:
-        self._commands[event.data.command_id] = event.data.name
+    def _compaction(self, kind: bytes, seq: int, time: int, data: events.Compacting) -> None:
+        name = data.compaction_id
+        if kind == b"compaction/start":
+            command = self._commands.get(data.source_command_id, "")
+            self._compacting[name] = Compaction(id=name, seq=seq, time=time, turn=data.turn, command=command)
+            self.compactions.append(self._compacting[name])
+        elif kind == b"compaction/summary" and (compaction := self._compacting.get(name)):
+            compaction.provider, compaction.model, compaction.usage = data.provider, data.model, data.usage
+        elif kind == b"compaction/end" and (compaction := self._compacting.pop(name, None)):
+            compaction.open, compaction.error = False, data.error
 
-    def _compaction_start(self, seq: int, event: Event[events.Compacting]) -> None:
-        data = event.data
-        command = self._commands.get(data.source_command_id, "")
-        compaction = self._compacting[data.compaction_id] = Compaction(
-            id=data.compaction_id, seq=seq, time=event.time, turn=data.turn, command=command
-        )
-        self.compactions.append(compaction)
-
-    def _compaction_summary(self, seq: int, event: Event[events.Compacting]) -> None:
-        data = event.data
-        if compaction := self._compacting.get(data.compaction_id):
-            compaction.provider, compaction.model = data.provider, data.model
-            compaction.usage = data.usage
-
-    def _compaction_end(self, seq: int, event: Event[events.Compacting]) -> None:
-        if compaction := self._compacting.pop(event.data.compaction_id, None):
-            compaction.open, compaction.error = False, event.data.error
-
-    def _offload(self, seq: int, event: Event[events.Offloads]) -> None:
-        for target in event.data.targets:
-            self._index(target.seq)
-            self._offloaded.setdefault(target.seq, set()).update(target.image_indexes)
+    def _offload(self, seq: int, time: int, targets: list[Offload]) -> None:
+        for target in targets:
+            self._index(target.seq)  # raises unless it is on the surface
             self.offloads.append((seq, target))
             self._changed(target.seq)
-        self._ready = seq, event.time
+        self._ready = seq, time
         self.generation += 1
 
 
-_BOUNDARY, _COMPACTING = Decoder(Event[events.Boundary]), Decoder(Event[events.Compacting])
-_HANDLERS: dict[bytes, tuple[Decoder[Any], Callable[[LogState, int, Any], None]]] = {
-    b"turn/start": (_BOUNDARY, LogState._turn_start),
-    b"turn/end": (_BOUNDARY, LogState._turn_end),
-    b"step/start": (_BOUNDARY, LogState._step_start),
-    b"step/end": (_BOUNDARY, LogState._step_end),
-    b"llm/retry-started": (Decoder(Event[events.Data]), LogState._retry),
-    b"subagent/catalog": (Decoder(Event[events.Child]), LogState._subagent),
-    b"request/header": (Decoder(Event[events.RequestHeader]), LogState._request_header),
-    b"request/context": (Decoder(Event[events.RequestContext]), LogState._request_context),
-    b"model/selection": (Decoder(Event[events.Config]), LogState._model_selection),
-    b"session/title": (Decoder(Event[events.Title]), LogState._title),
-    b"session/end-seed": (Decoder(Event[events.EndSeed]), LogState._end_seed),
-    b"command/run": (Decoder(Event[events.Command]), LogState._command),
-    b"compaction/start": (_COMPACTING, LogState._compaction_start),
-    b"compaction/summary": (_COMPACTING, LogState._compaction_summary),
-    b"compaction/end": (_COMPACTING, LogState._compaction_end),
-    b"image/offload": (Decoder(Event[events.Offloads]), LogState._offload),
-}
-_JOB = Decoder(Event[events.Job])
-_WORK: dict[bytes, tuple[Decoder[Any], Callable[[LogState, Any], None]]] = {
-    b"tool/ptc-dispatch": (Decoder(Event[events.Dispatch]), LogState._dispatch),
-    b"agent/inbox/spliced": (Decoder(Event[events.Inbox]), lambda log, data: log._tracker.inbox(data)),
-    b"job/registered": (_JOB, lambda log, data: log._tracker.job(data)),
-    b"job/settled": (_JOB, lambda log, data: log._tracker.job(data)),
-    b"team/member": (Decoder(Event[events.Teammate]), lambda log, data: log._tracker.teammate(data)),
-    b"goal/change": (Decoder(Event[events.GoalChange]), lambda log, data: log._tracker.goal(data)),
-}
+def take_outline(log: LogState | LogUsage, data: events.Data) -> None:
+    """Keep up the title and the subagents, which a count of usage needs as well as a fold."""
+    if isinstance(data, events.Title):
+        log.title = data.title
+    elif isinstance(data, events.Child):
+        log.subagents[str(data.child_id)] = str(data.label or "")
+    elif isinstance(data, events.EndSeed) and data.inherited:
+        log.subagents.clear()

@@ -1,12 +1,16 @@
-"""A log file as lines.
+"""A log file as lines. Every reading of a log goes through `LogFile`.
 
 The host appends one zstd frame for each batch of events, so a frame's offset is a place where reading can start.
 Frames are measured from their block headers, because the magic number also occurs inside them.
 """
 
 import io
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from itertools import chain, islice
+from pathlib import Path
 from typing import IO, NamedTuple
 
 import zstandard
@@ -17,6 +21,7 @@ from dsh_shears.locale.phrase import Phrase, phrase
 MAX_LINE_BYTES = 64 << 20
 MAX_LOG_BYTES = 2 << 30  # decompressed
 SPAN_BYTES = 64 << 10  # larger buffers cost a page fault for each 4 KiB, every time
+SKIM_BYTES = 16 << 10  # read at a time for a list of sessions, which seldom needs more
 
 
 class ByteRange(NamedTuple):
@@ -93,16 +98,29 @@ class _Window:
         return data
 
 
-class Frames:
-    def __init__(self, file: IO[bytes], zstd: zstandard.ZstdDecompressor | None = None) -> None:
-        """Setting up a decompressor costs more than a few new frames do, so a follower passes its own."""
-        self._file = file
-        self._zstd = (zstd or zstandard.ZstdDecompressor()) if file.name.endswith(".zstd") else None
+class LogFile:
+    def __init__(self, file: IO[bytes], zstd: zstandard.ZstdDecompressor | None) -> None:
+        self.file, self.stat, self._zstd = file, os.fstat(file.fileno()), zstd
+        self.whole = ByteRange(0, self.stat.st_size, torn=True)  # for reading as far as the text goes, damage or not
+        self.text_bytes = 0  # read so far
 
-    def spans(self, start: int, size: int) -> Iterator[ByteRange]:
-        """Cut the bytes from `start` to `size` into spans of about SPAN_BYTES."""
-        end = start
-        for end in (_frame_ends if self._zstd else _line_ends)(self._file, start, size):
+    @classmethod
+    @contextmanager
+    def open(cls, path: Path | str, zstd: zstandard.ZstdDecompressor | None = None) -> Iterator["LogFile"]:
+        """Setting up a decompressor costs more than a few frames do, so pass one in to read little and often."""
+        try:
+            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                yield cls(file, (zstd or zstandard.ZstdDecompressor()) if str(path).endswith(".zstd") else None)
+        except OSError as error:
+            raise unreadable(path, error) from None
+
+    def stored(self, start: int, end: int) -> bytes:
+        return _Window(self.file, ByteRange(start, end)).read(end - start)
+
+    def spans(self, start: int) -> Iterator[ByteRange]:
+        """Cut the file from `start` on into spans of about SPAN_BYTES."""
+        end, size = start, self.stat.st_size
+        for end in (_frame_ends if self._zstd else _line_ends)(self.file, start, size):
             if end - start >= SPAN_BYTES:
                 yield ByteRange(start, end)
                 start = end
@@ -111,28 +129,41 @@ class Frames:
         if end < size:
             yield ByteRange(end, size, torn=True)
 
-    def lines(self, span: ByteRange) -> Iterator[bytes]:
-        """The complete lines of a span, each with its newline."""
-        source: _Window | zstandard.ZstdDecompressionReader = _Window(self._file, span)
+    def text(self, span: ByteRange, *, frame_by_frame: bool = False) -> Iterator[bytes]:
+        """The complete lines of a span, in runs of about SPAN_BYTES."""
+        source: _Window | zstandard.ZstdDecompressionReader = _Window(self.file, span)
         if self._zstd:
-            source = self._zstd.stream_reader(source, read_across_frames=True, closefd=False)
-        rest: list[bytes] = []
+            at_once = SKIM_BYTES if span is self.whole else 2 * SPAN_BYTES
+            source = self._zstd.stream_reader(source, at_once, read_across_frames=not frame_by_frame, closefd=False)
+        rest: list[bytes | memoryview] = []
         held = 0
         try:
             for piece in iter(partial(source.read, SPAN_BYTES), b""):
-                lines = io.BytesIO(piece).readlines()
-                last = b"" if piece.endswith(b"\n") else lines.pop()
-                if held + len(lines[0] if lines else last) > MAX_LINE_BYTES:
+                if held + (piece.find(b"\n") + 1 or len(piece)) > MAX_LINE_BYTES:
                     raise ShearsError("log-too-large", "line", limit=MAX_LINE_BYTES >> 20)
-                if lines and rest:
-                    lines[0] = b"".join([*rest, lines[0]])
-                    rest, held = [], 0
-                if last:
-                    rest.append(last)
-                    held += len(last)
-                yield from lines
+                if end := piece.rfind(b"\n") + 1:
+                    self.text_bytes += held + end
+                    if self.text_bytes > MAX_LOG_BYTES:
+                        raise ShearsError("log-too-large", "bytes", limit=MAX_LOG_BYTES >> 30)
+                    run, rest, held = b"".join([*rest, memoryview(piece)[:end]]), [], 0
+                    yield run
+                rest.append(piece[end:])
+                held += len(piece) - end
         except zstandard.ZstdError as error:
             if not span.torn:
                 raise damaged(phrase("log.bad-frame", byte=span.start, cause=str(error))) from None
-        if rest and not span.torn:
+        if held and not span.torn:
             raise damaged(phrase("log.half-line", byte=span.end))
+
+    def lines(self, span: ByteRange) -> Iterator[bytes]:
+        """Each with its newline."""
+        return chain.from_iterable(map(io.BytesIO, self.text(span)))
+
+    def tail(self, size: int) -> list[bytes]:
+        """The text of about the last `size` stored bytes, found without a walk over the frames before them."""
+        end = self.stat.st_size
+        stored, at = self.stored(start := max(end - size, 0), end), -1
+        while (at := stored.find(zstandard.FRAME_HEADER if self._zstd else b"\n", at + 1)) >= 0:
+            if runs := list(islice(self.text(ByteRange(start + at, end, torn=True)), 2)):  # else it was no frame
+                return runs
+        return []

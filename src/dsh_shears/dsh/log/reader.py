@@ -8,11 +8,10 @@ import os
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from copy import copy
 from itertools import groupby
 from pathlib import Path
-from typing import IO
 
 import zstandard
 
@@ -23,8 +22,7 @@ from dsh_shears.dsh import marks
 from dsh_shears.dsh.last_run import ModelLimits
 from dsh_shears.dsh.log import events
 from dsh_shears.dsh.log.fold import LogState
-from dsh_shears.dsh.log.frames import MAX_LOG_BYTES, ByteRange, Frames, damaged, unreadable
-from dsh_shears.locale.errors import ShearsError
+from dsh_shears.dsh.log.frames import ByteRange, LogFile, damaged, unreadable
 from dsh_shears.locale.phrase import phrase
 
 HELD_BYTES = 12 << 20  # of memory: room for a context of a million tokens
@@ -58,8 +56,8 @@ class Log(LogState):
         self.torn = False
         self._seen = (0, 0, 0)  # inode, size and modification time
         self._offset = 0  # the end of the last whole frame
-        self._seal: bytes | None = b""  # the bytes before that offset; None if reading cannot go on from there
-        self._bytes = 0
+        self._ending: bytes | None = b""  # the bytes before that offset; None if reading cannot go on from there
+        self._text_bytes = 0
         self._spans: list[ByteRange] = []
         self._first_seqs: list[int] = []
         self._held: dict[int, Message] = {}
@@ -92,12 +90,9 @@ class Log(LogState):
         past, setup = copy(self), self.setup_at(seq)
         past.tools, past.last_route, past.last_window, past.picked = setup.tools, setup.route, setup.window, None
         past.unanswered = {turn: end for turn, end in self.unanswered.items() if end <= seq}
+        past.offloads = [(at, target) for at, target in self.offloads if at <= seq]
         if later := {target.seq for at, target in self.offloads if at > seq}:
             past._measures = {key: size for key, size in self._measures.items() if key not in later}
-            past._offloaded = {}
-            for at, target in self.offloads:
-                if at <= seq:
-                    past._offloaded.setdefault(target.seq, set()).update(target.image_indexes)
         return past
 
     def refresh(self) -> None:
@@ -106,15 +101,14 @@ class Log(LogState):
                 return
         except OSError as error:
             raise unreadable(self.path, error) from None
-        with self._open() as file:
-            seen = _identity(os.fstat(file.fileno()))
-            if (self._spans and seen[0] != self._seen[0]) or self._read_seal(file) != self._seal:
+        with LogFile.open(self.path, self._zstd) as file:
+            if (self._spans and file.stat.st_ino != self._seen[0]) or self._last_bytes(file) != self._ending:
                 self._clear()
                 self.epoch += 1
-            self._seal, self._seen = None, (0, 0, 0)
-            if self._read(Frames(file, self._zstd), seen[1]):
-                self._seal = self._read_seal(file)
-            self._seen = seen
+            self._ending, self._seen = None, (0, 0, 0)
+            if self._read(file):
+                self._ending = self._last_bytes(file)
+            self._seen = _identity(file.stat)
 
     def messages(self, seqs: Iterable[int]) -> list[Message]:
         seqs = list(seqs)
@@ -150,9 +144,9 @@ class Log(LogState):
         import hashlib
 
         digest = hashlib.sha256()
-        with self._open() as file:
+        with LogFile.open(self.path) as file:
             for at in range(0, self._offset, 1 << 20):
-                digest.update(file.read(min(1 << 20, self._offset - at)))
+                digest.update(file.stored(at, min(at + (1 << 20), self._offset)))
         return digest.hexdigest()
 
     def neighbours(self) -> list[str]:
@@ -160,45 +154,27 @@ class Log(LogState):
             return [folder.name for folder in self.path.absolute().parents[1].iterdir()]
         return []
 
-    @contextmanager
-    def _open(self) -> Iterator[IO[bytes]]:
-        try:
-            with self.path.open("rb") as file:
-                yield file
-        except OSError as error:
-            raise unreadable(self.path, error) from None
+    def _last_bytes(self, file: LogFile) -> bytes:
+        return file.stored(max(self._offset - 64, 0), self._offset)
 
-    def _read_seal(self, file: IO[bytes]) -> bytes:
-        length = min(self._offset, 64)
-        file.seek(self._offset - length)
-        return file.read(length)
-
-    def _read(self, frames: Frames, size: int) -> bool:
-        """Fold the file up to `size`. False if events came from a torn frame, which the host may yet take back."""
-        self.torn = False
-        for span in frames.spans(self._offset, size):
-            before = self._bytes
-            first_seq = self.last_seq + 1 if before else -1  # the header stands before seq 0
-            for line in frames.lines(span):
-                if self._bytes:
-                    self._apply(line)
-                else:
-                    self.header = events.header_of(line)
-                self._bytes += len(line)
-                if self._bytes > MAX_LOG_BYTES:
-                    raise ShearsError("log-too-large", "bytes", limit=MAX_LOG_BYTES >> 30)
+    def _read(self, file: LogFile) -> bool:
+        """Fold what is new. False if events came from a torn frame, which the host may yet take back."""
+        self.torn, file.text_bytes = False, self._text_bytes
+        for span in file.spans(self._offset):
+            lines, first_seq = file.lines(span), self.last_seq + 1
+            if not self._offset:
+                self.header, first_seq = events.header_of(next(lines, b"")), -1  # the header stands before seq 0
+            for line in lines:
+                self._apply(line)
             self.torn = span.torn
-            if self._bytes > before:
-                self._spans.append(span)
-                self._first_seqs.append(first_seq)
-                self._offset = span.end
-                if span.torn:
-                    return False
-            elif not span.torn:
-                self._offset = span.end
-        if not self._bytes:
+            if span.torn and file.text_bytes == self._text_bytes:
+                return True
+            self._spans.append(span)
+            self._first_seqs.append(first_seq)
+            self._offset, self._text_bytes = span.end, file.text_bytes
+        if not self._offset:
             raise damaged(phrase("log.no-header"))
-        return True
+        return not self.torn
 
     def _added(self, node: Node, message: Message) -> None:
         if self._visit:
@@ -232,11 +208,11 @@ class Log(LogState):
                 yield seq, held
             else:
                 absent.append(self.nodes[seq].seq)
+        offloaded = absent and {(each.seq, index) for _, each in self.offloads for index in each.image_indexes}
         for seq, line in self._each_line(absent):
             message = events.message_of(line)
-            if offloaded := self._offloaded.get(seq):
-                for index, image in enumerate(block for block in message.content if block.type == "image"):
-                    image.offloaded |= index in offloaded
+            for index, image in enumerate(block for block in message.content if block.type == "image"):
+                image.offloaded |= (seq, index) in offloaded
             yield seq, message
 
     def _each_line(self, seqs: list[int]) -> Iterator[tuple[int, bytes]]:
@@ -245,11 +221,10 @@ class Log(LogState):
             return
         if min(seqs) < 0 or max(seqs) > self.last_seq:
             raise KeyError(min(seqs) if min(seqs) < 0 else max(seqs))
-        with self._open() as file:
-            frames = Frames(file)
+        with LogFile.open(self.path) as file:
             for index, group in groupby(sorted(seqs), lambda seq: bisect_right(self._first_seqs, seq) - 1):
                 wanted = set(group)
-                for seq, line in enumerate(frames.lines(self._spans[index]), self._first_seqs[index]):
+                for seq, line in enumerate(file.lines(self._spans[index]), self._first_seqs[index]):
                     if seq in wanted and events.identify(line)[1] == seq:
                         wanted.remove(seq)
                         yield seq, line

@@ -38,28 +38,30 @@ class TaskTracker:
             if not task.stays or (forked and task.kind == "schedule"):
                 self._end(task.id)
 
-    def subagent(self, name: str, label: str, running_tools: Iterable[str]) -> None:
+    def subagent(self, child: events.Child, running_tools: Iterable[str]) -> None:
         """One that no call is waiting for belongs to a workflow, which an earlier turn may have begun."""
         called = any(kind_of(tool) in ("delegation", "program") for tool in running_tools)
-        self._begin("subagent", name, label, None if called else next(reversed(self._workflows.values()), None))
+        turn = None if called else next(reversed(self._workflows.values()), None)
+        self._begin("subagent", str(child.child_id), str(child.label or ""), turn)
 
-    def teammate(self, data: events.Teammate) -> None:
-        self._teammates[data.member.name] = data.member.id
+    def take(self, data: events.Data) -> None:
+        match data:
+            case events.Inbox():
+                self._inbox(data)
+            case events.Teammate():
+                self._teammates[data.member.name] = data.member.id
+            case events.Job() if data.status:
+                self._end(data.job_id)
+            case events.Job():
+                if data.kind == "workflow":
+                    self._workflows[data.job_id] = self.turn
+                self._begin("job", data.job_id, data.label)
+            case events.GoalChange(goal=None | events.Goal(phase="complete")):
+                self._end("goal")
+            case events.GoalChange(goal=events.Goal(phase="active") as goal) if self.turn.ended is None:
+                self._begin("goal", "goal", goal.objective)
 
-    def job(self, data: events.Job) -> None:
-        if data.status:
-            return self._end(data.job_id)
-        if data.kind == "workflow":
-            self._workflows[data.job_id] = self.turn
-        return self._begin("job", data.job_id, data.label)
-
-    def goal(self, data: events.GoalChange) -> None:
-        if data.goal is None or data.goal.phase == "complete":
-            self._end("goal")
-        elif data.goal.phase == "active" and self.turn.ended is None:
-            self._begin("goal", "goal", data.goal.objective)
-
-    def inbox(self, data: events.Inbox) -> None:
+    def _inbox(self, data: events.Inbox) -> None:
         """News is put here as it happens, and may wait long for a turn to read it."""
         for message in data.inserted:
             if message.source.kind == "subagent-settled":
