@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from dsh_shears.text.clipping import clip, ends
-from dsh_shears.text.sentences import sentences
+from dsh_shears.text.sentences import sentences, split_at_sentences
 
 
 def test_clip_gives_one_printable_line_cut_between_words():
@@ -39,3 +41,11 @@ def test_no_sentence_ends_inside_speech_brackets_or_code(sentence):
 
 def test_a_chinese_stop_does_not_take_the_dot_of_a_name():
     assert sentences("照常工作。.NET 不行。") == ["照常工作。", ".NET 不行。"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.text("a猫 \n.!?。？“”「」`()（）", max_size=30))
+def test_the_pieces_join_to_the_text_and_are_its_sentences(text):
+    pieces = split_at_sentences(text)
+    assert "".join(pieces) == text
+    assert [piece.strip() for piece in pieces if piece.strip()] == sentences(text)

@@ -2,7 +2,7 @@
 
 import re
 
-from dsh_shears.condense.paraphrase import agree, clauses, gist, terms
+from dsh_shears.condense.paraphrase import agree, clauses, gist, meanings
 
 _WITHDRAWAL = (
     r"\b(?:scratch that|no longer|any ?more|never mind|(?:forget|ignore|disregard|drop) (?:what|that|the|my|about)"
@@ -14,7 +14,7 @@ CHANGE = re.compile(f"{_WITHDRAWAL}|{_REPLACEMENT}")
 REPLACEMENT = re.compile(_REPLACEMENT)
 
 _OF_A_RULE = re.compile(r"\b(?:rule|what i said|scratch that)\b|[那这上]一?条|规[则矩]|刚才(?:说的|那句)|之前说的")
-_WORDS_OF_CHANGE = terms(
+_WORDS_OF_CHANGE = meanings(
     "scratch that forget ignore rule said earlier above last 作废 不算 取消 那条 上一条 刚才 那句 说"
 )
 _SAME_SUBJECT = 0.6  # of a rule's terms, for a sentence that does not say that it is about a rule
@@ -30,7 +30,7 @@ _ALTERNATIVES = [
         r"(?<=call me )\w+|(?:(?<=叫我)|(?<=称呼我))[^，。]+",
     )
 ]
-_LANGUAGES = terms("chinese english")
+_LANGUAGES = meanings("chinese english")
 _PREFERENCE = 2  # terms beside the choice; a longer rule chooses for one case only
 
 
@@ -43,7 +43,7 @@ def left_of(rule: str, later: str, *, latest: bool) -> list[str] | None:
         latest
         and _OF_A_RULE.search(later.lower())
         and CHANGE.search(later.lower())
-        and terms(later) <= _WORDS_OF_CHANGE
+        and meanings(later) <= _WORDS_OF_CHANGE
     ):
         return []
     parts = clauses(rule)
@@ -58,7 +58,7 @@ def _overrules(later: str, rule: str) -> bool:
     shared = old.terms & new.terms
     same_subject = len(shared) >= _SAME_SUBJECT * len(old.terms) > 0 and old.exact <= new.terms
     if len(old.terms) == 1:  # "pnpm no longer prints that" says nothing of "always use pnpm"
-        parts = (terms(CHANGE.sub(" ", part)) for part in re.split("[,;，；]", lowered) if CHANGE.search(part))
+        parts = (meanings(CHANGE.sub(" ", part)) for part in re.split("[,;，；]", lowered) if CHANGE.search(part))
         same_subject = any(old.terms <= part and len(part) <= 2 for part in parts)
     if CHANGE.search(lowered):
         words = [term for term in shared - _WORDS_OF_CHANGE if term.isascii()]
@@ -72,7 +72,7 @@ def _overrules(later: str, rule: str) -> bool:
         return False
     for choices in _ALTERNATIVES:
         before, after = set(choices.findall(rule.lower())), set(choices.findall(lowered))
-        if before and after - before and not terms(" ".join(after - before)) & new.negated:
+        if before and after - before and not meanings(" ".join(after - before)) & new.negated:
             return True
     return False
 

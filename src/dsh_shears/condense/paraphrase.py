@@ -9,9 +9,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from Stemmer import Stemmer
+
 from dsh_shears.text.cjk import HAN
 from dsh_shears.text.figures import in_digits
 from dsh_shears.text.names import names
+from dsh_shears.text.terms import GRAMMAR_WORDS, chinese_among
 
 _SYNONYMS = {
     "change": "modify modified modifies modification edit touch alter update 修改 改动 更改 变更 编辑 改 动 碰",
@@ -33,32 +36,28 @@ _SYNONYMS = {
     "database": "db 数据库",
     "directory": "directories folder dir 目录 文件夹",
 }
-_EMPTY = """
-a an the and or but if so as of to in on at by for from with into about is are was were be been being am it its this
-that these those there here i me my we us our you your he she they them their do does did done have has had will would
-shall should can could may might must need always only ever just also please make sure ensure remember keep stay remain
-now then any all every each anything everything something when whenever what which who how use used using uses user
-want prefer require rule constraint assistant agent said like let get go ok okay btw yes again still more very really
-forward going time times before after first explicit explicitly instead than rather unless until under circumstances way
+# How a rule is worded, as against what it is about.
+_RULE_WORDING = """
+shall may might must need always only just please make sure ensure remember keep stay remain now every each anything
+everything something whenever use user want prefer require rule constraint assistant agent like let go ok okay btw yes
+again still more very really forward time first explicit explicitly instead rather unless until under circumstances way
 用户 助手 要求 希望 必须 务必 一定 始终 永远 一律 以后 今后 之后 之前 从现在 开始 记住 注意 使用 采用 保持 需要
-应该 应当 所有 全部 任何 每次 这个 那个 进行 可以 绝对 千万 直接 统一 规则 约束 时候 一下 除非
-的 了 是 在 和 与 或 把 被 给 对 都 也 就 还 再 请 要 得 能 用 我 你 们 这 那 吗 吧 呢 啊 时 里 中 只 先 才 前 后
-需 应 须 均 来 去 而 并 且 为
+应该 应当 所有 全部 任何 每次 这个 那个 进行 可以 绝对 千万 直接 统一 规则 约束 时候 一下 除非 在 和 与 或 把 被 给
+对 都 也 就 还 再 请 要 得 能 用 我 你 们 这 那 时 里 中 只 先 才 前 后 需 应 须 均 来 去 而 并 且 为
 """
-_SUFFIX = re.compile(r"(?<=...)(?:ing|ed|es|(?<!s)s|ly|e)$")
-_DOUBLED = re.compile(r"(.)\1$")
+_STEMMER = Stemmer("english", maxCacheSize=0)  # with no cache, threads can share it
 
 
 def _stem(word: str) -> str:
-    return _DOUBLED.sub(r"\1", _SUFFIX.sub("", word)) if word.isalpha() else word
+    return str(_STEMMER.stemWord(word)) if word.isalpha() else word
 
 
-_MEANING = {_stem(word): "" for word in _EMPTY.split()} | {
+_MEANING = {_stem(word): "" for word in (*GRAMMAR_WORDS, *_RULE_WORDING.split())} | {
     _stem(word): _stem(meaning) for meaning, words in _SYNONYMS.items() for word in (meaning, *words.split())
 }
 _LANGUAGES = {_stem("chinese"), _stem("english")}
-_PHRASES = "|".join(sorted((word for word in _MEANING if not word.isascii() and len(word) > 1), key=len, reverse=True))
-_TERM = re.compile(rf"[a-z_][a-z0-9_]*+|\d++(?:\.\d++)*+|{_PHRASES}|[^\W\x00-\x7f]")
+_TERM = re.compile(rf"[a-z_][a-z0-9_]*+|\d++(?:\.\d++)*+|{chinese_among(_MEANING)}|[^\W\x00-\x7f]")
+_RESPELT = re.compile("(?<=[a-z]{2})[eil]$")  # a stem's last letter may not be in the word: "copy" gives "copi"
 _CONTRACTION = re.compile(r"['’](?:s|re|ll|ve|m|d)\b")
 
 _NOT_NEGATION = re.compile(
@@ -93,15 +92,16 @@ class Gist(NamedTuple):
     conditional: bool  # it allows something on a condition, whichever way round it is put
 
 
-def terms(text: str) -> set[str]:
-    """The words of `text` that carry its meaning."""
-    return set(map(_meaning, _TERM.findall(_CONTRACTION.sub("", in_digits(text.lower()))))) - {""}
+def meanings(text: str) -> set[str]:
+    """Its stems, numbers and Chinese characters, with one word for all its synonyms."""
+    stems = map(_stem, set(_TERM.findall(_CONTRACTION.sub("", in_digits(text.lower())))))
+    return {_MEANING.get(stem, stem) for stem in stems} - {""}
 
 
 def spellings(claim: Gist) -> list[list[str]]:
     """For each term, strings one of which is in any lower-case text that has it. Amounts are left out."""
     return [
-        [term, *(word for word, meaning in _MEANING.items() if meaning == term != word)]
+        [_RESPELT.sub("", stem) for stem in {term, *(word for word, meaning in _MEANING.items() if meaning == term)}]
         for term in claim.terms
         if not term[0].isdecimal() and term != "max"
     ]
@@ -109,13 +109,7 @@ def spellings(claim: Gist) -> list[list[str]]:
 
 def clauses(sentence: str) -> list[str]:
     """The parts of a sentence that may each be a rule of their own."""
-    return [part for part in re.split(r"[;；，]|, ", sentence) if len(terms(part)) > 1]
-
-
-@lru_cache(maxsize=16_384)
-def _meaning(word: str) -> str:
-    stem = _stem(word)
-    return _MEANING.get(stem, stem)
+    return [part for part in re.split(r"[;；，]|, ", sentence) if len(meanings(part)) > 1]
 
 
 @lru_cache(maxsize=4096)
@@ -127,13 +121,13 @@ def gist(sentence: str) -> Gist:
     negated: set[str] = set()
     for clause in _CLAUSE.split(text):
         rest, negations = _NEGATION.subn(" ", clause)
-        words = terms(rest)
+        words = meanings(rest)
         found |= words
         if negations and not (conditional and clause.startswith("without")):
             negated |= words
     fixed = [name.replace("\\", "/").rstrip("/").rpartition("/")[2] for name in names(sentence)]
     fixed += _LATIN.findall(sentence) if _HAN.search(sentence) else map("".join, _CHOICE.findall(sentence))
-    exact = terms(" ".join(fixed)) | _LANGUAGES | {term for term in found if term[0].isdecimal()}
+    exact = meanings(" ".join(fixed)) | _LANGUAGES | {term for term in found if term[0].isdecimal()}
     return Gist(frozenset(found), frozenset(exact & found), frozenset(negated), conditional)
 
 

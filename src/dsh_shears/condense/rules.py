@@ -12,7 +12,7 @@ from msgspec import Struct
 from dsh_shears.condense.overruling import CHANGE, REPLACEMENT, left_of
 from dsh_shears.conversation.entry import PROMPT, Entry
 from dsh_shears.text.clipping import ends
-from dsh_shears.text.sentences import sentences, unfenced
+from dsh_shears.text.sentences import FENCED_CODE, sentences
 
 # A command opens a clause; the same word further in is usually a report.
 _OPENS = r"(?:^(?:(?:and|but|so) )?|[,;:(] ?(?:(?:and|but|so) )?|\b(?:please|you should|we should) )"
@@ -132,7 +132,7 @@ def is_pasted(line: str) -> bool:
 def _candidates(text: str) -> Iterator[tuple[str, int]]:
     listing = False  # under a heading such as "Rules:", each item is one whatever its words
     pasted = False  # a terminal wraps a long error onto indented lines
-    for line in unfenced(text).splitlines():
+    for line in FENCED_CODE.sub("", text + "\n").splitlines():
         body = line.strip()
         pasted = bool(body) and line[0].isspace() and not _ITEM.match(body) and (pasted or is_pasted(body))
         item = _ITEM.match(body)

@@ -8,7 +8,7 @@ from itertools import count
 from typing import NamedTuple
 
 from dsh_shears.recall.index import PASSAGE_BYTES, Document, Index, passage_chars
-from dsh_shears.recall.query import Term, terms
+from dsh_shears.recall.query import Term, search_terms
 
 WORK_WEIGHT = 0.35  # tool traffic, against talk
 WORKING_WEIGHT = 0.7  # talk on the way to a tool call
@@ -50,7 +50,7 @@ class _Scores:
         self.index = index
         self.by_term: dict[Term, dict[int, float]] = {}  # rarest first; row -> score
         self.by_row: dict[int, float] = defaultdict(float)
-        for term, rows in index.scores(terms(query)):
+        for term, rows in index.scores(search_terms(query)):
             self.by_term[term] = dict(rows)
             for row, score in rows:
                 self.by_row[row] += score

@@ -23,7 +23,6 @@ BLANK = "…"  # providers refuse a message with no text
 LONGEST_NAME = 40
 MOST_UNCHANGED = 100_000
 _UNCHANGED: set[int] = set()  # hashes, so that no closed session's text is kept alive
-_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？\n]|\Z)", re.DOTALL)
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]:]|-?\d[\d.eE+-]*', re.DOTALL)
 
 
@@ -127,7 +126,9 @@ class Replacements(Struct, frozen=True):
             return text
         if not self.is_original(text):
             return any_of(ambiguous).sub(lambda found: ambiguous[found[0]], text)
-        parts = _SENTENCE.findall(text) if self.has_plain_stand_in(text) else ()
+        from dsh_shears.text.sentences import split_at_sentences  # late: few sessions get this far
+
+        parts = split_at_sentences(text) if self.has_plain_stand_in(text) else ()
         return "".join(map(self.as_original, parts)) if len(parts) > 1 else text
 
     def has_plain_stand_in(self, text: str) -> bool:

@@ -1,1 +1,1 @@
-"""Plain text: Chinese characters, terms, turn ranges and Markdown. Knows nothing of sessions."""
+"""Plain text: Chinese characters, sentences, terms, names, figures, secrets and Markdown. Knows nothing of sessions."""

@@ -10,16 +10,16 @@ _ABBREVIATED = r"(?:(?<=\b[DM]r)|(?<=\bMrs)|(?<=\b(?:Ms|St|vs))|(?<=\be\.g)|(?<=
 # Speech that ends in a stop ends the sentence too. No sentence ends inside speech, brackets or code.
 _SENTENCE = re.compile(
     rf"(?:[^.!?。！？\n“「`(（]++|{_ENCLOSED}|「[^「」\n]{{0,160}}+(?<![。！？])」|(?!{_SPEECH})[“「`(（]"
-    rf"|[.!?](?![\s{HAN}])|{_ABBREVIATED})*+(?:{_SPEECH}|(?:[.!?]++|[。！？][。！？!?]*+)[”」』）]?)?"
+    rf"|[.!?](?![\s{HAN}])|{_ABBREVIATED})*+(?:{_SPEECH}|(?:[.!?]++|[。！？][。！？!?]*+)[”」』）]?)?\n?"
 )
-_FENCED = re.compile(r"^[ \t]*+```.*?(?:^[ \t]*+```|\Z)", re.MULTILINE | re.DOTALL)
+FENCED_CODE = re.compile(r"^[ \t]*+```[^\n]*+\n(.*?)(?:^[ \t]*+```|\Z)", re.MULTILINE | re.DOTALL)
+
+
+def split_at_sentences(text: str) -> list[str]:
+    """Pieces that join to `text` again, with at most one sentence in each."""
+    return list(filter(None, _SENTENCE.findall(text)))
 
 
 def sentences(text: str) -> list[str]:
     """A line break ends a sentence; the dot in `a.py` does not."""
     return [sentence for found in _SENTENCE.findall(text) if (sentence := found.strip())]
-
-
-def unfenced(text: str) -> str:
-    """`text` without its fenced code."""
-    return _FENCED.sub("", text) if "```" in text else text

@@ -9,7 +9,7 @@ from dsh_shears.condense.digest.cues import STATES, Cue, cues_of, telling
 from dsh_shears.condense.digest.talk import Said
 from dsh_shears.condense.rules import is_pasted
 from dsh_shears.text.clipping import clip, ends
-from dsh_shears.text.sentences import sentences
+from dsh_shears.text.sentences import FENCED_CODE, sentences
 from dsh_shears.text.terms import terms
 
 GAP = " … "
@@ -17,7 +17,6 @@ GAP = " … "
 _ITEM = re.compile(r"(\s*+)(?:[-*+•] |\d{1,2}[.)] |\d{1,2}、)")
 _DECORATION = re.compile(r"^#{1,6} |^> |\*\*")
 _RULED = re.compile(r"[-|:=*_ ]*$")
-_FENCE = re.compile(r"^[ \t]*+```[^\n]*+\n(.*?)(?:^[ \t]*+```|\Z)", re.MULTILINE | re.DOTALL)
 _NUMBER = re.compile(r"\d\w+", re.ASCII)
 _STOPS = tuple(".!?:。！？：”」）")
 _LONGEST = 500  # characters; a longer stretch with no stop is not a sentence
@@ -97,7 +96,7 @@ def _cut(said: Said, index: int) -> Iterator[tuple[str, int | None, bool, float]
     leads: list[tuple[int, int]] = []  # the depth and the index of each line that later items may stand under
     gap = in_table = False
     text = said.text if said.speaker == "summary" else ends(said.text, _READ)
-    for raw in _FENCE.sub(_short_code, text).splitlines():
+    for raw in FENCED_CODE.sub(_short_code, text).splitlines():
         if raw == "```":
             gap = True
             continue

@@ -18,7 +18,7 @@ from msgspec import Struct
 from dsh_shears.condense.activity import unresolved
 from dsh_shears.condense.loss.claims import invented_rules, lost_rules, statements
 from dsh_shears.condense.notes import MAX_NOTE_CHARS
-from dsh_shears.condense.paraphrase import terms
+from dsh_shears.condense.paraphrase import meanings
 from dsh_shears.condense.summary import unframed
 from dsh_shears.condense.transcript import as_data
 from dsh_shears.conversation.entry import CHECKPOINT, PROMPT, Entry
@@ -188,11 +188,11 @@ def _ranked(lost: Iterable[_Lost]) -> list[_Lost]:
 def _lost_errors(calls: Sequence[Exchange], summary: str) -> Iterator[_Lost]:
     """Latest first. One is kept if the summary gives its message, or says that its command or file fails."""
     lines = summary.splitlines()
-    everything = terms(summary)
-    failures = terms("\n".join(filter(_FAILURE.search, lines)))
+    everything = meanings(summary)
+    failures = meanings("\n".join(filter(_FAILURE.search, lines)))
     seen = set()
     for age, (call, line) in enumerate(reversed(unresolved(calls))):
-        message, target = terms(line), terms(clip(call.target, _SHORT_CHARS))
+        message, target = meanings(line), meanings(clip(call.target, _SHORT_CHARS))
         if line in seen or not call.result or (message and message <= everything):
             continue
         if any(len(words & failures) >= 0.6 * len(words) > 0 for words in (message, target)):
