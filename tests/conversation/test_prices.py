@@ -77,3 +77,4 @@ def test_a_price_that_could_be_misread_is_refused(own):
 def test_money_is_spelt_in_the_readers_currency():
     assert [Money(1234.5, 0.00312).text(language) for language in ("zh", "en")] == ["¥1,234.50", "$0.0031"]
     assert [(Money() - Money(0, usd)).text("en") for usd in (0, 0.25, 0.012)] == ["$0.00", "-$0.25", "-$0.012"]
+    assert [Money(0, usd).text("en") for usd in (4e-7, -1e-18, 6e-7)] == ["$0.00", "$0.00", "$0.000001"]

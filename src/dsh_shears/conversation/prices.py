@@ -34,7 +34,9 @@ class Money(Struct, frozen=True, gc=False):
     def text(self, language: Language) -> str:
         """Yuan in Chinese and dollars in English, to the cent or to two figures."""
         sign, amount = ("¥", self.cny) if language == "zh" else ("$", self.usd)
-        decimals = min(6, max(2, 1 - floor(log10(abs(amount))))) if amount else 2
+        if not round(amount, 6):
+            return f"{sign}0.00"
+        decimals = min(6, max(2, 1 - floor(log10(abs(amount)))))
         return f"{'-' * (amount < 0)}{sign}{abs(amount):,.{decimals}f}"
 
 
