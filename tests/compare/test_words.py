@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_shears.compare.words import inline_diff, word_diff
+from dsh_shears.compare.sequences import Alphabet
+from dsh_shears.compare.words import hunks, inline_diff, sides, split_words
 
 TEXT = st.lists(st.sampled_from(["a", "cat", " ", "  ", "\n", "\x1c", "的", "猫", "。", "é", "😀", "\ud800"])).map(
     "".join
@@ -58,7 +59,8 @@ def test_a_long_text_stays_aligned_past_a_long_insertion():
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(TEXT, TEXT)
 def test_both_views_give_back_both_texts_exactly(a, b):
-    pieces, (left, right) = inline_diff(a, b), word_diff(a, b)
+    pieces, alphabet = inline_diff(a, b), Alphabet()
+    left, right = sides(hunks(split_words(a, alphabet), split_words(b, alphabet)))
     for text, spans, other in (a, left, "added"), (b, right, "removed"):
         assert "".join(span.text for span in spans) == text
         assert "".join(piece.text for piece in pieces if piece.op != other) == text

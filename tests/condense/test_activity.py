@@ -1,7 +1,7 @@
 import pytest
 from support.talk import Talk
 
-from dsh_shears.condense.activity import unresolved
+from dsh_shears.condense.activity import error_line, unresolved
 from dsh_shears.dsh.tools import exchanges
 
 FAIL = "collected 3\nAssertionError: 1 != 2\ndone\n[exit code: 1]"
@@ -66,23 +66,23 @@ def test_a_failure_is_known_by_the_marker_that_the_host_appends(tool, output, fa
 )
 def test_a_failure_stands_until_the_same_thing_succeeds(later, output, stands):
     history = Talk().bash("pytest tests/a.py").bash("pytest tests/a.py", FAIL).bash(later, output)
-    assert [line for _, line in unresolved(exchanges(history))] == ["AssertionError: 1 != 2"] * stands
+    assert [error_line(each) for each in unresolved(exchanges(history))] == ["AssertionError: 1 != 2"] * stands
 
 
 def test_a_failed_edit_is_settled_by_a_change_but_not_by_a_read():
     history = Talk().call("edit", {"file_path": "a.py"}, "Error: no match", error=True).read("a.py", "x")
-    assert [(each.target, line) for each, line in unresolved(exchanges(history))] == [("a.py", "Error: no match")]
+    assert [(each.target, error_line(each)) for each in unresolved(exchanges(history))] == [("a.py", "Error: no match")]
     assert unresolved(exchanges(history.edit("a.py", "x", "y"))) == []
 
 
 def test_a_look_that_finds_nothing_is_no_error():
     history = Talk().bash("grep -r x .", "(no output)\n[exit code: 1]").bash("cat y", "No such file\n[exit code: 1]")
-    assert [line for _, line in unresolved(exchanges(history))] == []
+    assert [error_line(each) for each in unresolved(exchanges(history))] == []
 
 
 def test_the_key_line_of_a_traceback_is_its_last_error():
     output = "Traceback (most recent call last):\n  raise KeyError(name)\nKeyError: '端口'\n[exit code: 1]"
-    assert unresolved(exchanges(Talk().bash("python a.py", output)))[0][1] == "KeyError: '端口'"
+    assert error_line(unresolved(exchanges(Talk().bash("python a.py", output)))[0]) == "KeyError: '端口'"
 
 
 @pytest.mark.parametrize(
@@ -149,4 +149,4 @@ DETAILS = """
     ],
 )
 def test_a_powershell_error_is_told_by_its_message(output, line):
-    assert unresolved(exchanges(Talk().call("pwsh", {"command": "Remove-Item x"}, output)))[0][1] == line
+    assert error_line(unresolved(exchanges(Talk().call("pwsh", {"command": "Remove-Item x"}, output)))[0]) == line

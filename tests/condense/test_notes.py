@@ -11,7 +11,6 @@ from dsh_shears.locale.errors import ShearsError
         ([Note("next", "x")] * 32, [Note("next", "x")] * 33, "too-many-notes"),
         ([Note("fact", "x" * 2000)] * 8, [*[Note("fact", "x" * 2000)] * 8, Note("fact", "x")], "too-many-notes"),
         ([Note("decision", "x")], [Note("decision", " \n\u3000")], "invalid-note"),
-        ([Note("rejected", "x")], [Note("wish", "x")], "invalid-note"),
     ],
 )
 def test_notes_are_refused_just_past_each_limit(largest, one_more, code):

@@ -22,8 +22,8 @@ from dsh_shears.compare.words import Span, Words, hunks, sides, split_words
 SIMILAR = 0.35  # the share of words in common, in order, from which two paragraphs are versions of one
 _REACH_WORDS = 1000  # how far from its expected place a paragraph looks for its other version
 _REACH_PARAGRAPHS = 24
-_CROWD = 4000  # as the paragraphs to place approach this many, each looks less far
-_MAX_LOOKING = 60_000  # past this many, each is tried at its expected place only
+_MANY_PARAGRAPHS = 4000  # as the paragraphs to place approach this many, each looks less far
+_TOO_MANY_PARAGRAPHS = 60_000  # past this many, each is tried at its expected place only
 
 _Proposal = tuple[int, int, float]  # left paragraph, right paragraph, similarity
 
@@ -52,11 +52,11 @@ def compare_texts(a: str, b: str) -> Alignment:
     (left, left_code), (right, right_code) = paragraphs(a), paragraphs(b)
     alphabet = Alphabet()
     runs = common_runs(alphabet.spell(left), alphabet.spell(right))
-    twins = {i + k: j + k for i, j, size in runs for k in range(size) if left[i + k] == right[j + k]}
-    taken, split = set(twins.values()), cache(partial(split_words, alphabet=Alphabet()))
-    old = {i: split(text) for i, text in enumerate(left) if i not in twins}
+    identical = {i + k: j + k for i, j, size in runs for k in range(size) if left[i + k] == right[j + k]}
+    taken, split = set(identical.values()), cache(partial(split_words, alphabet=Alphabet()))
+    old = {i: split(text) for i, text in enumerate(left) if i not in identical}
     new = {j: split(text) for j, text in enumerate(right) if j not in taken}
-    proposals = [(i, j, 1.0) for i, j in twins.items()]
+    proposals = [(i, j, 1.0) for i, j in identical.items()]
     proposals += [(i, j, score) for i, j, score in _similar(old, new) if left_code[i] == right_code[j]]
 
     rows: list[Row] = []
@@ -72,8 +72,7 @@ def compare_texts(a: str, b: str) -> Alignment:
             rows.append(Row("same", [Span(left[i], False)], [Span(right[j], False)], left_code[i]))
             same += 1
         else:
-            diff = hunks(old[i], new[j], common_runs(old[i].spelling, new[j].spelling))
-            rows.append(Row("changed", *sides(diff), left_code[i]))
+            rows.append(Row("changed", *sides(hunks(old[i], new[j])), left_code[i]))
         p, q = i + 1, j + 1
     return Alignment(Stats(len(rows), same, len(pairs) - same, len(rows) - len(pairs)), rows)
 
@@ -84,13 +83,13 @@ def _similar(old: dict[int, Words], new: dict[int, Words]) -> Iterator[_Proposal
         return
     numbers, choices = list(new), [words.spelling for words in new.values()]
     starts = [0, *accumulate(map(len, choices[:-1]))]
-    reach = min(_REACH_PARAGRAPHS, 2 + _CROWD // len(old))
+    reach = min(_REACH_PARAGRAPHS, 2 + _MANY_PARAGRAPHS // len(old))
     queries = [words.spelling for words in old.values()]
-    for i, query, place in zip(old, queries, _places(queries, "".join(choices)), strict=True):
+    for i, query, place in zip(old, queries, _expected_places(queries, "".join(choices)), strict=True):
         expected = bisect_right(starts, place) - 1
         if (score := _similarity(query, choices[expected])) >= SIMILAR:
             yield i, numbers[expected], score
-        if len(old) > _MAX_LOOKING:
+        if len(old) > _TOO_MANY_PARAGRAPHS:
             continue
         low = max(bisect_left(starts, place - _REACH_WORDS) - 2, expected - reach, 0)
         high = min(bisect_left(starts, place + _REACH_WORDS), expected + reach) + 1
@@ -105,7 +104,7 @@ def _similar(old: dict[int, Words], new: dict[int, Words]) -> Iterator[_Proposal
                 yield i, numbers[low + k], other
 
 
-def _places(queries: list[str], other: str) -> Iterator[int]:
+def _expected_places(queries: list[str], other: str) -> Iterator[int]:
     """Where in `other` the middle of each query is expected, going by the words that both have in common."""
     whole = "".join(queries)
     runs = iter([*(common_runs(whole, other) if len(queries) > 1 else []), (len(whole), len(other), 0)])

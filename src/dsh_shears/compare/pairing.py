@@ -26,21 +26,21 @@ _NUDGE = re.compile(
     r"|left|off|what|happens|tell|me)\b"
     r"|继续|接[着下]来?|然后|下一[步个章段]|往下|下去|可以|没问题|开始|执行|确认|同意|剧情|故事|推进|就这样|[好嗯行写说讲做来试]"
 )
-_SUBSTANCE = 3  # Chinese characters; a word counts for two
-_LOOKALIKES = 32  # earlier prompts of the same outline that are checked for a typo
+_SUBSTANCE = 3  # the least that a question holds, in Chinese characters; a word counts for two
+_LOOKALIKES = 32  # earlier prompts whose words have the same initials, which are checked for a typo
 
 
 def repeated_questions(prompts: Mapping[int, str]) -> list[tuple[int, int]]:
     """Pairs of (earlier turn, later turn), newest first. Each repeat pairs with the latest asking before it."""
     latest: dict[tuple[str, ...], int] = {}
-    outlines: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+    by_initials: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
     pairs = []
     for turn in sorted(prompts):
         text = unicodedata.normalize("NFKC", prompts[turn])
         words = _words(text)
         if not _has_substance(words):
             continue
-        lookalikes = outlines.setdefault(tuple(word[0] if word.isalpha() else word for word in words), [])
+        lookalikes = by_initials.setdefault(tuple(word[0] if word.isalpha() else word for word in words), [])
         if words not in latest:
             words = next((old for old in lookalikes[-_LOOKALIKES:] if _mistyped(old, words, text)), words)
         if words in latest:

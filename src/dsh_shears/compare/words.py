@@ -40,26 +40,16 @@ def split_words(text: str, alphabet: Alphabet) -> Words:
     return Words(items, alphabet.spell(map(str.rstrip, items)))
 
 
-def word_diff(a: str, b: str) -> tuple[list[Span], list[Span]]:
-    """Each side's spans, for two columns. They join to that side's exact text."""
-    return sides(_diff(a, b))
-
-
 def inline_diff(a: str, b: str) -> list[Piece]:
     """Both texts in one column. Without the added pieces it is `a`; without the removed ones, `b`."""
-    pieces = []
-    for old, new, same in _diff(a, b):
+    pieces, alphabet = [], Alphabet()
+    for old, new, same in hunks(split_words(a, alphabet), split_words(b, alphabet)):
         pieces += [Piece(old, "removed"), Piece(new, "added"), Piece(same, "same")]
     return [piece for piece in pieces if piece.text]
 
 
-def _diff(a: str, b: str) -> list[Hunk]:
-    alphabet = Alphabet()
-    left, right = split_words(a, alphabet), split_words(b, alphabet)
-    return hunks(left, right, common_runs(left.spelling, right.spelling))
-
-
 def sides(diff: list[Hunk]) -> tuple[list[Span], list[Span]]:
+    """Each side's spans, for two columns. They join to that side's exact text."""
     left: list[Span] = []
     right: list[Span] = []
     for old, new, same in diff:
@@ -73,13 +63,12 @@ def sides(diff: list[Hunk]) -> tuple[list[Span], list[Span]]:
     return left, right
 
 
-def hunks(a: Words, b: Words, runs: list[Run]) -> list[Hunk]:
-    """The difference between two texts, given the runs of words that they have in common."""
+def hunks(a: Words, b: Words) -> list[Hunk]:
     left, right = a.items, b.items
     found: list[Hunk] = []
     old = new = ""
     p = q = 0
-    for i, j, size in _without_scraps(runs, a, b):
+    for i, j, size in _runs_worth_showing(a, b):
         old += "".join(left[p:i])
         new += "".join(right[q:j])
         p, q = i + size, j + size
@@ -100,12 +89,12 @@ def hunks(a: Words, b: Words, runs: list[Run]) -> list[Hunk]:
     return found
 
 
-def _without_scraps(runs: list[Run], a: Words, b: Words) -> list[Run]:
-    """Drop a lone character between two changes, and a word or two between changes three times as long."""
+def _runs_worth_showing(a: Words, b: Words) -> list[Run]:
+    """What both have, but for a lone character between changes, or a word or two between far longer ones."""
     n, m = len(a.items), len(b.items)
     runs = [
         (i, j, size)
-        for i, j, size in runs
+        for i, j, size in common_runs(a.spelling, b.spelling)
         if size > 1 or len(a.items[i].rstrip()) > 1 or i == j == 0 or n - i == m - j == 1
     ]
     kept = []

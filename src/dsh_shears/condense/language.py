@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from dsh_shears.conversation.entry import CHECKPOINT, PROMPT, Entry
-from dsh_shears.locale.words import Language as Language
+from dsh_shears.locale.words import Language
 from dsh_shears.text.cjk import HAN, KANA
 
 _CHINESE = re.compile(f"[{HAN}]")

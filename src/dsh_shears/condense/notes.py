@@ -5,7 +5,7 @@ format can become one.
 """
 
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Literal
 
 from msgspec import Struct
 
@@ -32,8 +32,6 @@ def check(notes: Sequence[Note]) -> None:
         raise ShearsError("too-many-notes", "count", count=len(notes), limit=MAX_NOTES)
     for index, note in enumerate(notes):
         where = {"index": index, "number": index + 1}
-        if note.kind not in get_args(Kind):
-            raise ShearsError("invalid-note", "kind", kind=note.kind, kinds=list(get_args(Kind)), **where)
         if not note.text.strip():
             raise ShearsError("invalid-note", "empty", **where)
         if len(note.text) > MAX_NOTE_CHARS:

@@ -34,17 +34,13 @@ _LANGUAGES = meanings("chinese english")
 _PREFERENCE = 2  # terms beside the choice; a longer rule chooses for one case only
 
 
-def left_of(rule: str, later: str, *, latest: bool) -> list[str] | None:
+def clauses_in_force(rule: str, later: str, *, latest: bool) -> list[str] | None:
     """The clauses of `rule` that still hold after the sentence `later`, or None if it is untouched.
 
     `latest` says that no other rule was given in between, so that "scratch that" means this one.
     """
-    if (
-        latest
-        and _OF_A_RULE.search(later.lower())
-        and CHANGE.search(later.lower())
-        and meanings(later) <= _WORDS_OF_CHANGE
-    ):
+    lowered = later.lower()
+    if latest and _OF_A_RULE.search(lowered) and CHANGE.search(lowered) and meanings(later) <= _WORDS_OF_CHANGE:
         return []
     parts = clauses(rule)
     if len(parts) < 2:

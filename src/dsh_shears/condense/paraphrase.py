@@ -48,6 +48,7 @@ again still more very really forward time first explicit explicitly instead rath
 _STEMMER = Stemmer("english", maxCacheSize=0)  # with no cache, threads can share it
 
 
+@lru_cache(maxsize=16_384)
 def _stem(word: str) -> str:
     return str(_STEMMER.stemWord(word)) if word.isalpha() else word
 

@@ -40,8 +40,8 @@ def path_end(path: str, limit: int) -> str:
     return line if len(line) <= limit else "…" + line[1 - limit :]
 
 
-class Names:
-    """Paths and commands without `root`, the folder that most files are in."""
+class Abbreviator:
+    """Writes paths and commands without `root`, the folder that most files are in."""
 
     def __init__(self, calls: Sequence[Exchange]) -> None:
         paths = {each.target for each in calls if each.kind in ("read", "change") and 0 < len(each.target) <= _PATH}

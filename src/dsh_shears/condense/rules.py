@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from dsh_shears.condense.overruling import CHANGE, REPLACEMENT, left_of
+from dsh_shears.condense.overruling import CHANGE, REPLACEMENT, clauses_in_force
 from dsh_shears.conversation.entry import PROMPT, Entry
 from dsh_shears.text.clipping import ends
 from dsh_shears.text.sentences import FENCED_CODE, sentences
@@ -81,7 +81,7 @@ _PASTED = re.compile(
 )
 _QUESTION = re.compile(r"[?？]\W*$|[吗呢么]\W*$|^(?:why|how|what|为什么|怎么)")
 _FOR_NOW = re.compile(r"\b(?:for now|this time|just yet|right now)\b|\byet\W*$|先别|先不要|暂时|暂不|这次")
-_HOLD = re.compile(r"\b(?:do not|don't|not to|hold off|wait)\b|不要|别|暂不|先不")
+_WAIT = re.compile(r"\b(?:do not|don't|not to|hold off|wait)\b|不要|别|暂不|先不")
 _TO_START = re.compile(r"\b(?:start|begin)\w* (?:\w+ing|the (?:implementation|work))|开始(?:实现|写|改|编码)|动手")
 # Sayings that are worded as orders, and guesses about how something is.
 _SAYING = re.compile(
@@ -91,9 +91,11 @@ _SAYING = re.compile(
     r"|\bit must be \w+ (?:there|to|for)\b|别(?:急|担心|怕|客气|生气|难过|哭|闹|走|这样|说了)|不要(?:急|担心|怕|客气)"
 )
 # In a role-play the user mostly speaks in character, and only what is about the writing binds the model.
-_PLAY = re.compile(r"角色扮演|你扮演(?!.{0,12}(?:工程师|程序员|架构师|专家|开发|审))|\brole-?play\b|\bin character\b")
+_STARTS_ROLE_PLAY = re.compile(
+    r"角色扮演|你扮演(?!.{0,12}(?:工程师|程序员|架构师|专家|开发|审))|\brole-?play\b|\bin character\b"
+)
 _STAGE_DIRECTION = re.compile(r"（(?!ooc|补充|另外|注)[^（）\n]{1,60}）|\*\w[^*\n]{1,60}\*(?!\*)")
-_OF_WRITING = re.compile(
+_ABOUT_THE_WRITING = re.compile(
     r"\b(?:ooc|repl(?:y|ies)|answer|respon|writ|narrat|describ|word|paragraph|character|story|scene|tone|rule)"
     r"|回复|回答|输出|[描续]写|写[得成在]|字[以左数]|[个百千\d]字"
     r"|段落|旁白|剧情|角色|语气|文风|格式|规则|设定|结尾|[a-z]{2} ?[，。]"
@@ -111,6 +113,7 @@ class Rule(Struct, frozen=True):
 
 
 def _worth(sentence: str) -> int:
+    """How clearly it is worded as a standing rule; 0 if it is none."""
     lowered = _SPEECH.sub("", sentence.lower().replace("’", "'"))
     if not _HINT.search(lowered):
         return 0
@@ -121,7 +124,7 @@ def _worth(sentence: str) -> int:
 def holds_for_now(sentence: str) -> bool:
     """Whether it only asks to wait, as "Do not start implementing" and 先不要提交 do."""
     lowered = sentence.lower().replace("’", "'")
-    return bool(_HOLD.search(lowered) and (_FOR_NOW.search(lowered) or _TO_START.search(lowered)))
+    return bool(_WAIT.search(lowered) and (_FOR_NOW.search(lowered) or _TO_START.search(lowered)))
 
 
 def is_pasted(line: str) -> bool:
@@ -147,24 +150,24 @@ def _candidates(text: str) -> Iterator[tuple[str, int]]:
                 yield from ((each, _worth(each)) for each in sentences(body) if 4 <= len(each) <= _LONGEST)
 
 
-def _typed(entries: Sequence[Entry]) -> Iterator[tuple[Entry, list[tuple[str, int]]]]:
+def _prompts_with_rules(entries: Sequence[Entry]) -> Iterator[tuple[Entry, list[tuple[str, int]]]]:
     """Each prompt, with the sentences that set a rule or may take one back, and the worth of each as a rule."""
     playing = False
     for entry in entries:
         text = ends(entry.message.text, _READ) if entry.nature == PROMPT else ""
         lowered = text.lower()
         opening = lowered[:_LONGEST]
-        sets_up = _PLAY.search(opening)
+        sets_up = _STARTS_ROLE_PLAY.search(opening)
         playing = playing or bool(sets_up)
         if not (_HINT.search(lowered) or CHANGE.search(lowered)):
             continue
-        found = [(each, worth) for each, worth in _candidates(text) if worth or _changes(each.lower())]
-        if (playing or _STAGE_DIRECTION.match(opening)) and not (sets_up or _OF_WRITING.search(opening)):
+        found = [(each, worth) for each, worth in _candidates(text) if worth or _may_overrule(each.lower())]
+        if (playing or _STAGE_DIRECTION.match(opening)) and not (sets_up or _ABOUT_THE_WRITING.search(opening)):
             found = [(each, worth) for each, worth in found if re.search(_ROLE, each.lower())]
         yield entry, [(each, worth) for each, worth in found if each in entry.message.text]
 
 
-def _changes(lowered: str) -> bool:
+def _may_overrule(lowered: str) -> bool:
     return bool(CHANGE.search(lowered)) and not (_QUESTION.search(lowered) or _FOR_NOW.search(lowered))
 
 
@@ -174,13 +177,13 @@ def standing_rules(entries: Sequence[Entry]) -> list[Rule]:
     The best come first: the most explicit, then the repeated, then the newest.
     """
     found: dict[Rule, int] = {}
-    for entry, typed in _typed(entries):
+    for entry, typed in _prompts_with_rules(entries):
         earlier = list(found)[-_REVOCABLE:]
         for sentence, worth in typed:
             for rule in filter(found.__contains__, earlier):
                 if rule.text == sentence:
                     worth = max(worth, found.pop(rule) + 1)
-                elif (rest := left_of(rule.text, sentence, latest=rule is earlier[-1])) is not None:
+                elif (rest := clauses_in_force(rule.text, sentence, latest=rule is earlier[-1])) is not None:
                     inherited = found.pop(rule)
                     found |= {Rule(part, rule.turn, rule.seq): inherited for part in rest if _worth(part)}
                     if REPLACEMENT.search(sentence.lower()):

@@ -10,9 +10,8 @@ _TARGET = 80
 
 def stub(exchange: Exchange, language: Language, recall_tool: str | None) -> str:
     """One line for the result of `exchange`. It quotes none of the output, and its seq is the result's."""
-    blocks = exchange.result.message.content if exchange.result else []
-    text = exchange.result.message.text if exchange.result else ""
-    seq = exchange.result.seq if exchange.result else exchange.seq
+    assert exchange.result
+    seq, blocks, text = exchange.result.seq, exchange.result.message.content, exchange.result.message.text
     lines = text.rstrip("\n").count("\n") + 1
     size = render(language, "stub.lines" if lines > 1 else "stub.chars", lines=lines, chars=len(text))
     if attached := sum(block.type in ("image", "file") for block in blocks):

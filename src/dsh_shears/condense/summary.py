@@ -151,12 +151,11 @@ def _slices(entry: Entry, block: Block, room: int) -> Iterator[tuple[str, int]]:
         sliced = replace(block, text=piece, arguments=piece)
         text = transcript([replace(entry, message=replace(entry.message, content=[sliced]))])
         tokens = text_tokens(text) + 1
+        length = max(1, int(len(piece) * room / tokens * 0.95))
         if tokens > room and len(piece) > 1:
-            length = max(1, int(len(piece) * room / tokens * 0.95))
             continue
         if text:
             yield text, tokens
         start += len(piece)
         if start >= len(whole):
             return
-        length = max(1, int(len(piece) * room / tokens * 0.95))

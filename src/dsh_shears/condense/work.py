@@ -11,7 +11,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from dsh_shears.condense import activity
-from dsh_shears.condense.quoting import Names, code, quoted
+from dsh_shears.condense.quoting import Abbreviator, code, quoted
 from dsh_shears.condense.work_state import PLAN_CHARS, recent_plan, state
 from dsh_shears.conversation.entry import Entry
 from dsh_shears.conversation.exchange import Exchange, unfolded
@@ -49,11 +49,9 @@ def work(
     entries: Sequence[Entry], exchanges: Sequence[Exchange], language: Language, endings: Mapping[int, str]
 ) -> Work:
     """`endings` gives each turn's end reason."""
-    if not entries:
-        return Work([], [])
     calls = list(unfolded(exchanges))[-_MOST_CALLS:]
-    names = Names(calls)
-    stated = {*(each for each, _ in activity.unresolved(exchanges)), *recent_plan(calls, entries[-1].turn)}
+    names = Abbreviator(calls)
+    stated = {*activity.unresolved(exchanges), *recent_plan(calls, entries[-1].turn)}
     writer = _Writer(language, names, stated)
     lines = []
     for age, (_, turn) in enumerate(groupby(reversed(calls), lambda each: each.turn)):
@@ -65,11 +63,11 @@ def work(
 
 
 class _Writer:
-    """Is given the turns from the newest to the oldest, and so the calls of each. `stated` are those in the state."""
+    """Give it the turns, and the calls of each, newest first. `stated` are the calls that the state already names."""
 
-    def __init__(self, language: Language, names: Names, stated: set[Exchange]) -> None:
+    def __init__(self, language: Language, names: Abbreviator, stated: set[Exchange]) -> None:
         self._language, self._names, self._stated = language, names, stated
-        self._told: Counter[object] = Counter()
+        self._mentions: Counter[object] = Counter()
 
     def lines(self, calls: list[Exchange]) -> Iterator[WorkLine]:
         yield from self._changes([each for each in calls if each.kind == "change" and each.status == "done"])
@@ -78,16 +76,16 @@ class _Writer:
         runs: set[object] = set()
         for each in calls:
             subject = self._subject(each)
-            if subject not in runs and (told := self._tell(each)):
+            if subject not in runs and (described := self._describe(each)):
                 runs.add(subject)
-                yield self._line(each, told[0], told[1] * self._novelty(subject))
+                yield self._line(each, described[0], described[1] * self._novelty(subject))
 
     def _line(self, call: Exchange, words: Phrase, worth: float) -> WorkLine:
         return WorkLine(turn=call.turn, seq=call.seq, text=words.text(self._language), worth=worth)
 
     def _novelty(self, subject: object) -> float:
-        self._told[subject] += 1
-        return 1 if self._told[subject] == 1 else _REPEATED
+        self._mentions[subject] += 1
+        return 1 if self._mentions[subject] == 1 else _REPEATED
 
     def _changes(self, changes: list[Exchange]) -> Iterator[WorkLine]:
         files: dict[str, list[Exchange]] = {}
@@ -110,8 +108,9 @@ class _Writer:
     def _reads(self, reads: list[Exchange]) -> Iterator[WorkLine]:
         """Only files of which no later line tells."""
         paths = dict.fromkeys(self._names.path(each.target) for each in reads if each.target)
-        if fresh := [path for path in paths if not self._told[path] and not self._told["read", path]][:_FILES_A_LINE]:
-            self._told.update(("read", path) for path in fresh)
+        unmentioned = [path for path in paths if not self._mentions[path] and not self._mentions["read", path]]
+        if fresh := unmentioned[:_FILES_A_LINE]:
+            self._mentions.update(("read", path) for path in fresh)
             yield self._line(reads[-1], phrase("work.read", files=fresh[::-1]), _READ)
 
     def _plans(self, plans: list[Exchange]) -> Iterator[WorkLine]:
@@ -123,18 +122,17 @@ class _Writer:
 
     def _subject(self, call: Exchange) -> object:
         if call.kind == "command" and not (activity.is_script(call) or call.status == "running"):
-            return activity.attempt(call)
+            return activity.steps_of(call)
         return call.tool, call.task or call.target, call.output[:_REPORT_CHARS] if call.kind == "report" else ""
 
-    def _tell(self, call: Exchange) -> tuple[Phrase, float] | None:
+    def _describe(self, call: Exchange) -> tuple[Phrase, float] | None:
         what = quoted(call.target, _TARGET_CHARS)
         match call.kind:
             case "command" if call.target:
                 return self._command(call)
             case "report" if call.output:
-                return phrase(
-                    "work.report", source=call.task or code(call.tool), text=quoted(call.output, _REPORT_CHARS)
-                ), _REPORT
+                source = call.task or code(call.tool)
+                return phrase("work.report", source=source, text=quoted(call.output, _REPORT_CHARS)), _REPORT
             case "delegation" if call.task:
                 return phrase("work.delegated", what=what, id=call.task), _TASK
             case "delegation" if call.output:
@@ -153,8 +151,8 @@ class _Writer:
         command = self._names.command(call.target)
         if activity.only_looks(call):
             return phrase("work.ran", what=command), _LOOK
-        past = activity.is_script(call) or activity.went_wrong(call)
-        return self._outcome(call, command), _FAILURE if call in self._stated else _OTHER if past else _COMMAND
+        worth = _OTHER if activity.is_script(call) or activity.went_wrong(call) else _COMMAND
+        return self._outcome(call, command), _FAILURE if call in self._stated else worth
 
     def _outcome(self, call: Exchange, what: str) -> Phrase:
         if activity.went_wrong(call):
@@ -164,7 +162,7 @@ class _Writer:
             return phrase("work.started", what=what, id=call.task)
         if call.status != "done":
             return phrase("work.unfinished", what=what)
-        if call.kind == "command" and (tally := activity.tally(call)):
+        if call.kind == "command" and (tally := activity.tests_passed(call)):
             return phrase("work.printed", what=what, text=quoted(tally, _ERROR_CHARS))
         proven = call.kind == "command" and not activity.hides_exit(call)
         return phrase("work.succeeded" if proven else "work.ran", what=what)

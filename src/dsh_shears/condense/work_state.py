@@ -5,8 +5,8 @@ A goal, a plan or a list can be given up without a trace, so only a recent one i
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from dsh_shears.condense.activity import RECENT_TURNS, unresolved
-from dsh_shears.condense.quoting import Names, code, path_end, quoted
+from dsh_shears.condense.activity import RECENT_TURNS, error_line, unresolved
+from dsh_shears.condense.quoting import Abbreviator, code, path_end, quoted
 from dsh_shears.conversation.entry import CHECKPOINT, Entry
 from dsh_shears.conversation.exchange import Exchange, unfolded
 from dsh_shears.locale.phrase import Phrase, phrase
@@ -22,7 +22,7 @@ def state(
     exchanges: Sequence[Exchange],
     language: Language,
     endings: Mapping[int, str],
-    names: Names,
+    names: Abbreviator,
 ) -> list[str]:
     """The most needed line first."""
     calls = list(unfolded(exchanges))
@@ -56,7 +56,7 @@ def _ending(last: Entry, reason: str) -> Iterator[Phrase]:
         yield phrase("work.state.under-way", turn=last.turn)
 
 
-def _waiting(calls: Sequence[Exchange], names: Names) -> Iterator[Phrase]:
+def _waiting(calls: Sequence[Exchange], names: Abbreviator) -> Iterator[Phrase]:
     for each in [each for each in calls if each.task and each.status == "running"][-_MOST_TASKS:]:
         what = names.command(each.target) if each.kind == "command" else quoted(each.target, _LINE_CHARS)
         if each.kind == "question":
@@ -72,15 +72,12 @@ def _todos(calls: Sequence[Exchange]) -> Iterator[Phrase]:
             yield phrase("work.state.doing" if todo.begun else "work.state.todo", turn=latest.turn, text=text)
 
 
-def _failures(exchanges: Sequence[Exchange], names: Names) -> Iterator[Phrase]:
+def _failures(exchanges: Sequence[Exchange], names: Abbreviator) -> Iterator[Phrase]:
     changes = [each.seq for each in unfolded(exchanges) if each.kind == "change" and each.status == "done"]
-    for call, line in unresolved(exchanges)[: -_MOST_FAILURES - 1 : -1]:
+    for call in unresolved(exchanges)[:_MOST_FAILURES]:
         what = names.command(call.target) if call.kind == "command" else code(f"{call.tool} {call.target}")
-        changed = changes and changes[-1] > call.seq
-        text = quoted(line, _LINE_CHARS)
-        yield phrase(
-            "work.state.failed.changed" if changed else "work.state.failed", turn=call.turn, what=what, text=text
-        )
+        key = "work.state.failed.changed" if changes and changes[-1] > call.seq else "work.state.failed"
+        yield phrase(key, turn=call.turn, what=what, text=quoted(error_line(call), _LINE_CHARS))
 
 
 def recent_plan(calls: Sequence[Exchange], last_turn: int) -> list[Exchange]:

@@ -51,7 +51,7 @@ def protected(
     items: Sequence[Item],
     latest: int,
     is_long: Callable[[list[Item]], bool],
-    in_use: Callable[[list[Item]], Container[int]] = lambda tail: (),
+    in_use: Callable[[list[Item]], Container[int]],
 ) -> dict[Key, str]:
     """The reason for each item that no range edit may cover.
 

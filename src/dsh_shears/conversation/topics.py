@@ -19,7 +19,7 @@ from dsh_shears.text.terms import terms
 
 MAX_TURNS = 60  # in one topic
 LABEL_WIDTH = 48  # columns, a Chinese character taking two
-_PRICE = 0.6  # of a cut; a higher one gives fewer, longer topics
+_CUT_PRICE = 0.6  # a higher one gives fewer, longer topics
 _SESSION_CHARS = 600_000  # read in all, so a very long session is sampled more thinly
 _TURN_CHARS = (240, 2400)
 
@@ -46,14 +46,14 @@ def topics(entries: Sequence[Entry]) -> list[Topic]:
     if not numbers:
         return []
     turns = _sample(entries, numbers)
-    bags = [terms(f"{turn.prompt}\n{turn.answer}\n{turn.files}") for turn in turns]
-    counts = Counter(chain.from_iterable(bags))
+    term_sets = [terms(f"{turn.prompt}\n{turn.answer}\n{turn.files}") for turn in turns]
+    counts = Counter(chain.from_iterable(term_sets))
     rarity = {term: log((len(turns) + 1) / count) for term, count in counts.items()}
-    telling = {term for term, count in counts.items() if 1 < count <= max(MAX_TURNS, len(turns) // 16)}
-    likeness = _likeness([sorted(bag & telling) for bag in bags], rarity)
+    distinctive = {term for term, count in counts.items() if 1 < count <= max(MAX_TURNS, len(turns) // 16)}
+    likeness = _likeness([sorted(own & distinctive) for own in term_sets], rarity)
     cuts = _cuts(likeness, [bool(terms(turn.prompt[:40])) for turn in turns])
     return [
-        Topic(numbers[start], numbers[end - 1], _label(turns[start:end], bags[start:end], rarity))
+        Topic(numbers[start], numbers[end - 1], _label(turns[start:end], term_sets[start:end], rarity))
         for start, end in pairwise(cuts)
     ]
 
@@ -76,7 +76,7 @@ def _sample(entries: Sequence[Entry], numbers: list[int]) -> list[_Turn]:
     return list(turns.values())
 
 
-def _likeness(bags: list[list[str]], rarity: dict[str, float]) -> list[list[float]]:
+def _likeness(term_sets: list[list[str]], rarity: dict[str, float]) -> list[list[float]]:
     """For each turn, its likeness to the turns before it, by distance.
 
     Likeness is the root of the cosine, so that many faint echoes outweigh one repeated sentence.
@@ -84,10 +84,10 @@ def _likeness(bags: list[list[str]], rarity: dict[str, float]) -> list[list[floa
     seen: dict[str, list[int]] = {}
     scales: list[float] = []
     rows = []
-    for turn, bag in enumerate(bags):
+    for turn, own in enumerate(term_sets):
         row = [0.0] * min(turn + 1, MAX_TURNS)
         total = 0.0
-        for term in bag:
+        for term in own:
             weight = rarity[term]
             total += weight
             earlier = seen.setdefault(term, [])
@@ -102,14 +102,14 @@ def _likeness(bags: list[list[str]], rarity: dict[str, float]) -> list[list[floa
     return rows
 
 
-def _cuts(likeness: list[list[float]], opens: list[bool]) -> list[int]:
+def _cuts(likeness: list[list[float]], names_a_subject: list[bool]) -> list[int]:
     """Where topics start, and the end. A cut costs more before a prompt that names nothing, such as "continue"."""
     shares = [2 / length for length in range(1, MAX_TURNS + 1)]
     within: list[float] = []  # by length: the similarity of all pairs in a topic that ends at this turn
     offers: list[float] = []  # by start: the best score up to there, less the price of the cut
     starts, best = [], 0.0
     for turn, row in enumerate(likeness):
-        offers.append(best - (_PRICE if opens[turn] else 2 * _PRICE))
+        offers.append(best - (_CUT_PRICE if names_a_subject[turn] else 2 * _CUT_PRICE))
         within = list(map(add, accumulate(row), [0.0, *within]))
         scores = list(map(add, map(mul, within, shares), reversed(offers)))
         best = max(scores)
@@ -120,20 +120,20 @@ def _cuts(likeness: list[list[float]], opens: list[bool]) -> list[int]:
     return cuts[::-1]
 
 
-def _label(turns: list[_Turn], bags: list[set[str]], rarity: dict[str, float]) -> str:
+def _label(turns: list[_Turn], term_sets: list[set[str]], rarity: dict[str, float]) -> str:
     """The clause that holds most of what the topic keeps coming back to, early ones first."""
-    counts = Counter(chain.from_iterable(bags))
+    counts = Counter(chain.from_iterable(term_sets))
     texts = [turn.prompt for turn in turns if terms(turn.prompt[:40])][:6]
     label, best = "", -1.0
     for rank, text in enumerate(texts or [turns[0].prompt, turns[0].answer]):
-        for clause in filter(None, map(_fit, _CLAUSE_END.split(_FOLDERS.sub("", text[:200]))[:4])):
+        for clause in filter(None, map(_as_label, _CLAUSE_END.split(_FOLDERS.sub("", text[:200]))[:4])):
             score = sum((counts[term] - 0.8) * rarity[term] for term in sorted(terms(clause)) if term in counts)
             if score / (4 + rank) > best:
                 label, best = clause, score / (4 + rank)
     return label
 
 
-def _fit(clause: str) -> str:
+def _as_label(clause: str) -> str:
     """One printable line without Markdown marks, cut between words to the label's width."""
     line = "".join(filter(str.isprintable, " ".join(re.sub(r"[`*#]", "", clause).split()))).strip("-> ")
     widths = list(accumulate(1 if char < "\u1100" else 2 for char in line[: LABEL_WIDTH + 1]))

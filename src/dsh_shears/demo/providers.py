@@ -52,15 +52,15 @@ class DeepSeek:
         self._plain: set[int] = set()
 
     def wrote(self, body: Json, answer: list[Json]) -> None:
-        (self._reasoned if _thinking(answer) else self._plain).update(_names(body["messages"], answer))
+        (self._reasoned if _thinking(answer) else self._plain).update(_fingerprints(body["messages"], answer))
 
     def refusal(self, body: Json) -> str | None:
         if not body.get("tools") or body.get("thinking", {}).get("type") == "disabled":
             return None
         for index, message in enumerate(body["messages"]):
             if message["role"] == "assistant" and not _thinking(blocks := blocks_of(message)):
-                names = _names(body["messages"][:index], blocks)
-                if not self._reasoned.isdisjoint(names) and self._plain.isdisjoint(names):
+                known_by = _fingerprints(body["messages"][:index], blocks)
+                if not self._reasoned.isdisjoint(known_by) and self._plain.isdisjoint(known_by):
                     return "The `content[].thinking` in the thinking mode must be passed back to the API."
         return None
 
@@ -69,7 +69,7 @@ def _thinking(blocks: list[Json]) -> list[Json]:
     return [block for block in blocks if block["type"] == "thinking"]
 
 
-def _names(earlier: list[Json], answer: list[Json]) -> list[int]:
+def _fingerprints(earlier: list[Json], answer: list[Json]) -> list[int]:
     asked = next(message for message in reversed(earlier) if message["role"] == "user")
     blocks = [block for block in (blocks_of(asked)[-1], *answer) if block["type"] != "thinking"]
     return [hash((b["type"], b.get("tool_use_id") or b.get("id") or b.get("text"))) for b in blocks]
@@ -115,15 +115,15 @@ class Anthropic:
 def _bindings(body: Json) -> Iterator[tuple[int, Json, Binding]]:
     """Each thinking block, with the index of its message and what comes before it."""
     system = blocks_of({"content": body.get("system", [])})
-    prefix, previous = hash(tuple(map(_uncached, [*system, *body.get("tools", ())]))), None
+    prefix, previous = hash(tuple(map(_without_cache_marks, [*system, *body.get("tools", ())]))), None
     for index, message in enumerate(body["messages"]):
         for block in blocks_of(message):
             if block["type"] == "thinking":
                 yield index, block, Binding(prefix, previous)
                 previous = block.get("signature")
             else:
-                prefix = hash((prefix, message["role"], _uncached(block)))
+                prefix = hash((prefix, message["role"], _without_cache_marks(block)))
 
 
-def _uncached(block: Json) -> str:
+def _without_cache_marks(block: Json) -> str:
     return json.dumps({key: value for key, value in block.items() if key != "cache_control"}, sort_keys=True)

@@ -4,16 +4,14 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from dsh_shears.dsh import configured, last_run, upload, versions
+from dsh_shears.dsh import bundle, configured, last_run, upload, versions
 from dsh_shears.dsh.last_run import HostRun
 from dsh_shears.dsh.log import find
-from dsh_shears.dsh.profiles import PACKAGE, ROW, row
+from dsh_shears.dsh.profiles import PACKAGE, ROW, plugin_folder, row
 from dsh_shears.install import copy_checks, launcher
 from dsh_shears.install.findings import Diagnosis, Finding, Words
 from dsh_shears.install.install import installed_in
-from dsh_shears.install.profile import BOM, Manifest, copies
+from dsh_shears.install.profile import BOM, Manifest
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
 from dsh_shears.locale.words import Language
@@ -27,9 +25,7 @@ def examine(home: Path, language: Language = "en", *, patience: float = 60) -> l
     findings = [found.worded(language) for found in (_host(home, run), _sessions(home))]
     profiles = installed_in(home)
     for profile in profiles:
-        findings += (
-            replace(found.worded(language), profile=profile) for found in _profile(home, profile, run, patience)
-        )
+        findings += (found.worded(language, profile) for found in _profile(home, profile, run, patience))
     if not profiles:
         absent = Finding("profile", "fail", phrase("doctor.no-profile", home=str(home)), phrase("doctor.fix.install"))
         findings.append(absent.worded(language))
@@ -37,9 +33,7 @@ def examine(home: Path, language: Language = "en", *, patience: float = 60) -> l
 
 
 def _profile(home: Path, profile: str, run: HostRun | None, patience: float) -> Iterator[Finding]:
-    folder = home / "profiles" / profile
-    copy, _ = copies(folder, PACKAGE)
-    yield _entries(folder, copy_checks.reinstall(home, profile))
+    yield _manifest(home / "profiles" / profile, copy_checks.reinstall(home, profile))
     yield from copy_checks.check(home, profile, patience)
     try:
         judged = configured.load(home, profile)
@@ -48,7 +42,7 @@ def _profile(home: Path, profile: str, run: HostRun | None, patience: float) -> 
         return
     yield _settings(judged, row(home, profile, ROW).file)
     yield _store(judged.settings.data_path(home))
-    yield _last_run(run, copy)
+    yield _last_run(run, plugin_folder(home, profile) / bundle.ENGINE_FILE)
     yield _upload(home, profile)
 
 
@@ -81,7 +75,7 @@ def _sessions(home: Path) -> Finding:
     return Finding("sessions", "warn", phrase("doctor.sessions.absent", root=str(root)), phrase("doctor.fix.root"))
 
 
-def _entries(folder: Path, reinstall: Words) -> Finding:
+def _manifest(folder: Path, reinstall: Words) -> Finding:
     try:
         manifest = Manifest(folder)
     except ShearsError as error:
@@ -111,12 +105,12 @@ def _store(data: Path) -> Finding:
     return Finding("store", "ok", str(data) if data.exists() else phrase("doctor.store.new", folder=str(data)))
 
 
-def _last_run(run: HostRun | None, copy: Path) -> Finding:
+def _last_run(run: HostRun | None, engine_file: Path) -> Finding:
     start = phrase("doctor.fix.start")
-    if not (run and (copy / "engine.json").exists()):
+    if not (run and engine_file.exists()):
         return Finding("last-run", "warn", phrase("doctor.run.never"), start)
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.time / 1000))
-    if run.time / 1000 < (copy / "engine.json").stat().st_mtime:
+    if run.time / 1000 < engine_file.stat().st_mtime:
         return Finding("last-run", "warn", phrase("doctor.run.earlier", when=when), start)
     return Finding("last-run", "ok", when)
 

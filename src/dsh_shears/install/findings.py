@@ -27,8 +27,8 @@ class Finding(Struct):
     detail: Words
     fix: Words = ""
 
-    def worded(self, language: Language) -> Diagnosis:
+    def worded(self, language: Language, profile: str | None = None) -> Diagnosis:
         detail, fix = (words if isinstance(words, str) else words.text(language) for words in (self.detail, self.fix))
         if isinstance(self.detail, ShearsError) and (parts := re.fullmatch(r"(.+(?:\. |。))(.+)", detail)):
             detail, fix = parts[1].rstrip(), parts[2]  # an error's last sentence is its remedy
-        return Diagnosis(self.check, self.status, detail, fix)
+        return Diagnosis(self.check, self.status, detail, fix, profile)

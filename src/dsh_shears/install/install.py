@@ -14,19 +14,20 @@ def install(home: Path, profile: str) -> bool:
     """Install or refresh the plugin. False if it was already just so."""
     if packaged.running():  # its interpreter lasts only as long as the package that this would replace
         raise ShearsError("profile-not-writable", "add", profile=profile)
-    folder = _existing(home, profile)
-    displaced = packaged.traces(folder) if _added_by_host(home, profile) else []
+    if profile not in profiles(home) and (command := launcher.on_path() or launcher.bundled()):
+        launcher.ask(command, home, f"--profile={profile}", "--dump-config")  # it creates its stock profiles on demand
+    folder = _folder(home, profile)
+    displaced = packaged.leftovers(folder) if _added_by_host(home, profile) else []
     return add_bundle(folder, bundle.SOURCE, engine_file.contents(), displaces=displaced)
 
 
 def uninstall(home: Path, profile: str) -> bool:
     """False if there was nothing to remove."""
-    if profile not in profiles(home):
-        raise _missing(home, profile)
+    folder = _folder(home, profile)
     if _added_by_host(home, profile):
         raise ShearsError("profile-not-writable", "remove", profile=profile)
     if found := present(home, profile):
-        remove_bundle(home / "profiles" / profile, PACKAGE)
+        remove_bundle(folder, PACKAGE)
     return found
 
 
@@ -51,15 +52,7 @@ def _added_by_host(home: Path, profile: str) -> bool:
     return record is not None and not record.python
 
 
-def _existing(home: Path, profile: str) -> Path:
-    """The profile's folder. The host creates the profiles that it ships the first time it is asked about one."""
-    if profile not in profiles(home) and (command := launcher.on_path() or launcher.bundled()):
-        launcher.ask(command, home, f"--profile={profile}", "--dump-config")
-    if profile not in profiles(home):
-        raise _missing(home, profile)
+def _folder(home: Path, profile: str) -> Path:
+    if profile not in (names := profiles(home)):
+        raise ShearsError("no-profile", "choose" if names else "none", name=profile, home=str(home), profiles=names)
     return home / "profiles" / profile
-
-
-def _missing(home: Path, profile: str) -> ShearsError:
-    names = profiles(home)
-    return ShearsError("no-profile", "choose" if names else "none", name=profile, home=str(home), profiles=names)

@@ -46,7 +46,7 @@ def command(runtime: Path) -> Path:
     return runtime.with_name("shears.cmd" if sys.platform == "win32" else "shears")
 
 
-def traces(profile: Path) -> list[Path]:
+def leftovers(profile: Path) -> list[Path]:
     """What goes with the plugin's folder when `shears install` replaces that.
 
     The last is pnpm's note of what it unpacked. While that stands, adding the same package again would do nothing.

@@ -50,7 +50,7 @@ class Manifest:
         return (self.text[:start] + body + self.text[end:]).encode(errors="backslashreplace")
 
 
-def copies(profile: Path, name: str) -> tuple[Path, Path]:
+def _copies(profile: Path, name: str) -> tuple[Path, Path]:
     """The folder that the host loads, and the one that the dependency points at."""
     return profile / "node_modules" / name, profile / f".{name}"
 
@@ -66,11 +66,11 @@ def add_bundle(
     """Copy in the bundle at `source`, with `extra` files, and name it in the manifest. False if all was so already."""
     name = json.loads((source / "package.json").read_bytes())["name"]
     files = _contents(source) | {Path(file): text.encode() for file, text in (extra or {}).items()}
-    loaded, linked = copies(profile, name)
+    loaded, linked = _copies(profile, name)
     manifest = Manifest(profile)
     link = f"link:{linked.name}"
     named = not name_it or (name in manifest.bundles and manifest.dependencies.get(name) == link)
-    with _change(profile) as change:
+    with _transaction(profile) as change:
         stale = [folder for folder in (linked, loaded) if _contents(folder) != files]
         for folder in stale:
             change.put(folder, files)
@@ -87,12 +87,12 @@ def add_bundle(
 def remove_bundle(profile: Path, name: str) -> None:
     """The manifest goes first, so that the host is never told to load a folder that is gone."""
     manifest = Manifest(profile)
-    with _change(profile) as change:
+    with _transaction(profile) as change:
         if name in manifest.bundles or name in manifest.dependencies:
             manifest.bundles[:] = [bundle for bundle in manifest.bundles if bundle != name]
             manifest.dependencies.pop(name, None)
             change.write(manifest)
-        for folder in copies(profile, name):
+        for folder in _copies(profile, name):
             change.remove(folder)
     with suppress(OSError):  # it stays if it holds anything else
         (profile / "node_modules").rmdir()
@@ -102,7 +102,7 @@ def _contents(folder: Path) -> dict[Path, bytes]:
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-class _Change:
+class _Transaction:
     """Steps that each leave in `undo` the way to take them back."""
 
     def __init__(self, scratch: Path, undo: ExitStack) -> None:
@@ -136,14 +136,14 @@ class _Change:
 
 
 @contextmanager
-def _change(profile: Path) -> Iterator[_Change]:
+def _transaction(profile: Path) -> Iterator[_Transaction]:
     # Not tempfile's folder: made in an elevated Windows shell, that is closed to the same user unelevated, and what is
     # renamed out of it keeps those rights.
     scratch = profile / f".staging-{uuid4().hex[:8]}"
     try:
         scratch.mkdir()
         with ExitStack() as undo:
-            yield _Change(scratch, undo)
+            yield _Transaction(scratch, undo)
             undo.pop_all()
     except OSError as error:
         raise ShearsError("profile-not-writable", folder=str(profile), cause=str(error)) from None

@@ -15,11 +15,16 @@ from dsh_shears.install import engine_file
 from dsh_shears.locale.errors import ShearsError
 
 
-def refresh(home: Path) -> None:
-    for profile in profiles(home):
-        found = engine_file.read(plugin_folder(home, profile))
-        if found and found.names_this_interpreter() and not found.same_release():
-            _copy_into(home / "profiles" / profile)
+def _refresh(home: Path) -> ShearsError | None:
+    """Gives what stopped it, if anything did."""
+    try:
+        for profile in profiles(home):
+            found = engine_file.read(plugin_folder(home, profile))
+            if found and found.names_this_interpreter() and not found.same_release():
+                _copy_into(home / "profiles" / profile)
+    except ShearsError as error:
+        return error
+    return None
 
 
 def _copy_into(profile: Path) -> None:
@@ -31,20 +36,12 @@ def _copy_into(profile: Path) -> None:
 
 def bridge_refusal(home: Path, stamp: str) -> ShearsError | None:
     """Why this engine cannot work with the bridge that started it."""
-    if stamp == bundle.stamp():
-        return None
-    try:
-        refresh(home)
-    except ShearsError as error:
-        return error
-    return ShearsError("stale-install")
+    return None if stamp == bundle.stamp() else _refresh(home) or ShearsError("stale-install")
 
 
 def cli_refusal(home: Path, data: Path) -> ShearsError | None:
     """Why an edit from this command might never reach the model."""
-    try:
-        refresh(home)
-    except ShearsError as error:
+    if error := _refresh(home):
         return error
     copies = {profile: engine_file.read(plugin_folder(home, profile)) for profile in profiles(home)}
     installed = [profile for profile, found in copies.items() if found]

@@ -15,19 +15,13 @@ WORKING_WEIGHT = 0.7  # talk on the way to a tool call
 QUESTION_WEIGHT = 0.9  # talk that ends by asking
 SHORTNESS_POWER = 0.25  # BM25 favours short texts, and a short remark seldom holds the answer
 SHORTEST_BYTES = 100  # anything shorter weighs the same
-# An answer often leaves its subject to the messages round it. So talk lends its terms to talk this far after it.
-LENT = dict.fromkeys(range(-10, 11), 0.15) | {
-    **dict.fromkeys(range(-6, 7), 0.25),
-    -2: 0.4,
-    -1: 0.5,
-    0: 1.0,
-    1: 0.7,
-    2: 0.6,
-}
-LENT_BY_QUESTION = LENT | {1: 1.0}
+# An answer often leaves its subject to the messages round it. So talk gets a share of the score of its neighbours'
+# terms, by how many messages after them it stands.
+NEIGHBOUR_SHARE = dict.fromkeys(range(-10, 11), 0.15) | dict.fromkeys(range(-6, 7), 0.25)
+NEIGHBOUR_SHARE |= {-2: 0.4, -1: 0.5, 0: 1.0, 1: 0.7, 2: 0.6}
+QUESTION_NEIGHBOUR_SHARE = NEIGHBOUR_SHARE | {1: 1.0}
 FLOOR = 0.2  # of the best score; an inexact hit below it is noise
-LOANS = 200  # only the strongest matches of a term are lent, which bounds the time
-_QUESTION_MARKS = (b"?", "？".encode())
+MOST_SHARED = 200  # only the strongest matches are shared with neighbours, which bounds the time
 
 
 class Match(Enum):
@@ -61,22 +55,23 @@ class _Scores:
             (self.talk if passage.talk else self.work)[passage.seq] = row
 
     def of_talk(self, order: Sequence[int]) -> dict[int, float]:
-        """Each term counts once for a message: as it has the term itself, or as a neighbour lends it."""
+        """Each term counts once for a message: as its own, or, in a query of several, as a neighbour's."""
         documents = self.index.documents
         said = [seq for seq in order if documents[seq].talk]
         places = dict(zip(said, count()))
         totals = defaultdict(float, {seq: self.by_row[row] for seq, row in self.talk.items()})
-        lenders = {row: seq for seq, row in self.talk.items()} if len(self.by_term) > 1 else {}  # one needs no help
+        lenders = {row: seq for seq, row in self.talk.items()} if len(self.by_term) > 1 else {}
         matches = [
             {lenders[row]: scores[row] for row in scores.keys() & lenders.keys()} for scores in self.by_term.values()
         ]
-        weakest = min(sorted(score for own in matches for score in own.values())[-LOANS:], default=0)
+        weakest = min(sorted(score for own in matches for score in own.values())[-MOST_SHARED:], default=0)
         for own in matches:
             lent: dict[int, float] = {}  # by place
             for seq, score in own.items():
                 if score >= weakest:
                     here = places[seq]
-                    for distance, share in (LENT_BY_QUESTION if _asks(documents[seq].talk) else LENT).items():
+                    shares = QUESTION_NEIGHBOUR_SHARE if _asks(documents[seq].talk) else NEIGHBOUR_SHARE
+                    for distance, share in shares.items():
                         if share * score > lent.get(here + distance, 0):
                             lent[here + distance] = share * score
             for place, score in lent.items():
@@ -97,7 +92,7 @@ class _Scores:
 
 
 def _asks(talk: bytes) -> bool:
-    return talk.endswith(_QUESTION_MARKS)
+    return talk.endswith((b"?", "？".encode()))
 
 
 def document(seq: int, *, talk: str, work: str, calls_a_tool: bool) -> Document:
@@ -107,7 +102,7 @@ def document(seq: int, *, talk: str, work: str, calls_a_tool: bool) -> Document:
     return Document(seq=seq, talk=said, work=work.encode(), weight=weight)
 
 
-def _holding(texts: dict[int, bytes], needle: bytes) -> set[int]:
+def _containing(texts: dict[int, bytes], needle: bytes) -> set[int]:
     """In any case of its ASCII letters. Most texts are passed over by a part of it that has no case."""
     caseless = max(re.split(b"[a-z]+", needle), key=len)
     return {seq for seq, data in texts.items() if data.find(caseless) >= 0 and data.lower().find(needle) >= 0}
@@ -132,8 +127,8 @@ def rank(index: Index, query: str, order: Sequence[int], among: Set[int], limit:
         return sorted(sorted(seqs, reverse=True), key=best.__getitem__, reverse=True)[:room]
 
     needle = query.strip().encode().lower()
-    in_talk = _holding({seq: data for seq in among if (data := documents[seq].talk)}, needle)
-    in_work = _holding({seq: data for seq in among if (data := documents[seq].work)}, needle) - in_talk
+    in_talk = _containing({seq: data for seq in among if (data := documents[seq].talk)}, needle)
+    in_work = _containing({seq: data for seq in among if (data := documents[seq].work)}, needle) - in_talk
     exact = [_exact(seq, documents[seq].talk, needle) for seq in top(in_talk, limit)]
     exact += [_exact(seq, documents[seq].work, needle) for seq in top(in_work, limit - len(exact))]
 

@@ -75,13 +75,13 @@ class Matcher:
         forms = {old: new}
         if sum(map(str.isalnum, old)) >= 2:
             forms = {escape(old): escape(new) for escape in reversed(_ESCAPES)} | forms
-        self._hints = list(forms)
+        self._quick_checks = list(forms)
         # Once Ann is Anna, the model writes Anna too, and that must not become Annaa.
         self._forms: dict[str, str | None] = {**forms, **{kept: None for form, kept in forms.items() if form in kept}}
         patterns = [re.escape(form) for form in sorted(self._forms, key=len, reverse=True)]
         words = re.split(r"(\s+)", old.strip())
         if words[1:] and ("\n" in old.strip() or len(old) >= SHORTEST_WRAPPED) and old not in new:
-            self._hints.append(max(words[::2], key=len))
+            self._quick_checks.append(max(words[::2], key=len))
             words[::2] = map(re.escape, words[::2])
             words[1::2] = [_BETWEEN_LINES if "\n" in gap else _BETWEEN_WORDS for gap in words[1::2]]
             patterns.append("".join(words))
@@ -93,17 +93,17 @@ class Matcher:
         """In order, and none overlapping."""
         found, start = [], 0
         parts = [part for head, tail, part in self._parts if head in text or tail in text]
-        for whole in self._whole.finditer(text) if any(hint in text for hint in self._hints) else ():
-            found += self._pieces(parts, text, start, whole.start())
+        for whole in self._whole.finditer(text) if any(hint in text for hint in self._quick_checks) else ():
+            found += self._partial_matches(parts, text, start, whole.start())
             if (stand_in := self._forms.get(whole[0], self._new)) is not None:
                 found.append(Match(*whole.span(), stand_in))
             start = whole.end()
-        found += self._pieces(parts, text, start, len(text))
+        found += self._partial_matches(parts, text, start, len(text))
         if len(found) * self._growth > MOST_GROWTH:
             return [Match(each.start, each.end, ELLIPSIS) for each in found]
         return found
 
-    def _pieces(self, parts: list[_Part], text: str, start: int, end: int) -> list[Match]:
+    def _partial_matches(self, parts: list[_Part], text: str, start: int, end: int) -> list[Match]:
         if not parts:
             return []
         stand_in, found = self._new if len(self._new) <= LONGEST_FOR_PART else ELLIPSIS, list[Match]()
@@ -115,9 +115,7 @@ class Matcher:
         return found
 
 
-@lru_cache(maxsize=256)
-def matcher(old: str, new: str) -> Matcher:
-    return Matcher(old, new)
+matcher = lru_cache(maxsize=256)(Matcher)
 
 
 def _parts(old: str) -> list[_Part]:
@@ -143,10 +141,8 @@ def _spans(part: _Part, text: str, start: int, end: int) -> Iterator[tuple[int, 
         last = at + Prefix.similarity(whole, text[at : min(end, at + len(whole))])
         if last - at == len(whole):
             if part.alone:
-                before, after = (
-                    text[max(start, at - len(part.before)) : at],
-                    text[last : min(end, last + len(part.after))],
-                )
+                before = text[max(start, at - len(part.before)) : at]
+                after = text[last : min(end, last + len(part.after))]
                 yield at - Postfix.similarity(part.before, before), last + Prefix.similarity(part.after, after)
         elif _CUT_FOLLOWS.match(text, last) or (part.key and _LINE_ENDS.match(text, last)):
             yield at, last

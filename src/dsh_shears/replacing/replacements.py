@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 BLANK = "…"  # providers refuse a message with no text
 LONGEST_NAME = 40
 MOST_UNCHANGED = 100_000
-_UNCHANGED: set[int] = set()  # hashes, so that no closed session's text is kept alive
+_KNOWN_UNCHANGED: set[int] = set()  # hashes, so that no closed session's text is kept alive
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]:]|-?\d[\d.eE+-]*', re.DOTALL)
 
 
@@ -55,12 +55,12 @@ class Replacements(Struct, frozen=True):
     def __call__(self, block: Block) -> Block:
         """Pricing one edit reads the whole request several times, and most blocks hold no old text."""
         key = hash((self, block.text, block.arguments))
-        if key in _UNCHANGED and not block.attachment:
+        if key in _KNOWN_UNCHANGED and not block.attachment:
             return block
         if (shown := in_block(block, self.shown)) is block:
-            if len(_UNCHANGED) >= MOST_UNCHANGED:
-                _UNCHANGED.clear()
-            _UNCHANGED.add(key)
+            if len(_KNOWN_UNCHANGED) >= MOST_UNCHANGED:
+                _KNOWN_UNCHANGED.clear()
+            _KNOWN_UNCHANGED.add(key)
         return shown
 
     def shown(self, text: str) -> str:
@@ -79,11 +79,11 @@ class Replacements(Struct, frozen=True):
         spans: list[tuple[int, int, int]] = []
         for step in self.steps:
             if matches := step.matches(text):
-                text, spans = spliced(text, matches), _moved(spans, matches)
+                text, spans = spliced(text, matches), _spans_after(spans, matches)
         marks, shift = list[Mark](), 0
         for start, end, growth in spans:
-            twin = marks.pop().original if marks and marks[-1].start == end else ""  # two blanks in one place are one
-            marks.append(Mark(start, end, twin + original[start - shift : end - shift - growth]))
+            joined = marks.pop().original if marks and marks[-1].start == end else ""  # two blanks in one place are one
+            marks.append(Mark(start, end, joined + original[start - shift : end - shift - growth]))
             shift += growth
         return text, marks
 
@@ -160,7 +160,7 @@ def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
     return "".join([*parts, text[at:]]) if parts else text
 
 
-def _moved(spans: list[tuple[int, int, int]], matches: "list[Match]") -> list[tuple[int, int, int]]:
+def _spans_after(spans: list[tuple[int, int, int]], matches: "list[Match]") -> list[tuple[int, int, int]]:
     """The start, end and growth of each stand-in once the matches are replaced too. Those that overlap become one."""
     changes = [(start, end, 0, len(new) - (end - start)) for start, end, new in matches]
     result: list[tuple[int, int, int]] = []

@@ -29,11 +29,6 @@ class Restored(NamedTuple):
     doubtful: Sequence[str]  # stand-ins that were moved, and whose originals could not be told
 
 
-class _Found(NamedTuple):
-    marks: list[Mark]
-    certain: bool
-
-
 def put_back(replacements: Replacements, original: str, edited: str) -> Restored:
     """`edited` is a changed copy of how `original` is shown. Each stand-in that it kept or moved gets its original."""
     marks, doubtful = _marks_in(replacements, original, edited)
@@ -49,9 +44,9 @@ def _marks_in(replacements: Replacements, original: str, edited: str) -> tuple[l
     shown, marks = replacements.marked(original)
     if edited in (shown, original):
         return [Mark(0, len(edited), original)], []
-    runs = _unchanged(shown, edited) if marks else []
+    runs = _unchanged_runs(shown, edited) if marks else []
     if replacements.ambiguous:  # it may instead be a changed copy of the original, or no copy at all
-        nearer = _size(_unchanged(original, edited)) - _size(runs)
+        nearer = _size(_unchanged_runs(original, edited)) - _size(runs)
         if (marks and nearer > 0) or ((nearer == 0 or not marks) and replacements.is_original(edited)):
             return [Mark(0, len(edited), edited)], []
     own = {mark.start for mark in marks}
@@ -64,68 +59,68 @@ def _marks_in(replacements: Replacements, original: str, edited: str) -> tuple[l
     for stand_in, alike in by_stand_in.items():
         # The original may have the same words by itself, and those are their own original.
         places = alike + [Mark(*span, stand_in) for span in words(stand_in, shown) if span[0] not in own]
-        found = _found_again(stand_in, places, shown, edited, runs)
-        restored += found.marks
-        doubtful += [] if found.certain else [stand_in]
+        found, certain = _relocated(stand_in, places, shown, edited, runs)
+        restored += found
+        doubtful += [] if certain else [stand_in]
     return sorted(restored), doubtful
 
 
-def _found_again(stand_in: str, places: list[Mark], shown: str, edited: str, runs: list[Run]) -> _Found:
-    """Those that stayed where they were, then new uses of the same thing, then those that were moved."""
+def _relocated(stand_in: str, places: list[Mark], shown: str, edited: str, runs: list[Run]) -> tuple[list[Mark], bool]:
+    """Where it now stands, and whether that is certain. Sought are those that stayed, new uses, then the moved."""
     originals = {each.original for each in places}
     now = [start for start, _ in words(stand_in, edited)]
     context = CONTEXT if len(originals) > 1 or len(now) > len(places) else 0
-    kept = {each: at for each in places if (at := _follow(each, shown, runs, context)) is not None}
+    kept = {each: at for each in places if (at := _new_start(each, shown, runs, context)) is not None}
     found = {at: each.original for each, at in kept.items()}
     lost = [each for each in places if each not in kept]
-    certain = not (len(originals) > 1 and _have_twins(places, shown) and _reordered(shown, edited))
+    certain = not (len(originals) > 1 and _share_a_context(places, shown) and _reordered(shown, edited))
     if stand_in and len(originals) == 1:
         inside_words = set(_starts(stand_in, shown)) - {each.start for each in places}
-        stayed = {*found, *(_follow(Mark(at, at + len(stand_in), ""), shown, runs, 0) for at in inside_words)}
+        stayed = {*found, *(_new_start(Mark(at, at + len(stand_in), ""), shown, runs, 0) for at in inside_words)}
         if new := [at for at in _starts(stand_in, edited) if at not in stayed]:
-            found |= dict.fromkeys(_same_thing(places, shown, edited, new), *originals)
+            found |= dict.fromkeys(_new_uses(places, shown, edited, new), *originals)
             lost = lost[len(found) - len(kept) :]
     if moved := [at for at in now if at not in found] if lost else []:
         if len(moved) > len(lost):  # it is a word too: those with the same start of a line are meant
-            starts = {_before(shown, each.start) for each in lost}
-            moved = [at for at in moved if _before(edited, at) in starts]
+            starts = {_context_before(shown, each.start) for each in lost}
+            moved = [at for at in moved if _context_before(edited, at) in starts]
         if len({each.original for each in lost}) == 1 and 0 < len(moved) <= len(lost):
             found |= dict.fromkeys(moved, lost[0].original)
         else:
             certain = False
     marks = [Mark(at, at + len(stand_in), original) for at, original in found.items()]
-    return _Found(marks, certain and bool(stand_in or not lost))
+    return marks, certain and bool(stand_in or not lost)
 
 
-def _same_thing(places: list[Mark], shown: str, edited: str, starts: list[int]) -> Iterator[int]:
-    """`[KEY]` can mean nothing else. A word means a name only in the same setting, such as `home/…` or `…_total`."""
+def _new_uses(places: list[Mark], shown: str, edited: str, starts: list[int]) -> Iterator[int]:
+    """`[KEY]` always means its original. A plain word does only where it is joined as before, as in `…_total`."""
     start, end, original = places[0]
     stand_in = shown[start:end]
     if re.search(r"\w", stand_in) and re.search(r"\W", stand_in):
         yield from starts
     elif is_name(original):
-        known = {side for each in places for side in _setting(shown, each.start, each.end)}
-        yield from (at for at in starts if known & _setting(edited, at, at + len(stand_in)))
+        known = {side for each in places for side in _affixes(shown, each.start, each.end)}
+        yield from (at for at in starts if known & _affixes(edited, at, at + len(stand_in)))
 
 
 def _starts(stand_in: str, text: str) -> list[int]:
     return [each.start() for each in re.finditer(re.escape(stand_in), text)]
 
 
-def _setting(text: str, start: int, end: int) -> set[str]:
+def _affixes(text: str, start: int, end: int) -> set[str]:
     """What it is joined to on either side, or "" if it stands alone."""
     left = _JOINED_LEFT.search(text, max(0, start - LONGEST_WORD), start)
     right = _JOINED_RIGHT.match(text, end)
     return {*([f"{left[0]}<"] if left else ()), *([f">{right[0]}"] if right else ())} or {""}
 
 
-def _before(text: str, at: int) -> str:
+def _context_before(text: str, at: int) -> str:
     return text[max(0, at - CONTEXT) : at].rpartition("\n")[2]
 
 
-def _have_twins(places: list[Mark], shown: str) -> bool:
+def _share_a_context(places: list[Mark], shown: str) -> bool:
     """Whether two different originals have the same words before them."""
-    pairs = {(_before(shown, each.start), each.original) for each in places}
+    pairs = {(_context_before(shown, each.start), each.original) for each in places}
     return len(pairs) > len(dict(pairs))
 
 
@@ -142,7 +137,7 @@ def _size(runs: list[Run]) -> int:
     return sum(size for _, _, size in runs)
 
 
-def _unchanged(shown: str, edited: str) -> list[Run]:
+def _unchanged_runs(shown: str, edited: str) -> list[Run]:
     """Word by word, as offsets into the two."""
     from dsh_shears.compare.sequences import Alphabet, common_runs  # late: a digest has no need of the diff
 
@@ -152,7 +147,7 @@ def _unchanged(shown: str, edited: str) -> list[Run]:
     return [(before[a], after[b], before[a + size] - before[a]) for a, b, size in runs]
 
 
-def _follow(mark: Mark, shown: str, runs: list[Run], context: int) -> int | None:
+def _new_start(mark: Mark, shown: str, runs: list[Run], context: int) -> int | None:
     """Where the mark now starts, if it is unchanged with that many characters of its line before it."""
     context = context or mark.start == mark.end  # an empty stand-in is known only by its neighbour
     start = max(mark.start - context, shown.rfind("\n", 0, mark.start) + 1)
@@ -172,12 +167,9 @@ def words(stand_in: str, text: str) -> Iterator[tuple[int, int]]:
 
 def word_around(shown: str, mark: Mark) -> str:
     """The stand-in with the rest of any identifier that it is a part of."""
-    before, after = shown[max(0, mark.start - LONGEST_WORD) : mark.start], shown[mark.end : mark.end + LONGEST_WORD]
-    return (
-        before[len(before.rstrip(_LETTERS)) :]
-        + shown[mark.start : mark.end]
-        + after.removesuffix(after.lstrip(_LETTERS))
-    )
+    left, right = max(0, mark.start - LONGEST_WORD), min(len(shown), mark.end + LONGEST_WORD)
+    before, after = shown[left : mark.start].rstrip(_LETTERS), shown[mark.end : right].lstrip(_LETTERS)
+    return shown[left + len(before) : right - len(after)]
 
 
 def _with_originals(replacements: Replacements, shown: str, marks: Sequence[Mark]) -> str:

@@ -69,7 +69,7 @@ class SessionRow(msgspec.Struct, kw_only=True):
     family: str  # the id of its first message, which all its forks share
     log: Path
     title: str
-    revision: int = 0  # if not the stamp of this change
+    revision: int = 0  # 0 means the stamp of this change
 
 
 class Place(msgspec.Struct, kw_only=True):
@@ -77,8 +77,8 @@ class Place(msgspec.Struct, kw_only=True):
 
     stamp: int
     log: Path
-    inode: str  # of the folder that held its folder
-    company: bool  # other sessions were in there too
+    inode: str  # of the folder that held the session's folder
+    company: bool  # other sessions were in that folder too
     title: str  # the session's, by which a person knows it once the log is gone
 
 
@@ -159,7 +159,7 @@ class Store:
             return self.open(create=create)
         with closing(Store(last, self.anchor)) as old:
             tables = old._dump()
-        db = self._take_over(tables) if tables else self.open(create=create)
+        db = self._migrate_and_merge(tables) if tables else self.open(create=create)
         if db and not self._in_memory:
             private_folder(self.anchor)
             write_whole(location, self._portable(self.folder))
@@ -172,17 +172,17 @@ class Store:
 
     def open(self, *, create: bool = False) -> sqlite3.Connection | None:
         """The file that is at the path now: it may have been moved, restored or upgraded since the last call."""
-        inode = self._filled()
+        inode = self._file_inode()
         if self._db and inode == self._inode and self._version(self._db) == len(MIGRATIONS):
             return self._db
         self.close()
         flagged = self.flags.any()  # looked at first, since a flag is made after the store
-        if not (self._filled() and self._version(self._connect())):
+        if not (self._file_inode() and self._version(self._connect())):
             if flagged:
                 raise _MissingError
             if not create:
                 return None
-        return self._db if self._db and self._version(self._db) == len(MIGRATIONS) else self._take_over({})
+        return self._db if self._db and self._version(self._db) == len(MIGRATIONS) else self._migrate_and_merge({})
 
     def _connect(self) -> sqlite3.Connection:
         self.close()
@@ -195,7 +195,7 @@ class Store:
 
     def _copy_to_memory(self) -> sqlite3.Connection:
         copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        if self._filled():
+        if self._file_inode():
             file = self._connect()
             file.execute("BEGIN")
             self._version(file)  # takes the read lock, for which a backup would wait without end
@@ -207,12 +207,12 @@ class Store:
 
     def _dump(self) -> Tables:
         with self.guard():
-            if not (self._filled() and (db := self.open())):
+            if not (self._file_inode() and (db := self.open())):
                 return {}
             db.execute("BEGIN")
             return {name: db.execute(f"SELECT * FROM {name} ORDER BY rowid").fetchall() for name in MERGES}
 
-    def _take_over(self, tables: Tables) -> sqlite3.Connection:
+    def _migrate_and_merge(self, tables: Tables) -> sqlite3.Connection:
         """Bring the file to the present format and merge these rows into it, all or nothing."""
         db = self._connect() if self._may_upgrade else self._copy_to_memory()
         db.execute("BEGIN IMMEDIATE")
@@ -224,7 +224,7 @@ class Store:
         db.commit()
         return db
 
-    def _filled(self) -> int | None:
+    def _file_inode(self) -> int | None:
         """The file's inode, unless it is missing or empty."""
         try:
             stat = self.path.stat()

@@ -32,13 +32,13 @@ _SCALE = r" ?(?:[千万亿]|(?:[kKM]|thousand|million)(?![A-Za-z]))"
 _TAIL = rf"({_SCALE})?([ -]?(?:{_UNIT}))?"
 _NUMBERS = (re.compile(rf"({_ARABIC}){_TAIL}"), re.compile(rf"({_CHINESE}){_TAIL}"))
 
-_POINTER = re.compile(
+_REFERENCE = re.compile(
     r"(?:(?:\b(?:turn|seq|event|step|part|phase|line|item|option|round)s?|第|（共|轮次|步骤|阶段|事件|行号?)"
     r"[ :=#~]*+(?:\d++ ?(?:[-–—~,、到至]|to|and|of) ?)*+"
     r"|\.(?!com|net|org|io|cn)[a-z]{1,4}:(?:\d++[-–:])?|\bL\d++[-–])\Z",
     re.IGNORECASE,
 )
-_POINTER_ENDS = "第共次骤段件行号–—、到至"
+_REFERENCE_ENDS = "第共次骤段件行号–—、到至"
 _LIST_MARK = re.compile(r"\d{1,3}(?:\.\d{1,2})*(?:[.)](?!\d)|[、）])|\d(?:\.\d)+ ")
 _BEFORE_LIST_MARK = re.compile(r"(?:\A|[\n:;。：；(（])[ \t#>*-]*\Z")
 _INSIDE_NAME = re.compile(
@@ -73,7 +73,7 @@ def figures(text: str) -> Iterator[Figure]:
                 len(digits) > _LONGEST
                 or (after.isascii() and (after.isalpha() or after == "_"))
                 or (before[-1:].isascii() and _INSIDE_NAME.search(before))
-                or ((before[-1:].isascii() or before[-1] in _POINTER_ENDS) and _POINTER.search(before))
+                or ((before[-1:].isascii() or before[-1] in _REFERENCE_ENDS) and _REFERENCE.search(before))
                 or (_LIST_MARK.match(text, start) and _BEFORE_LIST_MARK.search(before))
             ):
                 continue
@@ -87,9 +87,8 @@ def values(text: str, words: set[str]) -> set[Value]:
         for digits, scale, _ in set(pattern.findall(text)):
             if len(digits) <= _LONGEST:
                 found |= {_value(digits, scale), _value(digits, "")}
-                found.update(
-                    _value(part, "") for part in re.split("[-,/:年月日]", digits) if part
-                )  # 100,200 may be two
+                parts = re.split("[-,/:年月日]", digits)  # 100,200 may be two numbers
+                found.update(_value(part, "") for part in parts if part)
                 found.add(_value(".".join(digits.split(".")[:2]), ""))  # version 3.11.4 is a 3.11
     return found
 

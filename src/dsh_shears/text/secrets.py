@@ -23,18 +23,18 @@ _HINT = re.compile(r"secret|token|pass|pwd|key|credential|密|令|authoriz|cooki
 _IN_ADDRESS = re.compile(r"(://[^\s/:@]{0,100}+:)[^\s/]{1,200}(?=@)")
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z)", re.DOTALL)
 _WORD = re.compile(r"[\w+/-]{12,}+", re.ASCII)
-_ISSUED = re.compile(
+_KNOWN_PREFIX = re.compile(
     r"(?<![A-Za-z0-9])(?:[sr]k[-_](?:live|test|ant|proj|\w{0,20}\d|\w{20})|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza"
     r"|eyJ|(?:AKIA|ASIA|AKID|LTAI)[A-Za-z0-9]{12})"
 )
 _UUID = re.compile(r"(?<![\w/\\-])[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?![\w/\\-]|\.\w)")  # unless in a path
 _RUN = re.compile(r"[A-Za-z0-9]{16,}")
 _DIGITS = re.compile(r"\d+")
-_SPELLING = re.compile(r"[a-z]{3,}")
+_SMALL_LETTERS = re.compile(r"[a-z]{3,}")
 _SCATTERED = 3  # groups of digits among letters; a name such as `Base64ToUtf8Decoder` has fewer
 _SHORTEST_RANDOM = 20
 _CASE_CHANGES = 0.25  # for each character, at least, in a random string
-_MOST_SPELLING = 0.45  # the share of a random string that lies in runs of small letters; names and paths have more
+_MOST_SMALL_LETTERS = 0.45  # the share of a random string that is in runs of them; names and paths have more
 
 
 def redact(text: str) -> str:
@@ -46,7 +46,7 @@ def redact(text: str) -> str:
 
 
 def keys_in(text: str) -> list[str]:
-    """Its words that look random or issued."""
+    """Its words that look random, or start as a known kind of key does."""
     return [word for word in _WORD.findall(text) if _masked(word) != word]
 
 
@@ -61,12 +61,12 @@ def _is_key(word: str) -> bool:
     if len(word) < 12:
         return False
     scattered = any(len(_DIGITS.findall(run)) >= _SCATTERED for run in _RUN.findall(word))
-    return scattered or _mixes_cases(word) or bool(_ISSUED.search(word))
+    return scattered or _mixes_cases(word) or bool(_KNOWN_PREFIX.search(word))
 
 
 def _mixes_cases(word: str) -> bool:
     size = len(word)
-    if size < _SHORTEST_RANDOM or sum(map(len, _SPELLING.findall(word))) > _MOST_SPELLING * size:
+    if size < _SHORTEST_RANDOM or sum(map(len, _SMALL_LETTERS.findall(word))) > _MOST_SMALL_LETTERS * size:
         return False
     changes = sum(first.isupper() != second.isupper() for first, second in pairwise(filter(str.isalnum, word)))
     return changes >= _CASE_CHANGES * size

@@ -31,7 +31,7 @@ CORRECTIONS_SHARE = 0.5
 PROMPTS_SHARE = 0.3  # within this, every prompt is kept word for word
 WORK_SHARE = 0.06
 NAMES_SHARE = 0.09
-_IN_HAND_WORTH = 0.2  # lines of the last turn that are worth this much come before all older ones
+_LAST_TURN_WORTH = 0.2  # lines of the last turn that are worth this much come before all older ones
 _MOST_NAMES = 300
 _SHORT_LINE = 200  # characters
 STORY_TALK = 0.8  # talk is at least this share of a story's messages
@@ -39,7 +39,7 @@ STORY_TALK = 0.8  # talk is at least this share of a story's messages
 
 class Size(NamedTuple):
     limit: int
-    cost: Callable[[str], int] = len  # of a text; that of its pieces must add up to no less
+    cost: Callable[[str], int] = len  # of a text; its pieces together must cost at least as much as the whole
 
 
 class Digest(Struct):
@@ -72,11 +72,11 @@ def digest(
     said = talk(entries, spans, language)
     story = len(said) >= STORY_TALK * (len(said) + len(calls))
     order = {entry.seq: place for place, entry in enumerate(entries)}
-    in_hand_first = sorted(
+    last_turn_first = sorted(
         done.lines,
-        key=lambda each: each.turn != entries[-1].turn or (each.worth < _IN_HAND_WORTH and each.seq != calls[-1].seq),
+        key=lambda each: each.turn != entries[-1].turn or (each.worth < _LAST_TURN_WORTH and each.seq != calls[-1].seq),
     )
-    work_lines = [_Line(order[each.seq], each.turn, f"- {each.text}") for each in in_hand_first]
+    work_lines = [_Line(order[each.seq], each.turn, f"- {each.text}") for each in last_turn_first]
 
     turns = [turn for entry in entries for turn in spans.get(entry.seq, (entry.turn,))]
     top = [render(language, "digest.title", turns=name_turns([(min(turns), max(turns))]))]
@@ -91,14 +91,12 @@ def digest(
     facts = (_shortened(line, Size(int(STATE_SHARE * room / 2), cost)) for line in done.state)
     state = _section(render(language, "digest.state"), facts, Size(int(STATE_SHARE * room), cost))
     standing = standing_rules(entries)
-    given = {
-        render(language, "digest.rule", text=rule.text, turn=rule.turn): (
-            order[rule.seq],
-            entries[order[rule.seq]].message.text.find(rule.text),
-        )
-        for rule in standing
-    }
-    rules = _section(render(language, "digest.rules"), given, Size(int(RULES_SHARE * room), cost), given.__getitem__)
+    rule_places = {}
+    for rule in standing:
+        place, line = order[rule.seq], render(language, "digest.rule", text=rule.text, turn=rule.turn)
+        rule_places[line] = place, entries[place].message.text.find(rule.text)
+    rules_size = Size(int(RULES_SHARE * room), cost)
+    rules = _section(render(language, "digest.rules"), rule_places, rules_size, rule_places.__getitem__)
     room -= cost(state) + cost(rules)
 
     lines = [_Line(each.place, each.turn, each.whole()) for each in said]
@@ -106,8 +104,8 @@ def digest(
     if said and spent > room:
         talk_title = part_title
         talk_room = room if story else int(room * (1 - WORK_SHARE - NAMES_SHARE))
-        told = [rule.text for rule in standing if rule.text in rules]
-        lines, kept = _excerpts(said, Size(talk_room, cost), told, story=story)
+        elsewhere = [rule.text for rule in standing if rule.text in rules]
+        lines, kept = _excerpts(said, Size(talk_room, cost), elsewhere, story=story)
         spent = cost(_written(lines))
     room -= spent
     names_room = 0 if story else min(2 * room // 3, int(NAMES_SHARE * size.limit))
@@ -141,9 +139,8 @@ def _names(title: str, calls: Sequence[Exchange], known: set[str], size: Size) -
 def _shortened(line: str, size: Size) -> str:
     """A line of state that ends in a long quotation, such as a plan, loses the end of that."""
     chars = max(_SHORT_LINE, len(line) * size.limit // max(1, size.cost(line)))
-    return (
-        clip(line[:-1], chars) + "»" if len(line) > chars and line.rfind("«") < chars // 2 and line[-1] == "»" else line
-    )
+    too_long = len(line) > chars and line.rfind("«") < chars // 2 and line[-1] == "»"
+    return clip(line[:-1], chars) + "»" if too_long else line
 
 
 def _fitting(texts: Iterable[str], joint: str, size: Size) -> list[str]:
@@ -172,21 +169,21 @@ def _work_that_fits(lines: Sequence[_Line], shown: set[int], size: Size) -> list
     return kept
 
 
-def _excerpts(said: Sequence[Said], size: Size, told: Sequence[str], *, story: bool) -> tuple[list[_Line], float]:
-    """The best whole sentences of the talk, and their share of it."""
+def _excerpts(said: Sequence[Said], size: Size, elsewhere: Sequence[str], *, story: bool) -> tuple[list[_Line], float]:
+    """The best whole sentences of the talk, and their share of it. Those that stand `elsewhere` are not repeated."""
     cost = size.cost
     prompts = [_Line(each.place, each.turn, each.whole()) for each in said if each.speaker == "user"]
     verbatim = prompts if cost(_written(prompts)) <= PROMPTS_SHARE * size.limit else []
-    found = passages(said, working=not story)
-    choice = PassagePicker(found, cost, told)
+    found = passages(said, story=story)
+    picker = PassagePicker(found, cost, elsewhere)
     typed = [index for index, each in enumerate(found) if each.said.speaker == "user"]
     if verbatim:
-        choice.grant(typed)
-    corrections = choice.revisions(typed) if verbatim else [index for index in typed if found[index].corrects]
-    choice.take(reversed(corrections), int(CORRECTIONS_SHARE * size.limit))
+        picker.keep(typed)
+    corrections = picker.revisions(typed) if verbatim else [index for index in typed if found[index].corrects]
+    picker.take(reversed(corrections), int(CORRECTIONS_SHARE * size.limit))
 
     def lines() -> list[_Line]:
-        messages = groupby(sorted(choice.chosen), key=lambda index: found[index].said)
+        messages = groupby(sorted(picker.chosen), key=lambda index: found[index].said)
         return verbatim + [
             _Line(each.place, each.turn, excerpt(found, list(chosen)))
             for each, chosen in messages
@@ -194,6 +191,6 @@ def _excerpts(said: Sequence[Said], size: Size, told: Sequence[str], *, story: b
         ]
 
     for _ in range(2):  # a passage is priced at the most that it can cost, so the first round leaves some room
-        choice.fill(size.limit - cost(_written(lines())))
-    kept = sum(len(found[index].text) for index in choice.chosen) / sum(len(each.text) for each in said)
+        picker.fill(size.limit - cost(_written(lines())))
+    kept = sum(len(found[index].text) for index in picker.chosen) / sum(len(each.text) for each in said)
     return lines(), kept

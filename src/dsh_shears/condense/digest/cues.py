@@ -10,7 +10,7 @@ class Cue(Enum):
     SPECIFIC = auto()  # a number, a quotation or code
     EVENT = auto()
     GUESS = auto()
-    LEANING = auto()  # it cannot be understood without the sentence before
+    DEPENDENT = auto()  # it cannot be understood without the sentence before
     QUESTION = auto()
     LEAD_IN = auto()
     ANNOUNCEMENT = auto()  # of a step, which the step itself has made stale
@@ -37,7 +37,7 @@ _ALWAYS = {
     Cue.SPECIFIC: 1.8,
     Cue.EVENT: 1.2,
     Cue.GUESS: 0.6,
-    Cue.LEANING: 0.8,
+    Cue.DEPENDENT: 0.8,
     Cue.QUESTION: 0.4,
     Cue.LEAD_IN: 0.7,
 }
@@ -88,7 +88,7 @@ _CHINESE = {
     Cue.PASSWORD: "暗号|口令|密码|暗语",
 }
 _OPENINGS = {
-    Cue.LEANING: r"(?:it|that|this|they)\b|[这那它]",
+    Cue.DEPENDENT: r"(?:it|that|this|they)\b|[这那它]",
     Cue.SCENERY: r"[（*]",
     Cue.CORRECTION: r"(?:no|nope|wait|stop|sorry|actually|oops|不+|错了?|等等|算了|停|抱歉)[,.!，。！]",
     Cue.ANNOUNCEMENT: r"(?:(?:now|ok|okay|good|great|perfect|first|next)\W{1,3}){0,2}"
@@ -123,7 +123,7 @@ def cues_of(sentence: str) -> set[Cue]:
     return found
 
 
-def telling(cues: set[Cue], *, story: bool) -> float:
+def cue_factor(cues: set[Cue], *, story: bool) -> float:
     """1 for a plain sentence. A finding or an event tells more; a question, a guess or "let me look" tells less."""
     factors = _IN_A_STORY if story else _IN_WORK
     return prod(factor for cue, factor in factors.items() if cue in cues)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
-from dsh_shears.condense.digest.cues import STATES, Cue, cues_of, telling
+from dsh_shears.condense.digest.cues import STATES, Cue, cue_factor, cues_of
 from dsh_shears.condense.digest.talk import Said
 from dsh_shears.condense.rules import is_pasted
 from dsh_shears.text.clipping import clip, ends
@@ -31,7 +32,7 @@ _REQUEST = 1.6  # what the user typed, where there is work to do
 _FIRST_REQUEST = 3.0
 _REMARK = 0.6
 _USUAL_LENGTH = 400  # characters; each sentence of a longer message about work counts for less
-_DILUTION = 0.2
+_LENGTH_POWER = 0.2
 _PASTED = 0.25
 _HEADING = 0.3
 _LATEST = 4.0  # added for the last message, and soon falling
@@ -49,27 +50,27 @@ class Passage(Struct, gc=False):
     states: frozenset[Cue]  # the changing facts that it speaks of
 
 
-def passages(talk: Sequence[Said], *, working: bool) -> list[Passage]:
-    """`working` says that the talk is about work with tools, and so is not a story or a chat."""
+def passages(talk: Sequence[Said], *, story: bool) -> list[Passage]:
+    """`story` says that the talk is a story or a chat, and not about work with tools."""
     found: list[Passage] = []
     asked = False
     first_request = next((said for said in talk if said.speaker == "user"), None)
     for age, said in zip(range(len(talk) - 1, -1, -1), talk, strict=True):
         typed = said.speaker == "user"
-        standing = (1 + _LATEST / (1 + age) ** 1.5) * (_REMARK if said.remark else 1)
+        message_worth = (1 + _LATEST / (1 + age) ** 1.5) * (_REMARK if said.remark else 1)
         if typed:
-            standing *= _FIRST_REQUEST if said is first_request else _REQUEST if working else 1
-        if working and said.speaker != "summary":
-            standing *= min(1, _USUAL_LENGTH / len(said.text)) ** _DILUTION
-        opening, reply_ends = working, len(found) + _REPLY_SENTENCES * asked
+            message_worth *= _FIRST_REQUEST if said is first_request else 1 if story else _REQUEST
+        if not story and said.speaker != "summary":
+            message_worth *= min(1, _USUAL_LENGTH / len(said.text)) ** _LENGTH_POWER
+        opening, reply_ends = not story, len(found) + _REPLY_SENTENCES * asked
         asked = "?" in said.text[-_QUESTION_CHARS:] or "？" in said.text[-_QUESTION_CHARS:]
-        for text, lead, after_gap, factor in _cut(said, len(found)):
+        for text, lead, after_gap, factor in _sentences_of(said, len(found)):
             cues = cues_of(text)
             if len(found) < reply_ends:
                 cues.add(Cue.REPLY)
             words = terms(text)
             words.update(_NUMBER.findall(text))
-            worth = standing * factor * telling(cues, story=not working)
+            worth = message_worth * factor * cue_factor(cues, story=story)
             if opening and len(words) > 1:
                 worth, opening = worth * _OPENING, False
             stated = factor == 1 and Cue.QUESTION not in cues
@@ -85,13 +86,13 @@ def passages(talk: Sequence[Said], *, working: bool) -> list[Passage]:
                     after_gap=after_gap,
                     corrects=corrects,
                     revises=revises or corrects,
-                    states=frozenset() if working else STATES & cues,
+                    states=STATES & cues if story else frozenset(),
                 )
             )
     return found
 
 
-def _cut(said: Said, index: int) -> Iterator[tuple[str, int | None, bool, float]]:
+def _sentences_of(said: Said, index: int) -> Iterator[tuple[str, int | None, bool, float]]:
     """Each sentence, the index of its lead-in, whether code is left out before it, and a factor for its worth."""
     leads: list[tuple[int, int]] = []  # the depth and the index of each line that later items may stand under
     gap = in_table = False
@@ -127,11 +128,9 @@ def _short_code(block: re.Match[str]) -> str:
 
 def excerpt(found: Sequence[Passage], chosen: Sequence[int]) -> str:
     """The chosen passages of one message on one line, with an ellipsis where some are left out between them."""
-    line = found[chosen[0]].said.label
-    for previous, index in zip([None, *chosen], chosen, strict=False):
-        if previous is None:
-            joint = ""
-        elif index > previous + 1 or found[index].after_gap:
+    line = found[chosen[0]].said.label + found[chosen[0]].text
+    for previous, index in pairwise(chosen):
+        if index > previous + 1 or found[index].after_gap:
             joint = GAP
         else:
             joint = " / " if not line.endswith(_STOPS) else " " if line[-1].isascii() else ""

@@ -25,13 +25,13 @@ _REVISIONS_A_TERM = 20  # the latest
 
 
 class PassagePicker:
-    def __init__(self, passages: Sequence[Passage], cost: Callable[[str], int], told: Iterable[str]) -> None:
-        """`told` are sentences that stand elsewhere in the digest."""
+    def __init__(self, passages: Sequence[Passage], cost: Callable[[str], int], elsewhere: Iterable[str]) -> None:
+        """`elsewhere` are sentences that another part of the digest already has."""
         self.chosen: set[int] = set()
         self._passages, self._cost = passages, cost
         self._gap = cost(GAP)
-        self._opened: set[int] = set()  # the places of the messages that have a line
-        self._texts = set(told)
+        self._started_lines: set[int] = set()  # the places of the messages that have a line
+        self._texts = set(elsewhere)
         counts = Counter(chain.from_iterable(each.terms for each in passages))
         self._rarity = {
             term: log(1 + len(passages) / count) * (_CHANCE_PAIR if count == 1 and not term.isascii() else 1)
@@ -40,7 +40,7 @@ class PassagePicker:
         self._weights = dict(self._rarity)
         self._costs = [cost(each.text) + self._gap for each in passages]
         self._shortlist = list(reversed(range(len(passages))))  # of equals, the later wins
-        self._masses = [fsum(map(self._rarity.__getitem__, each.terms)) for each in passages]
+        self._total_rarity = [fsum(map(self._rarity.__getitem__, each.terms)) for each in passages]
         self._revisers: dict[int, int | None] = {}  # `_revised_by`, which every round asks for again
         self._revisions: dict[str, list[int]] = defaultdict(list)
         for index, each in enumerate(passages):
@@ -48,12 +48,12 @@ class PassagePicker:
                 for term in self._subject(index):
                     self._revisions[term].append(index)
 
-    def grant(self, indexes: Iterable[int]) -> None:
+    def keep(self, indexes: Iterable[int]) -> None:
         """Counts the passages as kept, whatever they cost."""
         for index in indexes:
             passage = self._passages[index]
             self.chosen.add(index)
-            self._opened.add(passage.said.place)
+            self._started_lines.add(passage.said.place)
             self._texts.add(passage.text)
             for term in passage.terms:
                 self._weights[term] *= _REPEATED
@@ -61,7 +61,7 @@ class PassagePicker:
     def take(self, indexes: Iterable[int], room: int) -> None:
         """Takes those of the passages that fit, in order."""
         for index in indexes:
-            room -= self._take(index, room) or 0
+            room -= self._take(index, room)
 
     def revisions(self, indexes: Iterable[int]) -> list[int]:
         """What may take those passages back."""
@@ -80,15 +80,15 @@ class PassagePicker:
                 if room <= kept_back:
                     break
                 if self._costs[index] <= room and self._passages[index].text not in self._texts:
-                    room -= self._take(index, room) or 0
+                    room -= self._take(index, room)
 
     def _value(self, index: int) -> float:
         passage = self._passages[index]
-        news = fsum(map(self._weights.__getitem__, passage.terms))
-        return passage.worth * news / (self._costs[index] + _FIXED_COST * self._gap)
+        novelty = fsum(map(self._weights.__getitem__, passage.terms))
+        return passage.worth * novelty / (self._costs[index] + _FIXED_COST * self._gap)
 
-    def _take(self, index: int, room: int) -> int | None:
-        """The cost of a passage with all that it needs, or None if that does not fit."""
+    def _take(self, index: int, room: int) -> int:
+        """Keeps a passage with all that it needs, if that fits. Gives the room that was spent."""
         group: set[int] = set()
         places: set[int] = set()
         waiting, cost = [index], 0
@@ -97,14 +97,14 @@ class PassagePicker:
                 continue
             said = self._passages[each].said
             cost += self._costs[each]
-            if said.place not in self._opened and said.place not in places:
+            if said.place not in self._started_lines and said.place not in places:
                 cost += self._cost(f"\n[{said.turn}] {said.label}") - self._gap
             if cost > room or len(group) == _LARGEST_GROUP:
-                return None
+                return 0
             group.add(each)
             places.add(said.place)
             waiting += self._needs(each)
-        self.grant(group)
+        self.keep(group)
         return cost
 
     def _needs(self, index: int) -> list[int]:
@@ -140,7 +140,7 @@ class PassagePicker:
             other = self._passages[later]
             if passage.states & other.states:
                 return later
-            least = min(self._masses[index], self._masses[later])
+            least = min(self._total_rarity[index], self._total_rarity[later])
             if other.revises and fsum(shared[later]) >= _SAME_SUBJECT * least:
                 return later
         return None

@@ -27,7 +27,7 @@ _BINDING = re.compile(
     re.IGNORECASE,
 )
 _ATTRIBUTED = re.compile(r"(?:\buser\b|用户)(?![:：])", re.IGNORECASE)
-_POINTER = re.compile(r"[(（\[] ?(?:(?:turns?|seq) [\d–, -]{1,20}|第[\d–、 -]{1,20}轮)[)）\]]", re.IGNORECASE)
+_TURN_REFERENCE = re.compile(r"[(（\[] ?(?:(?:turns?|seq) [\d–, -]{1,20}|第[\d–、 -]{1,20}轮)[)）\]]", re.IGNORECASE)
 _NONE = re.compile(r"\W*(?:none|n/a|no (?:\w+ )?(?:rules|constraints)|暂?无|没有|未)", re.IGNORECASE)
 _REASON = re.compile(
     r"^(?:because|since|因为|由于)[^,，]*[,，]|^[^,，]*(?:, so |，(?:所以|因此))|[(（][^()（）]*[)）]"
@@ -38,7 +38,7 @@ _REASON = re.compile(
 )
 _KEPT_SHARE = 0.6  # of a rule's terms, for a sentence of the summary to restate it
 _PROVEN_SHARE = 0.5  # of a summary's rule, for a sentence of the source to bear it out
-_RAMBLING = 10  # terms; a longer sentence wraps its rule in talk, half of which may go
+_LONG_RULE = 10  # terms; a longer sentence wraps its rule in talk, so half of it may be left out
 _LONGEST = 400  # characters; in a longer stretch, words meet by chance
 _MAX_CLAIMS = 100  # that are sought through the whole source, which keeps the time linear in it
 _MAX_CANDIDATES = 300  # sentences that share words with a claim, the user's first
@@ -52,7 +52,7 @@ class Statement(NamedTuple):
 
 def statements(summary: str) -> list[Statement]:
     """Everything that a summary says, by quotation, sentence and line."""
-    return [Statement(text, gist(prefix + text), is_rule) for text, prefix, is_rule in _read(summary)]
+    return [Statement(text, gist(prefix + text), is_rule) for text, prefix, is_rule in _stretches(summary)]
 
 
 def lost_rules(entries: Sequence[Entry], said: Sequence[Statement]) -> list[Rule]:
@@ -61,7 +61,7 @@ def lost_rules(entries: Sequence[Entry], said: Sequence[Statement]) -> list[Rule
     for entry in entries:
         if entry.nature == CHECKPOINT:
             summary = entry.message.text.partition(RESULT_TAG)[0]  # kept tool output sets no rule
-            rules += [Rule(text, entry.turn, entry.seq) for text, _, is_rule in _read(summary) if is_rule]
+            rules += [Rule(text, entry.turn, entry.seq) for text, _, is_rule in _stretches(summary) if is_rule]
     by_term = defaultdict(list)
     for statement in said:
         for term in statement.gist.terms:
@@ -69,7 +69,7 @@ def lost_rules(entries: Sequence[Entry], said: Sequence[Statement]) -> list[Rule
 
     def restated(text: str) -> bool:
         wanted = gist(text)
-        share = _PROVEN_SHARE if len(wanted.terms) > _RAMBLING else _KEPT_SHARE
+        share = _PROVEN_SHARE if len(wanted.terms) > _LONG_RULE else _KEPT_SHARE
         # A match has half of the terms, so it has one of the rarer half.
         rarer = sorted((by_term[term] for term in wanted.terms), key=len)[: len(wanted.terms) // 2 + 1]
         return not rarer or any(says(sentence, wanted, share) for candidates in rarer for sentence in candidates)
@@ -77,7 +77,7 @@ def lost_rules(entries: Sequence[Entry], said: Sequence[Statement]) -> list[Rule
     distinct: dict[str, Rule] = {}
     for rule in rules:
         distinct.setdefault(rule.text, rule)
-    return [rule for rule in distinct.values() if not _holds(_without_reason(rule.text), restated)]
+    return [rule for rule in distinct.values() if not _found_in_full(_without_reason(rule.text), restated)]
 
 
 def invented_rules(entries: Sequence[Entry], said: Sequence[Statement], source: str) -> list[str]:
@@ -97,12 +97,12 @@ def invented_rules(entries: Sequence[Entry], said: Sequence[Statement], source: 
             prefix + sentence
             for message, lowered in messages
             if near(lowered) and any(map(near, lowered.splitlines()))
-            for sentence, prefix, _ in _read(message)
+            for sentence, prefix, _ in _stretches(message)
             if near(sentence.lower())
         )
         return any(says(gist(sentence), claim, _PROVEN_SHARE) for sentence in islice(candidates, _MAX_CANDIDATES))
 
-    return [text for text in claims if not _verbatim(text, source) and not _holds(text, borne_out)]
+    return [text for text in claims if not _verbatim(text, source) and not _found_in_full(text, borne_out)]
 
 
 def _without_reason(rule: str) -> str:
@@ -112,7 +112,7 @@ def _without_reason(rule: str) -> str:
     return bare if gist(bare).terms and (_BINDING.search(bare) or not _BINDING.search(left_out)) else rule
 
 
-def _holds(rule: str, found: Callable[[str], bool]) -> bool:
+def _found_in_full(rule: str, found: Callable[[str], bool]) -> bool:
     """Whether a rule is found, in one piece or clause by clause. No clause that binds may be left out."""
     parts = clauses(rule)
     if len(parts) < 2:
@@ -127,12 +127,12 @@ def _verbatim(text: str, source: str) -> bool:
     return start >= 0 and not _BINDING.search(source[max(0, start - 8) : start].rpartition("\n")[2])
 
 
-def _read(text: str) -> Iterator[tuple[str, str, bool]]:
-    """Each stretch of Markdown, the words that a heading such as "Never:" lends it, and whether it is a rule."""
+def _stretches(text: str) -> Iterator[tuple[str, str, bool]]:
+    """Each quotation, sentence and line; "never " if it stands under such a heading; and whether it is a rule."""
     heading = ""
     for raw in text.splitlines():
         bullet = _BULLET.match(raw)
-        line = _POINTER.sub("", raw[bullet.end() if bullet else 0 :]).strip()
+        line = _TURN_REFERENCE.sub("", raw[bullet.end() if bullet else 0 :]).strip()
         label = ""
         if found := _LABEL.match(line):
             label = found[found.lastindex or 0]

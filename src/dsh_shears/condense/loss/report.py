@@ -9,13 +9,13 @@ the source.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import log2
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from dsh_shears.condense.activity import unresolved
+from dsh_shears.condense.activity import error_line, unresolved
 from dsh_shears.condense.loss.claims import invented_rules, lost_rules, statements
 from dsh_shears.condense.notes import MAX_NOTE_CHARS
 from dsh_shears.condense.paraphrase import meanings
@@ -38,14 +38,14 @@ _SHORT_CHARS = 300  # a longer command or result is bulk
 _CONTEXT_CHARS = 160  # of a note, on each side of its item
 
 _WORD = re.compile(r"\w+", re.ASCII)
-_CHUNK = re.compile(rf"[!-~][!-~]*+(?:(?<=[/\\])[{HAN}]++[!-~]++)*+")  # with the Chinese folders of a path
+_ASCII_RUN = re.compile(rf"[!-~][!-~]*+(?:(?<=[/\\])[{HAN}]++[!-~]++)*+")  # with the Chinese folders of a path
 _JSON_SPACE = re.compile(r"\\[nrt]")
 _LINE_NUMBER = re.compile(r"\n *+\d++[:\t]")
 _PROPER = re.compile(rf"[A-Z](?<=[a-z,{HAN}] .)[a-z]{{2,}}+(?![\w/-]|\.\w)", re.ASCII)
-_SERIAL = re.compile(
+_CODE_NUMBER = re.compile(
     r"#[0-9a-fA-F]{6}\b|(?<![\w-])(?:(?=[a-f]*+\d)(?=\d*+[a-f])[0-9a-f]{7,40}|[A-Z]{1,8}-?\d{3,8})\b", re.ASCII
 )
-_CODE = re.compile(r"`([A-Za-z][\w-]{2,60})`", re.ASCII)
+_BACKTICKED = re.compile(r"`([A-Za-z][\w-]{2,60})`", re.ASCII)
 _FILE = re.compile(rf"[\\/]|{EXTENSION}$")
 # `get/setModel` and `a.py/b.py` are lists.
 _ALTERNATIVES = re.compile(rf"^(?!(?:src|lib|docs|tests?)/)\w+(?:/\w+)+$|^[\w-]+{EXTENSION}/")
@@ -117,12 +117,10 @@ def loss_report(
     summary = unframed(summary)
     whole = f"{summary}\n{beside}"
     passages = _passages(entries, calls)
-    by_weight = defaultdict(list)
-    for passage in passages:
-        by_weight[passage.weight].append(passage.text)
-    tiers = {weight: "\n".join(texts) for weight, texts in by_weight.items()}
+    groups = groupby(passages, key=lambda passage: passage.weight)
+    by_weight = {weight: "\n".join(passage.text for passage in group) for weight, group in groups}
     kept = _Vocabulary(whole)
-    named = [*_names(summary), *_CODE.findall(summary)]
+    named = [*_names(summary), *_BACKTICKED.findall(summary)]
 
     said = statements(summary)
     rules = [
@@ -130,7 +128,7 @@ def loss_report(
         for rule in lost_rules(entries, statements(whole) if beside else said)
     ]
     errors = _lost_errors(calls, whole)
-    lost = _ranked([*rules, *errors, *_lost_names(tiers, kept, set(named)), *_lost_numbers(tiers, kept)])
+    lost = _ranked([*rules, *errors, *_lost_names(by_weight, kept, set(named)), *_lost_numbers(by_weight, kept)])
     missing = [item.finding or _located(item, passages) for item in lost[:limit]]
 
     prose, bulk = _source(entries)
@@ -187,26 +185,25 @@ def _ranked(lost: Iterable[_Lost]) -> list[_Lost]:
 
 def _lost_errors(calls: Sequence[Exchange], summary: str) -> Iterator[_Lost]:
     """Latest first. One is kept if the summary gives its message, or says that its command or file fails."""
-    lines = summary.splitlines()
     everything = meanings(summary)
-    failures = meanings("\n".join(filter(_FAILURE.search, lines)))
+    failures = meanings("\n".join(filter(_FAILURE.search, summary.splitlines())))
     seen = set()
-    for age, (call, line) in enumerate(reversed(unresolved(calls))):
-        message, target = meanings(line), meanings(clip(call.target, _SHORT_CHARS))
+    for age, call in enumerate(unresolved(calls)):
+        line, target = error_line(call), clip(call.target, _SHORT_CHARS)
+        message = meanings(line)
         if line in seen or not call.result or (message and message <= everything):
             continue
-        if any(len(words & failures) >= 0.6 * len(words) > 0 for words in (message, target)):
+        if any(len(words & failures) >= 0.6 * len(words) > 0 for words in (message, meanings(target))):
             continue
         seen.add(line)
-        note = _note(f"{call.tool}: {clip(call.target, _SHORT_CHARS)}\n{line}")
-        text = line or call.tool
+        text, note = line or call.tool, _note(f"{call.tool}: {target}\n{line}")
         yield _Lost(_ERROR / (1 + age / 2), "error", text, Finding("error", text, call.result.seq, call.turn, note))
 
 
-def _lost_names(tiers: dict[float, str], kept: _Vocabulary, named: set[str]) -> Iterator[_Lost]:
+def _lost_names(by_weight: dict[float, str], kept: _Vocabulary, named: set[str]) -> Iterator[_Lost]:
     scores: dict[str, float] = defaultdict(float)
-    for weight, text in tiers.items():
-        chunks = Counter(_CHUNK.findall(text))
+    for weight, text in by_weight.items():
+        chunks = Counter(_ASCII_RUN.findall(text))
         proper = _proper_names(text).items()
         counts = Counter({name: count for name, count in proper if name.lower() not in chunks})
         for chunk, count in chunks.items():
@@ -233,7 +230,7 @@ def _lost_names(tiers: dict[float, str], kept: _Vocabulary, named: set[str]) -> 
 
 def _names(text: str) -> list[str]:
     """Paths and identifiers, and codes such as a commit, a colour or TS2345."""
-    found = _SERIAL.findall(text)
+    found = _CODE_NUMBER.findall(text)
     for name in names(text):
         found += names(name.replace("/", " ")) if _ALTERNATIVES.match(name) else [name.removeprefix("@")]
     return found
@@ -255,10 +252,10 @@ def _proper_names(text: str) -> Counter[str]:
     return found
 
 
-def _lost_numbers(tiers: dict[float, str], kept: _Vocabulary) -> Iterator[_Lost]:
+def _lost_numbers(by_weight: dict[float, str], kept: _Vocabulary) -> Iterator[_Lost]:
     scores: dict[Value, float] = defaultdict(float)
     spelling: dict[Value, str] = {}
-    for weight, text in tiers.items():
+    for weight, text in by_weight.items():
         counts: Counter[Value] = Counter()
         for figure in figures(text):
             if (weight == _TYPED or len(figure.text) > 2) and not among(figure, kept.values):
@@ -273,11 +270,12 @@ def _invented(summary: str, named: list[str], source: _Vocabulary, limit: int) -
     body = "\n".join(line for line in summary.splitlines() if not line.startswith("#"))
     unknown = [name for name in dict.fromkeys([*named, *_proper_names(body)]) if not source.has(name)]
     found = [
-        Finding(_kind(name), name, None, None, _around(summary, summary.find(name), name)) for name in unknown[:limit]
+        Finding(_kind(name), name, None, None, _sentence_around(summary, summary.find(name), name))
+        for name in unknown[:limit]
     ]
     numbers = {figure.value: figure for figure in figures(summary) if not among(figure, source.values)}
     return found + [
-        Finding("number", figure.text, None, None, _around(summary, figure.start, figure.text))
+        Finding("number", figure.text, None, None, _sentence_around(summary, figure.start, figure.text))
         for figure in list(numbers.values())[:limit]
     ]
 
@@ -297,11 +295,11 @@ def _located(item: _Lost, passages: Sequence[_Passage]) -> Finding:
         else:
             start = match.start() if (match := whole.search(text)) else None
         if start is not None:
-            return Finding(item.kind, item.text, entry.seq, entry.turn, _around(text, start, item.text))
+            return Finding(item.kind, item.text, entry.seq, entry.turn, _sentence_around(text, start, item.text))
     return Finding(item.kind, item.text, None, None, item.text)
 
 
-def _around(text: str, start: int, item: str) -> str:
+def _sentence_around(text: str, start: int, item: str) -> str:
     """The sentence of `text` that has `item` at `start`, with an ellipsis where a long one is cut."""
     end = start + len(item)
     left, right = max(0, start - _CONTEXT_CHARS), end + _CONTEXT_CHARS
