@@ -15,19 +15,6 @@ interface ConfigForm {
 }
 
 interface Chunks {
-  "chat.editor-parts": {
-    Original: React.FC<{ text: string }>;
-    Versions: React.FC<{ rewrite: MessageVersions; onPick(text: string): void }>;
-    Conflict: React.FC<{ theirs: string; yours: string; onTheirs(): void; onYours(): void }>;
-  };
-  "chat.fetch": {
-    /** GETs a route, and again when `stamp` changes. The last answer stays until the next one arrives. */
-    useFetched<R extends keyof GetRoutes>(
-      route: R,
-      params: GetRoutes[R]["params"],
-      stamp: string,
-    ): Loaded<GetRoutes[R]["result"]>;
-  };
   "chat.retry": { RetryButton: React.FC<MessageRef>; Attempts: React.FC<TurnRef> };
   "chat.tail": { TurnTail: React.FC<{ sessionId: string; turn: { turn: number } }> };
   "chat.compare-rows": { Rows: React.ComponentType<{ rows: Row[]; differencesOnly: boolean }> };

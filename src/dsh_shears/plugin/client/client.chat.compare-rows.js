@@ -10,7 +10,7 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit @returns {Chunks["chat.compare-rows"]} */
     create(kit) {
-      const { React, h } = kit;
+      const { React, h, div, faint } = kit;
       const BLOCK = 60;
       const t = kit.words("chat.rows");
       kit.css(`
@@ -24,14 +24,13 @@ window.__ModuleLoader__.load({
 .shears-pair:not([data-kind=same]) > div:empty { background: repeating-linear-gradient(-45deg, var(--shears-well) 0 4px, transparent 0 8px) }
 .shears-pair mark { color: inherit; background: none }
 .shears-pair[data-kind=changed] mark { border-radius: 2px; background: color-mix(in srgb, var(--tone) 24%, transparent) }
-.shears-more { height: 1200px; margin-top: -1200px; pointer-events: none }
+.shears-rows-end { height: 1200px; margin-top: -1200px; pointer-events: none }
 `);
 
       /** @param {Span[]} spans */
       const side = (spans) =>
-        h(
-          "div",
-          { className: "shears-text" },
+        div(
+          "shears-text",
           spans.map(({ text, changed }, key) => (changed ? h("mark", { key }, text) : text)),
         );
 
@@ -67,12 +66,12 @@ window.__ModuleLoader__.load({
             return () => nearing.disconnect();
           }, [blocks, needed]);
 
-          if (!needed) return h("div", { className: "shears-faint" }, t("none"));
+          if (!needed) return faint(t("none"));
           return h(
             "div",
             null,
             Array.from({ length: Math.min(blocks, needed) }, (_, key) => h(Block, { key, rows, start: key * BLOCK })),
-            blocks < needed && h("div", { ref: end, className: "shears-more" }),
+            blocks < needed && h("div", { ref: end, className: "shears-rows-end" }),
           );
         },
       };

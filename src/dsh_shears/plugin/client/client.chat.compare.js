@@ -5,8 +5,8 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Dialog, Problem, Switch, Tag } = kit;
-      const [{ Rows }, { useFetched }] = await Promise.all([kit.load("chat.compare-rows"), kit.load("chat.fetch")]);
+      const { React, h, Button, Dialog, Pending, Select, Switch, Tag, div, faint, fragment, hwrap, span } = kit;
+      const { Rows } = await kit.load("chat.compare-rows");
       const SWAP = "M2.5 5.5h11l-3-3M13.5 10.5h-11l3 3";
       const SUGGESTED = 6;
       const t = kit.words("chat.compare");
@@ -73,7 +73,7 @@ window.__ModuleLoader__.load({
             text: t("dropping", turns),
           });
         const { state } = kit.useSession(sessionId);
-        const aside = state?.attempts.some(({ turns, chosen }) => turns.includes(own.turn) && chosen !== own.turn);
+        const notChosen = state?.attempts.some(({ turns, chosen }) => turns.includes(own.turn) && chosen !== own.turn);
         const choose = () =>
           kit.confirmEdit({ sessionId, route: "choose", body: { turn: own.turn }, title: t("choose") });
         const metrics = comparison.metrics.map((metric) => {
@@ -92,7 +92,7 @@ window.__ModuleLoader__.load({
           h("dl", { className: "shears-metrics" }, metrics),
           own.state !== "kept" && h(Tag, null, t(`state.${own.state}`)),
           enabled && comparison.can_keep_one && h(Button, { onClick: keep }, t("keep")),
-          aside && h(Button, { onClick: choose }, t("choose")),
+          notChosen && h(Button, { onClick: choose }, t("choose")),
         );
       }
 
@@ -102,18 +102,15 @@ window.__ModuleLoader__.load({
         const [differencesOnly, setDifferencesOnly] = React.useState(false);
         const shown = answers.filter(({ turn }) => turn === pair.a || turn === pair.b);
         const stamp = JSON.stringify(shown.map((answer) => [answer, state?.rewritten[answer.message_id]]));
-        const { data: comparison, error, reload } = useFetched("compare/run", { sessionId, ...pair }, stamp);
-        if (error) return h(Problem, { error, actions: h(Button, { onClick: reload }, t("retry")) });
-        if (!comparison) return h("div", { className: "shears-faint" }, t("loading"));
+        const loaded = kit.useGet("compare/run", { sessionId, ...pair }, stamp);
+        const comparison = loaded.data;
+        if (!comparison) return h(Pending, { of: loaded });
         const sides = { sessionId, comparison, enabled: Boolean(state?.enabled) };
         const key = `${comparison.a.turn} ${comparison.b.turn} ${differencesOnly}`;
-        return h(
-          React.Fragment,
-          null,
-          h("div", { className: "shears-columns" }, h(Side, { ...sides, side: "a" }), h(Side, { ...sides, side: "b" })),
-          h(
-            "div",
-            { className: "shears-row shears-wrap shears-count" },
+        return fragment(
+          div("shears-columns", h(Side, { ...sides, side: "a" }), h(Side, { ...sides, side: "b" })),
+          div(
+            "shears-row shears-wrap shears-count",
             h(
               "span",
               { className: "shears-grow", role: "status" },
@@ -144,14 +141,8 @@ window.__ModuleLoader__.load({
         /** @param {"a" | "b"} side */
         const picker = (side) =>
           h(
-            "select",
-            {
-              className: "shears-input",
-              "aria-label": t(side),
-              value: pair[side],
-              onChange: (/** @type {React.ChangeEvent<HTMLSelectElement>} */ event) =>
-                pick({ ...pair, [side]: Number(event.target.value) }),
-            },
+            Select,
+            { label: t(side), value: pair[side], onChange: (turn) => pick({ ...pair, [side]: +turn }) },
             options,
           );
         const suggestions = pairs.slice(0, SUGGESTED).map(([a, b]) => {
@@ -163,39 +154,27 @@ window.__ModuleLoader__.load({
           );
         });
         const swap = h(Button, { icon: SWAP, label: t("swap"), onClick: () => pick({ a: pair.b, b: pair.a }) });
-        return h(
-          "div",
-          { className: "shears-compare" },
-          pairs.length > 0 &&
-            h(
-              "div",
-              { className: "shears-row shears-wrap" },
-              h("span", { className: "shears-faint" }, t("asked")),
-              suggestions,
-            ),
-          h("div", { className: "shears-pickers" }, picker("a"), swap, picker("b")),
+        return div(
+          "shears-compare",
+          pairs.length > 0 && hwrap(span("shears-faint", t("asked")), suggestions),
+          div("shears-pickers", picker("a"), swap, picker("b")),
           h(Result, { sessionId, pair, answers }),
         );
       }
 
       /** @param {{sessionId: string, messageId?: string, first?: Pair, onPick?(pair: Pair): void}} props */
       function Compare({ sessionId, messageId, first, onPick }) {
-        const { data, error, reload } = kit.useRoute(sessionId, "compare/answers");
-        // An outage does not take away the pair that is being read.
-        const last = React.useRef(data);
-        last.current = data ?? last.current;
-        const listed = last.current;
-        if (error && !listed) return h(Problem, { error, actions: h(Button, { onClick: reload }, t("retry")) });
-        if (!listed || listed.answers.length < 2)
-          return h("div", { className: "shears-faint" }, t(listed ? "few" : "loading"));
+        const loaded = kit.useRoute(sessionId, "compare/answers");
+        const listed = kit.useLast(loaded);
+        if (!listed) return h(Pending, { of: loaded });
+        if (listed.answers.length < 2) return faint(t("few"));
         return h(Chooser, { sessionId, listed, first: first ?? firstPair(listed, messageId), onPick });
       }
 
       /** @param {{sessionId: string}} props */
       const CompareTab = ({ sessionId }) =>
-        h(
-          "div",
-          { className: "shears-compare-tab" },
+        div(
+          "shears-compare-tab",
           h(Compare, {
             key: sessionId,
             sessionId,

@@ -8,10 +8,9 @@ window.__ModuleLoader__.load({
   id: "dsh-shears",
   chunk: "client.chat.editor.js",
   factory: () => ({
-    /** @param {Kit} kit @returns {Promise<Chunks["chat.editor"]>} */
-    async create(kit) {
-      const { React, h, Button, Dialog, Notice, Problem, Tag } = kit;
-      const { Conflict, Original, Versions } = await kit.load("chat.editor-parts");
+    /** @param {Kit} kit @returns {Chunks["chat.editor"]} */
+    create(kit) {
+      const { React, h, Button, Dialog, Notice, Problem, Tag, TextArea, details, div, fragment, span, vstack } = kit;
       const PAUSE_MS = 350;
       const SAVE_KEYS = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘ Enter" : "Ctrl+Enter";
       const t = kit.words("chat.editor");
@@ -22,7 +21,56 @@ window.__ModuleLoader__.load({
   field-sizing: content; border-radius: var(--dsw-radius-lg) }
 .shears-editor-status { align-items: baseline; justify-content: flex-end; margin-top: -4px; font-variant-numeric: tabular-nums }
 @media (hover: none) { .shears-editor-status > .shears-grow { display: none } }
+.shears-editor summary { width: fit-content; color: var(--shears-soft); cursor: pointer }
+.shears-editor details[open] > summary { margin-bottom: 6px }
+.shears-passage { max-height: 180px; padding: 8px 12px; overflow: auto; border-radius: var(--dsw-radius-md); background: var(--shears-well) }
+.shears-version { padding: 6px 0; border-top: .5px solid var(--shears-line) }
+.shears-version .shears-row { gap: 0 8px }
+.shears-conflict { display: grid; grid-template: auto 1fr auto / minmax(0, 1fr) minmax(0, 1fr); grid-auto-flow: column; gap: 6px 12px }
+.shears-conflict > .shears-button { justify-self: start }
+@media (max-width: 480px) { .shears-conflict { grid-template: none / minmax(0, 1fr); grid-auto-flow: row } }
 `);
+
+      /** @param {string} text */
+      const passage = (text) => h("div", { className: "shears-text shears-passage", tabIndex: 0 }, text);
+
+      /** @param {{rewrite: MessageVersions, onPick(text: string): void}} props */
+      function Versions({ rewrite: { versions, version: current }, onPick }) {
+        if (!versions.length) return null;
+        const rows = versions.map(({ version, text, time }) =>
+          h(
+            "div",
+            { key: version, className: "shears-row shears-version", role: "listitem" },
+            div(
+              "shears-grow",
+              div("shears-clip", text.slice(0, 200)),
+              div(
+                "shears-row shears-wrap shears-faint",
+                h("span", null, t("version", { n: version })),
+                h("span", null, kit.time(time)),
+                version === current && h(Tag, { tone: "accent" }, t("current")),
+              ),
+            ),
+            h(Button, { onClick: () => onPick(text) }, t("bringBack")),
+          ),
+        );
+        return details(t("versions", { n: versions.length }), h("div", { role: "list" }, rows));
+      }
+
+      /** @param {{theirs: string, yours: string, onTheirs(): void, onYours(): void}} props */
+      const Conflict = ({ theirs, yours, onTheirs, onYours }) =>
+        vstack(
+          h(Notice, { tone: "bad", reveal: true }, t("conflict")),
+          div(
+            "shears-conflict",
+            span("shears-faint", t("theirs")),
+            passage(theirs),
+            h(Button, { onClick: onTheirs }, t("useTheirs")),
+            span("shears-faint", t("text")),
+            passage(yours),
+            h(Button, { onClick: onYours }, t("overwrite")),
+          ),
+        );
 
       /** @param {{sessionId: string, rewrite: MessageVersions, maxChars: number, onClose(): void}} props */
       function Form({ sessionId, rewrite, maxChars, onClose }) {
@@ -41,7 +89,7 @@ window.__ModuleLoader__.load({
         const outcome = draft && dry.data?.outcome;
         const area = React.useRef(/** @type {HTMLTextAreaElement | null} */ (null));
         const length = React.useMemo(() => Array.from(text).length, [text]);
-        const error = kit.useStanding(saving.error) ?? dry.error;
+        const error = kit.useCurrentError(saving.error) ?? dry.error;
 
         /** Whether a text can be had again without a draft. @param {string} some */
         const isSaved = (some) => !some || some === original || rewrite.versions.some((each) => each.text === some);
@@ -114,7 +162,7 @@ window.__ModuleLoader__.load({
           save(base);
         }
 
-        function trouble() {
+        function problem() {
           if (draft && error?.code === "version-conflict") {
             const newer = error.details?.version;
             const theirs = error.details?.theirs ?? original;
@@ -127,23 +175,21 @@ window.__ModuleLoader__.load({
           }
           if (error?.code === "version-conflict") return null;
           const id = error?.details?.checkpoint;
-          const uncover = () =>
+          const undoCheckpoint = () =>
             kit
               .confirmEdit({ sessionId, route: "undo", body: { id }, title: t("uncover"), action: t("undo") })
               .then(() => {
                 saving.clear();
                 area.current?.focus();
               });
-          return h(Problem, { error, actions: id && h(Button, { onClick: uncover }, t("uncover")) });
+          return h(Problem, { error, actions: id && h(Button, { onClick: undoCheckpoint }, t("uncover")) });
         }
 
         const putBack = h(Button, { onClick: () => change(discarded) }, t("unsaved.putBack"));
         const cost = outcome && t("sentences", { first: kit.saving(outcome), second: kit.say(outcome.cache.effect) });
-        const footer = h(
-          React.Fragment,
-          null,
+        const footer = fragment(
           rewrite.text !== null && h(Button, { onClick: restore }, t("restore")),
-          h("span", { className: "shears-grow" }),
+          span("shears-grow"),
           draft && h(Button, { look: "quiet", onClick: discard }, t("discard")),
           h(Button, { onClick: () => onClose() }, t("close")),
           isLatestPrompt && h(Button, { disabled: !draft || saving.running, onClick: resend }, t("resend")),
@@ -160,26 +206,23 @@ window.__ModuleLoader__.load({
             onClose,
             onKeyDown,
           },
-          trouble(),
+          problem(),
           draft && draft === resumed && h(Notice, { tone: "accent" }, t("resumed")),
           h(kit.OtherCopies, { of: unsaved, textOf: (other) => other.text, onTake: replace }),
           discarded && h(Notice, { actions: putBack }, t("discarded")),
-          h("textarea", {
-            ref: area,
-            className: "shears-input",
-            "data-focus": "",
-            "aria-label": t("text"),
+          h(TextArea, {
+            inputRef: area,
+            focus: true,
+            label: t("text"),
             "aria-invalid": length > maxChars,
             placeholder: t("empty"),
             readOnly: saving.running,
             value: text,
-            onChange: (/** @type {React.ChangeEvent<HTMLTextAreaElement>} */ event) =>
-              change({ text: event.target.value, base }),
+            onChange: (text) => change({ text, base }),
           }),
-          h(
-            "div",
-            { className: "shears-row shears-faint shears-editor-status" },
-            h("span", { className: "shears-grow" }, t("keys", { keys: SAVE_KEYS })),
+          div(
+            "shears-row shears-faint shears-editor-status",
+            span("shears-grow", t("keys", { keys: SAVE_KEYS })),
             h(
               "span",
               { className: length > maxChars ? "shears-error" : "" },
@@ -188,7 +231,7 @@ window.__ModuleLoader__.load({
           ),
           h("div", { role: "status", style: { minHeight: 20 } }, cost),
           outcome && h(kit.Warnings, { outcome }),
-          h(Original, { text: original }),
+          details(t("original"), passage(original)),
           h(Versions, { rewrite, onPick: (earlier) => replace({ text: earlier, base }) }),
         );
       }
@@ -200,31 +243,18 @@ window.__ModuleLoader__.load({
         /** @type {Unsaved<Draft>} */
         const { value: draft } = kit.useUnsaved(`draft.${sessionId}.${messageId}`);
         // An open editor stays open while the engine is away.
-        const last = React.useRef(/** @type {{rewrite: MessageVersions, maxChars: number} | null} */ (null));
-        if (rewrite.data && status.data) last.current = { rewrite: rewrite.data, maxChars: status.data.maxChars };
-        if (last.current) return h(Form, { sessionId, onClose, ...last.current });
+        const [versions, maxChars] = [kit.useLast(rewrite), kit.useLast(status)?.maxChars];
+        if (versions && maxChars) return h(Form, { sessionId, rewrite: versions, maxChars, onClose });
         const error = rewrite.error ?? status.error;
-        const kept = draft && h("div", { className: "shears-text shears-passage" }, draft.text);
+        const kept = draft && passage(draft.text);
         return (
           error &&
           h(Dialog, { title: t("title.assistant"), onClose }, h(Problem, { error }), kept && t("resumed"), kept)
         );
       }
 
-      /** @type {Set<string>} a double click must not open two */
-      const opened = new Set();
       return {
-        openEditor(sessionId, messageId) {
-          if (opened.has(messageId)) return;
-          opened.add(messageId);
-          kit.open(({ onClose }) => {
-            const close = () => {
-              opened.delete(messageId);
-              onClose();
-            };
-            return h(Editor, { sessionId, messageId, onClose: close });
-          }, {});
-        },
+        openEditor: (sessionId, messageId) => kit.open(Editor, { sessionId, messageId }, `rewrite ${messageId}`),
       };
     },
   }),

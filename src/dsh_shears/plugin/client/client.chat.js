@@ -8,8 +8,8 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {HostContext} _ctx @param {Kit} kit */
     async apply(_ctx, kit) {
-      const { React, h, Button, Problem } = kit;
-      const [{ TurnTail }, { RetryButton }] = await Promise.all([kit.load("chat.tail"), kit.load("chat.retry")]);
+      const { React, h, Button, Notice, Problem, div, fragment } = kit;
+      const { RetryButton, TurnTail } = await kit.load("chat.retry", "chat.tail");
       const PEN = "M10.6 2.6a1.5 1.5 0 0 1 2.1 0l.7.7a1.5 1.5 0 0 1 0 2.1l-7.6 7.6-3.8 1 1-3.8zM9.5 3.7l2.8 2.8";
       const PIN = "M9.6 1.8l4.6 4.6-1.7.6-2.3 2.3-.2 2.9-1 1L2.8 7l1-1 2.9-.2L9 3.5zM5.9 10.1L2 14";
       const COLUMNS = "M3.5 2.5h9a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-9a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2zM8 2.5v11";
@@ -50,9 +50,7 @@ window.__ModuleLoader__.load({
         const action = (icon, label, props) =>
           h(Button, { className: "shears-action", icon, label: t(label), ...props });
 
-        return h(
-          React.Fragment,
-          null,
+        return fragment(
           h(RetryButton, { sessionId, messageId }),
           enabled &&
             action(PEN, draft ? "resume" : "rewrite", {
@@ -75,7 +73,7 @@ window.__ModuleLoader__.load({
         if (dismissed && !away) setDismissed(false);
         if (dismissed || !away) return null;
         const actions = h(Button, { icon: kit.CLOSE, label: t("close"), onClick: () => setDismissed(true) });
-        return h("div", { className: "shears-docked" }, h(kit.Notice, { tone: "warn", actions }, t("engineAway")));
+        return div("shears-docked", h(Notice, { tone: "warn", actions }, t("engineAway")));
       }
 
       /** A view that another chunk exports. @param {string} chunk @param {string} name */

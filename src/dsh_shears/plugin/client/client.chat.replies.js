@@ -9,7 +9,7 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {HostContext} ctx @param {Kit} kit */
     apply(ctx, kit) {
-      const { React, h, Button } = kit;
+      const { React, h, Button, hstack, span } = kit;
       const t = kit.words("chat.replies");
       /** The lowest priority draws, so a plugin that owns one of these names keeps its own view. */
       const LAST_RESORT = 100;
@@ -22,21 +22,9 @@ window.__ModuleLoader__.load({
 `);
 
       /** @typedef {{kind: "success" | "error", text?: string}} Result */
-      /** @type {{sessionId: string, name: string, result: Result} | null} a reply that no row shows */
-      let docked = null;
+      /** A reply that no row shows. */
+      const docked = kit.store(/** @type {{sessionId: string, name: string, result: Result} | null} */ (null));
       let rows = 0;
-      /** @type {Set<() => void>} */
-      const views = new Set();
-      /** @param {typeof docked} reply */
-      function dock(reply) {
-        docked = reply;
-        for (const changed of views) changed();
-      }
-      /** @param {() => void} changed */
-      function watch(changed) {
-        views.add(changed);
-        return () => void views.delete(changed);
-      }
 
       /** @param {{line: string, result: Result | null, onClose?(): void}} props */
       const Reply = ({ line, result, onClose }) =>
@@ -47,10 +35,8 @@ window.__ModuleLoader__.load({
             role: onClose && "status",
             "aria-label": line,
           },
-          h(
-            "div",
-            { className: "shears-row" },
-            h("span", { className: "shears-grow shears-clip shears-faint" }, line),
+          hstack(
+            span("shears-grow shears-clip shears-faint", line),
             onClose && h(Button, { icon: kit.CLOSE, label: t("close"), onClick: onClose }),
           ),
           h(
@@ -64,7 +50,7 @@ window.__ModuleLoader__.load({
       function Row({ node: { name, args, outcome } }) {
         React.useEffect(() => {
           rows++;
-          dock(null);
+          docked.set(null);
           return () => void rows--;
         }, []);
         return h(Reply, { line: `/${name} ${args?.trim() ?? ""}`.trim().slice(0, 200), result: outcome });
@@ -72,9 +58,9 @@ window.__ModuleLoader__.load({
 
       /** @param {{sessionId: string}} props */
       function Dock({ sessionId }) {
-        const reply = React.useSyncExternalStore(watch, () => docked);
+        const reply = docked.use();
         if (reply?.sessionId !== sessionId) return null;
-        return h(Reply, { line: `/${reply.name}`, result: reply.result, onClose: () => dock(null) });
+        return h(Reply, { line: `/${reply.name}`, result: reply.result, onClose: () => docked.set(null) });
       }
 
       for (const key of kit.commands)
@@ -84,7 +70,7 @@ window.__ModuleLoader__.load({
       function executed(sessionId, name, result) {
         if (!kit.commands.includes(name)) return;
         kit.poll(sessionId);
-        setTimeout(() => dock(rows || !result.text ? null : { sessionId, name, result }), ROW_WAIT_MS);
+        setTimeout(() => docked.set(rows || !result.text ? null : { sessionId, name, result }), ROW_WAIT_MS);
       }
       ctx.on("command/executed", executed, { global: true });
     },

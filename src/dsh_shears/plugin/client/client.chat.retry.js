@@ -8,7 +8,7 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit @returns {Chunks["chat.retry"]} */
     create(kit) {
-      const { React, h, Button, Dialog, Problem } = kit;
+      const { React, h, Button, Dialog, Problem, TextArea, div, faint, fragment, span } = kit;
       const AGAIN = "M13.5 8a5.5 5.5 0 1 1-1.7-4L13.5 5.6M13.5 2.2v3.4h-3.4";
       const ARROWS = { previous: "M10 3.5L5.5 8l4.5 4.5", next: "M6 3.5L10.5 8 6 12.5" };
       const PAUSE_MS = 350;
@@ -31,7 +31,7 @@ window.__ModuleLoader__.load({
         const body = { sessionId, turn, instruction, anyway: true };
         const sending = kit.useAction();
         const dry = kit.useDryRun("retry", body, { delay: instruction ? PAUSE_MS : 0, paused: sending.running });
-        // What is typed changes neither the figures nor the warnings, so they stay while it is judged.
+        // What is typed changes neither the figures nor the warnings, so they stay during the next dry run.
         const seen = React.useRef(dry.data);
         seen.current = dry.error ? null : (dry.data ?? seen.current);
         const ready = seen.current !== null && !sending.running;
@@ -41,6 +41,7 @@ window.__ModuleLoader__.load({
             unsaved.set(null);
             onClose();
           });
+        const onChange = (/** @type {string} */ text) => unsaved.set(text || null);
         async function edit() {
           const { openEditor } = await kit.load("chat.editor");
           onClose();
@@ -52,11 +53,9 @@ window.__ModuleLoader__.load({
           event.preventDefault();
           if (ready) send();
         }
-        const footer = h(
-          React.Fragment,
-          null,
+        const footer = fragment(
           h(Button, { onClick: edit }, t("edit")),
-          h("span", { className: "shears-grow" }),
+          span("shears-grow"),
           h(Button, { onClick: () => onClose() }, t("cancel")),
           h(Button, { look: "primary", disabled: !ready, onClick: send }, t("send")),
         );
@@ -65,35 +64,14 @@ window.__ModuleLoader__.load({
           { title: t("title"), className: "shears-retry", footer, onClose, onKeyDown },
           seen.current && h(kit.Warnings, { outcome: seen.current }),
           h("p", { className: "shears-text" }, t("about")),
-          h("textarea", {
-            className: "shears-input",
-            "data-focus": "",
-            "aria-label": t("instruction"),
-            placeholder: t("instruction"),
-            value: instruction,
-            onChange: (/** @type {React.ChangeEvent<HTMLTextAreaElement>} */ event) =>
-              unsaved.set(event.target.value || null),
-          }),
-          seen.current && h("div", { className: "shears-faint" }, kit.say(seen.current.cache.effect)),
+          h(TextArea, { focus: true, label: t("instruction"), value: instruction, onChange }),
+          seen.current && faint(kit.say(seen.current.cache.effect)),
           h(Problem, { error: dry.error ?? sending.error }),
         );
       }
 
-      /** @type {Set<string>} a double click must not open two */
-      const opened = new Set();
-
       /** @param {TurnRef & {promptId: string}} props */
-      function openRetry(props) {
-        if (opened.has(props.sessionId)) return;
-        opened.add(props.sessionId);
-        kit.open(({ onClose }) => {
-          const close = () => {
-            opened.delete(props.sessionId);
-            onClose();
-          };
-          return h(RetryDialog, { ...props, onClose: close });
-        }, {});
-      }
+      const openRetry = (props) => kit.open(RetryDialog, props, `retry ${props.sessionId}`);
 
       /** @type {(TurnRef & {arrow: string}) | null} a press moves the switch to another turn, and the focus with it */
       let pressed = null;
@@ -132,9 +110,7 @@ window.__ModuleLoader__.load({
           const [a, b] = [turn, other].sort((one, two) => one - two);
           kit.open((await kit.load("chat.compare")).CompareDialog, { sessionId, first: { a, b } });
         }
-        return h(
-          React.Fragment,
-          null,
+        return fragment(
           h(
             "div",
             { ref: row, className: "shears-row shears-attempts", role: "group", "aria-label": t("attempts") },
@@ -177,20 +153,17 @@ window.__ModuleLoader__.load({
           if (!state?.enabled) return null;
           const question = state.attempts.find(({ turns }) => turns.includes(turn));
           const promptId = state.retryable[turn]?.[0];
-          const aside = question && question.chosen !== turn && question.turns.includes(question.chosen);
-          // The host's word on why the latest attempt failed stays in sight.
-          const failed = aside && promptId && question.failed.includes(turn) && question.turns.at(-1) === turn;
-          if (aside && !failed) return h(Fold, { sessionId, turn });
-          return h(
-            React.Fragment,
-            null,
+          const notChosen = question && question.chosen !== turn && question.turns.includes(question.chosen);
+          // A latest attempt that failed is not folded away, since it has the host's error message.
+          const failed = notChosen && promptId && question.failed.includes(turn) && question.turns.at(-1) === turn;
+          if (notChosen && !failed) return h(Fold, { sessionId, turn });
+          return fragment(
             question?.chosen === turn && h(Switcher, { sessionId, question }),
             promptId &&
-              h(
-                "div",
-                { className: "shears-row shears-wrap shears-retry-row" },
+              div(
+                "shears-row shears-wrap shears-retry-row",
                 h(Button, { icon: AGAIN, onClick: () => openRetry({ sessionId, turn, promptId }) }, t("title")),
-                failed && h("span", { className: "shears-faint" }, t("failed")),
+                failed && span("shears-faint", t("failed")),
               ),
           );
         },

@@ -8,9 +8,8 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit @returns {Promise<Chunks["chat.tail"]>} */
     async create(kit) {
-      const { React, h, Button, Problem, Tag } = kit;
-      const [{ Markdown }, { useFetched }] = await Promise.all([kit.load("kit.markdown"), kit.load("chat.fetch")]);
-      const { Attempts } = await kit.load("chat.retry");
+      const { React, h, Button, Pending, Tag, div, fragment } = kit;
+      const { Markdown, Attempts } = await kit.load("kit.markdown", "chat.retry");
       const LONG_PX = 280; // above the folded height, so that folding never hides just a line or two
       const t = kit.words("chat.tail");
       kit.css(`
@@ -33,7 +32,7 @@ window.__ModuleLoader__.load({
       const Diff = ({ pieces }) =>
         React.useMemo(() => {
           const words = pieces.map(({ op, text }, key) => h(TAGS[op], { key }, text));
-          return h("div", { className: "shears-text shears-diff" }, words);
+          return div("shears-text shears-diff", words);
         }, [pieces]);
 
       /** @param {{sessionId: string, rewrite: MessageVersions, read: boolean}} props */
@@ -50,7 +49,7 @@ window.__ModuleLoader__.load({
         }, [changes]);
         const title = t(`card.${rewrite.role}`);
         const edit = async () => (await kit.load("chat.editor")).openEditor(sessionId, rewrite.messageId);
-        const standing = rewrite.inContext ? read && t("read") : h(Tag, { tone: "warn" }, t("unread"));
+        const remark = rewrite.inContext ? read && t("read") : h(Tag, { tone: "warn" }, t("unread"));
 
         return h(
           "section",
@@ -59,7 +58,7 @@ window.__ModuleLoader__.load({
             "header",
             { className: "shears-row shears-wrap" },
             h("b", null, title),
-            h("span", { className: "shears-faint", style: { flex: "auto" } }, standing),
+            h("span", { className: "shears-faint", style: { flex: "auto" } }, remark),
             long &&
               h(
                 Button,
@@ -79,8 +78,9 @@ window.__ModuleLoader__.load({
 
       /** @param {MessageRef & {stamp: string, read: boolean}} props */
       function Rewritten({ sessionId, messageId, stamp, read }) {
-        const { data, error, reload } = useFetched("edits/get", { sessionId, messageId }, stamp);
-        if (error) return h(Problem, { error, actions: h(Button, { onClick: reload }, t("retry")) });
+        const loaded = kit.useGet("edits/get", { sessionId, messageId }, stamp);
+        const { data } = loaded;
+        if (loaded.error) return h(Pending, { of: loaded });
         return data?.text ? h(Card, { sessionId, rewrite: data, read }) : null;
       }
 
@@ -119,7 +119,7 @@ window.__ModuleLoader__.load({
             });
           const failed = state.attempts.some((each) => each.failed.includes(turn) && each.chosen !== turn);
           const marker = mark && !failed && h(Marker, { sessionId, turn, mark, enabled: state.enabled });
-          return h(React.Fragment, null, cards, marker, h(Attempts, { sessionId, turn }));
+          return fragment(cards, marker, h(Attempts, { sessionId, turn }));
         },
       };
     },

@@ -4,9 +4,8 @@ window.__ModuleLoader__.load({
   chunk: "client.doctor.js",
   factory: () => ({
     /** @param {Kit} kit */
-    async create(kit) {
-      const { h, Button, Problem, Tag } = kit;
-      const { useFetched } = await kit.load("chat.fetch");
+    create(kit) {
+      const { h, Button, Problem, Tag, faint } = kit;
       const t = kit.words("checkup");
       kit.css(`
 .shears-doctor { gap: 8px; margin-top: 12px }
@@ -26,15 +25,13 @@ window.__ModuleLoader__.load({
           null,
           h("span", null, h(Tag, { tone: TONES[found.status] }, t(`status.${found.status}`))),
           h("b", null, t(`check.${found.check}`), several && found.profile && ` (${found.profile})`),
-          h("div", null, h("div", { className: "shears-faint" }, found.detail), found.fix),
+          h("div", null, faint(found.detail), found.fix),
         );
       }
 
       /** @param {{stamp: string}} props it checks again when `stamp` changes */
       function Doctor({ stamp }) {
-        const language = kit.locale().startsWith("zh") ? "zh" : "en";
-        /** @type {Loaded<Diagnosis[]>} */
-        const { data, error, reload } = useFetched("doctor", { language }, stamp);
+        const { data, error, reload } = kit.useGet("doctor", { language: kit.language() }, stamp);
         const several = new Set(data?.map((found) => found.profile).filter(Boolean)).size > 1;
         const lines = data?.map((found) => h(Line, { key: `${found.profile} ${found.check}`, found, several }));
         return h(
@@ -47,7 +44,7 @@ window.__ModuleLoader__.load({
             h(Button, { onClick: reload }, t("again")),
           ),
           h(Problem, { error }),
-          lines ? h("ul", null, lines) : !error && h("div", { className: "shears-faint" }, t("running")),
+          lines ? h("ul", null, lines) : !error && faint(t("running")),
         );
       }
 

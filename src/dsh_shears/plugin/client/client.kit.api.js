@@ -31,13 +31,13 @@ window.__ModuleLoader__.load({
       }
 
       /** @param {AbortSignal | null} [signal] @returns {(error: unknown) => never} */
-      const cutOff = (signal) => (error) => {
+      const asOffline = (signal) => (error) => {
         throw signal?.aborted ? error : new RouteError({ code: "offline", message: "" });
       };
 
       /** @param {string} path @param {RequestInit} init */
       async function send(path, init) {
-        const response = await fetch(`api/shears/${path}`, init).catch(cutOff(init.signal));
+        const response = await fetch(`api/shears/${path}`, init).catch(asOffline(init.signal));
         if (response.ok) return response;
         const body = await response.json().catch(() => null);
         const message = `HTTP ${response.status}`;
@@ -61,7 +61,7 @@ window.__ModuleLoader__.load({
 
       /** Notes how the session stood when a change was refused, which tells later whether the cause has gone.
        * @param {Unchecked} error @param {{sessionId?: string | null, dry?: boolean}} body */
-      async function refusal(error, { sessionId, dry }) {
+      async function withState(error, { sessionId, dry }) {
         if (error instanceof RouteError && sessionId && !dry)
           error.refused = { sessionId, polled: await poll(sessionId) };
         return error;
@@ -74,7 +74,7 @@ window.__ModuleLoader__.load({
           if (body.sessionId && !("dry" in body && body.dry)) poll(body.sessionId);
           return result;
         } catch (error) {
-          throw await refusal(error, body);
+          throw await withState(error, body);
         }
       };
 
@@ -83,7 +83,7 @@ window.__ModuleLoader__.load({
         try {
           const response = await sendJson(route, body, signal);
           const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
-          const read = () => reader.read().catch(cutOff(signal));
+          const read = () => reader.read().catch(asOffline(signal));
           let rest = "";
           for (let piece = await read(); !piece.done; piece = await read()) {
             const lines = piece.value.split("\n");
@@ -96,7 +96,7 @@ window.__ModuleLoader__.load({
             }
           }
         } catch (error) {
-          throw await refusal(error, body);
+          throw await withState(error, body);
         }
       };
 
@@ -105,6 +105,7 @@ window.__ModuleLoader__.load({
       /** @type {Polled} */
       const UNKNOWN = { state: null, error: null };
 
+      /** Polls one session for all its views. */
       class Watch {
         /** @type {Set<() => void>} */
         views = new Set();
@@ -184,7 +185,7 @@ window.__ModuleLoader__.load({
         return stop;
       }
 
-      /** @type {KitApi["useRetry"]} */
+      /** Calls `retry` shortly after an outage. @param {Failure | null} error @param {() => void} retry */
       function useRetry(error, retry) {
         React.useEffect(() => {
           if (!isOutage(error)) return;
@@ -234,27 +235,48 @@ window.__ModuleLoader__.load({
         return { data: earlier ?? null, error: null, reload };
       };
 
-      /** @type {KitApi["useDryRun"]} */
-      const useDryRun = (route, body, { delay = 0, paused = false } = {}) => {
-        const { state, error: down } = useSession(body.sessionId);
-        const [answer, setAnswer] = React.useState({ data: /** @type {any} */ (null), error: null });
+      /** @type {KitApi["useAnswer"]} */
+      const useAnswer = (ask, question, { causes = [], delay = 0, paused = false } = {}) => {
+        const key = JSON.stringify(question);
+        const [answer, setAnswer] = React.useState({ key: "", data: /** @type {any} */ (null), error: null });
         const [reloads, reload] = React.useReducer((count) => count + 1, 0);
         React.useEffect(() => {
           if (paused) return;
           const asking = new AbortController();
           const timer = setTimeout(() => {
-            post(route, { ...body, dry: true }, asking.signal).then(
-              (data) => asking.signal.aborted || setAnswer({ data, error: null }),
-              (error) => asking.signal.aborted || setAnswer({ data: null, error }),
+            ask(asking.signal).then(
+              (data) => asking.signal.aborted || setAnswer({ key, data, error: null }),
+              (error) => asking.signal.aborted || setAnswer({ key, data: null, error }),
             );
           }, delay);
           return () => {
             clearTimeout(timer);
             asking.abort();
           };
-        }, [route, JSON.stringify(body), state?.revision, state?.busy, !down, paused, reloads]);
+        }, [key, paused, reloads, ...causes]);
         useRetry(answer.error, reload);
-        return { ...answer, reload };
+        return { data: answer.data, error: answer.error, current: answer.key === key, reload };
+      };
+
+      /** @type {KitApi["useGet"]} */
+      const useGet = (route, params, ...causes) =>
+        useAnswer((signal) => get(route, params, signal), [route, params], { causes });
+
+      /** @type {KitApi["usePost"]} */
+      const usePost = (route, body, options) =>
+        useAnswer((signal) => post(route, body, signal), [route, body], options);
+
+      /** @type {KitApi["useDryRun"]} */
+      const useDryRun = (route, body, options) => {
+        const { state, error: down } = useSession(body.sessionId);
+        return usePost(route, { ...body, dry: true }, { ...options, causes: [state?.revision, state?.busy, !down] });
+      };
+
+      /** @type {KitApi["useLast"]} */
+      const useLast = ({ data }) => {
+        const last = React.useRef(data);
+        last.current = data ?? last.current;
+        return last.current;
       };
 
       /** @type {KitApi["useAction"]} */
@@ -283,7 +305,10 @@ window.__ModuleLoader__.load({
         stream,
         poll,
         follow,
-        useRetry,
+        useAnswer,
+        useGet,
+        usePost,
+        useLast,
         useSession,
         useRoute,
         useDryRun,

@@ -1,4 +1,4 @@
-/** Controls that look and behave like the host's own, which plugins may not import. */
+/** What views are built from. The controls look and behave like the host's own, which plugins may not import. */
 window.__ModuleLoader__.load({
   id: "dsh-shears",
   chunk: "client.kit.controls.js",
@@ -7,6 +7,40 @@ window.__ModuleLoader__.load({
     create(kit) {
       const { React, h, t } = kit;
       const CLOSE = "M4 4l8 8M12 4l-8 8";
+
+      /** @type {KitLayout} */
+      const layout = {
+        div: (className, ...children) => h("div", { className }, ...children),
+        span: (className, ...children) => h("span", { className }, ...children),
+        hstack: (...children) => layout.div("shears-row", ...children),
+        hwrap: (...children) => layout.div("shears-row shears-wrap", ...children),
+        vstack: (...children) => layout.div("shears-stack", ...children),
+        faint: (...children) => layout.div("shears-faint", ...children),
+        section: (...children) => h("section", { className: "shears-stack" }, ...children),
+        empty: (...children) => h("p", { className: "shears-empty" }, ...children),
+        well: (...children) => h("pre", { className: "shears-text shears-well", tabIndex: 0 }, ...children),
+        itemList: (items, label) => h("ul", { className: "shears-items", "aria-label": label }, items),
+        details: (summary, content) => h("details", null, h("summary", null, summary), content),
+        fragment: (...children) => h(React.Fragment, null, ...children),
+      };
+
+      /** @param {"input" | "textarea" | "select"} tag @returns {React.FC<FieldProps>} */
+      const field =
+        (tag) =>
+        ({ label, className = "", focus, inputRef, onChange, ...rest }) =>
+          h(tag, {
+            ref: inputRef,
+            className: `shears-input ${className}`,
+            placeholder: tag === "select" ? undefined : label,
+            "aria-label": label,
+            "data-focus": focus ? "" : undefined,
+            onChange: (/** @type {Typed} */ event) => onChange(event.target.value),
+            ...rest,
+          });
+      const [Input, TextArea, Select] = [field("input"), field("textarea"), field("select")];
+
+      /** @type {KitControls["options"]} */
+      const options = (values, textOf) => values.map((value) => h("option", { key: value, value }, textOf(value)));
 
       /** @type {KitControls["Icon"]} */
       const Icon = ({ path, size = 16, label }) =>
@@ -119,7 +153,7 @@ window.__ModuleLoader__.load({
         );
       };
 
-      return { CLOSE, Icon, Button, Switch, Tag, Dialog };
+      return { ...layout, CLOSE, Icon, Button, Input, TextArea, Select, options, Switch, Tag, Dialog };
     },
   }),
 });

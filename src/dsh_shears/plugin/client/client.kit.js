@@ -4,9 +4,9 @@
  * There is no build step, so a chunk is a script that registers itself:
  *
  *     window.__ModuleLoader__.load({ id: "dsh-shears", chunk: "client.NAME.js", factory: () => ({
- *       async create(kit) {                       // runs once, on the first `kit.load("NAME")`
- *         const other = await kit.load("other");  // what that chunk's `create` returned
- *         const t = kit.words("NAME");            // t("hi") is the catalogue's entry `NAME.hi`
+ *       async create(kit) {                           // runs once, on the first `kit.load("NAME")`
+ *         const { A, B } = await kit.load("a", "b");  // what those chunks' `create` returned
+ *         const t = kit.words("NAME");                // t("hi") is the catalogue's entry `NAME.hi`
  *         kit.css(".shears-name { color: var(--shears-soft) }");
  *         return { View };
  *       },
@@ -21,16 +21,7 @@ window.__ModuleLoader__.load({
   factory(require) {
     const React = require("react");
     const h = React.createElement;
-    const PARTS = [
-      "kit.words",
-      "kit.theme",
-      "kit.api",
-      "kit.format",
-      "kit.controls",
-      "kit.notices",
-      "kit.unsaved",
-      "kit.outcome",
-    ];
+    const PARTS = ["kit.words", "kit.theme", "kit.api", "kit.controls", "kit.notices", "kit.unsaved", "kit.outcome"];
 
     /** @type {typeof React.Component<Children, {error: unknown}>} */
     const Component = React.Component;
@@ -50,34 +41,56 @@ window.__ModuleLoader__.load({
       }
     }
 
+    /** @type {KitCore["store"]} */
+    function store(initial) {
+      let value = initial;
+      /** @type {Set<() => void>} */
+      const listeners = new Set();
+      const get = () => value;
+      /** @param {() => void} changed */
+      function subscribe(changed) {
+        listeners.add(changed);
+        return () => void listeners.delete(changed);
+      }
+      return {
+        get,
+        subscribe,
+        use: () => React.useSyncExternalStore(subscribe, get),
+        set(next) {
+          value = next;
+          for (const changed of listeners) changed();
+        },
+      };
+    }
+
     /** @param {HostContext} ctx */
     async function build(ctx) {
       /** @type {Map<string, Promise<any>>} */
       const loaded = new Map();
-      /** @type {{key: number, View: React.ComponentType<any>, props: object}[]} */
-      let dialogs = [];
+      const dialogs = store(/** @type {{key: string, View: React.ComponentType<any>, props: object}[]} */ ([]));
       let opened = 0;
-      /** @type {Set<() => void>} */
-      const watchers = new Set();
       /** @param {string} name */
       const fetchChunk = (name) => require.async(`./client.${name}.js`);
       /** @param {() => void} changed */
       const watchLocale = (changed) => ctx.locale.subscribe(changed);
-      /** @param {() => void} changed */
-      const watchDialogs = (changed) => {
-        watchers.add(changed);
-        return () => void watchers.delete(changed);
-      };
-      /** @param {typeof dialogs} next */
-      const setDialogs = (next) => {
-        dialogs = next;
-        for (const changed of watchers) changed();
-      };
 
       const [{ catalogues, commands }, ...parts] = await Promise.all([
         fetch("api/shears/words").then((response) => response.json()),
         ...PARTS.map(fetchChunk),
       ]);
+
+      /** @param {string} name */
+      function loadOnce(name) {
+        const known = loaded.get(name);
+        if (known) return known;
+        const made = fetchChunk(name).then(
+          (chunk) => chunk.create(kit),
+          (error) => Promise.reject(new kit.RouteError({ code: "offline", message: error.message })),
+        );
+        loaded.set(name, made);
+        made.catch(() => loaded.delete(name));
+        return made;
+      }
 
       /** @type {KitCore} */
       const core = {
@@ -86,19 +99,8 @@ window.__ModuleLoader__.load({
         Boundary,
         catalogues,
         commands,
-
-        load(name) {
-          const known = loaded.get(name);
-          if (known) return known;
-          const made = fetchChunk(name).then(
-            (chunk) => chunk.create(kit),
-            (error) => Promise.reject(new kit.RouteError({ code: "offline", message: error.message })),
-          );
-          loaded.set(name, made);
-          made.catch(() => loaded.delete(name));
-          return made;
-        },
-
+        store,
+        load: async (...names) => Object.assign({}, ...(await Promise.all(names.map(loadOnce)))),
         locale: () => ctx.locale.getSnapshot().active,
         useLocale: () => React.useSyncExternalStore(watchLocale, core.locale),
 
@@ -123,10 +125,10 @@ window.__ModuleLoader__.load({
           ctx.slots.inject(options.name, () => ctx.slots.register(options, Guarded));
         },
 
-        open(View, props) {
-          const key = opened++;
-          const onClose = () => setDialogs(dialogs.filter((dialog) => dialog.key !== key));
-          setDialogs([...dialogs, { key, View, props: { ...props, onClose } }]);
+        open(View, props, key = String(opened++)) {
+          const onClose = () => dialogs.set(dialogs.get().filter((dialog) => dialog.key !== key));
+          const isOpen = dialogs.get().some((dialog) => dialog.key === key);
+          if (!isOpen) dialogs.set([...dialogs.get(), { key, View, props: { ...props, onClose } }]);
           return onClose;
         },
       };
@@ -134,9 +136,7 @@ window.__ModuleLoader__.load({
 
       for (const part of parts) Object.assign(kit, part.create(kit));
       kit.slot({ name: "shell.overlay", id: "shears.dialogs" }, () =>
-        React.useSyncExternalStore(watchDialogs, () => dialogs).map(({ key, View, props }) =>
-          h(Boundary, { key }, h(View, props)),
-        ),
+        dialogs.use().map(({ key, View, props }) => h(Boundary, { key }, h(View, props))),
       );
       return kit;
     }

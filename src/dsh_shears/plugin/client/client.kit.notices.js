@@ -5,11 +5,11 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit @returns {KitNotices} */
     create(kit) {
-      const { React, h } = kit;
+      const { React, h, Button, div, empty, faint } = kit;
       /** How long a failure stays when the poll never saw its cause, as after a very short network cut. */
       const READING_MS = 6000;
-      /** Refusals that hold only for the context as it was. */
-      const OF_THE_CONTEXT = ["covered", "disabled", "nothing-to-do", "over-window", "pins-too-large"];
+      /** Refusals that may no longer be true once the context has changed. */
+      const CONTEXT_REFUSALS = ["covered", "disabled", "nothing-to-do", "over-window", "pins-too-large"];
 
       /** @param {State | null} state */
       const contextOf = (state) =>
@@ -24,16 +24,16 @@ window.__ModuleLoader__.load({
         return h(
           "div",
           { ref, className: "shears-notice", "data-shears-tone": tone, role: tone === "bad" ? "alert" : "status" },
-          h("div", { className: "shears-grow" }, children),
+          div("shears-grow", children),
           actions,
         );
       };
 
-      /** @type {WeakSet<Failure>} */
+      /** @type {WeakSet<Failure>} errors whose cause has gone */
       const ended = new WeakSet();
 
-      /** @type {KitNotices["useStanding"]} */
-      function useStanding(error) {
+      /** @type {KitNotices["useCurrentError"]} */
+      function useCurrentError(error) {
         const [, redraw] = React.useReducer((count) => count + 1, 0);
         React.useEffect(() => {
           if (!error?.refused || ended.has(error)) return;
@@ -46,7 +46,7 @@ window.__ModuleLoader__.load({
           let lasts = null;
           if (kit.isOutage(error)) lasts = (now) => Boolean(now.error);
           else if (error.code === "busy") lasts = (now) => Boolean(now.state?.busy);
-          else if (OF_THE_CONTEXT.includes(error.code ?? ""))
+          else if (CONTEXT_REFUSALS.includes(error.code ?? ""))
             lasts = (now) => contextOf(now.state) === contextOf(then.state);
           if (!lasts) return;
           if (!lasts(then)) {
@@ -58,17 +58,24 @@ window.__ModuleLoader__.load({
         return error && !ended.has(error) ? error : null;
       }
 
+      /** @param {React.ComponentProps<KitNotices["Problem"]>} props */
+      function Problem({ error: given, actions }) {
+        const error = useCurrentError(given);
+        if (!error) return null;
+        const text = kit.explain(error);
+        const cause = !error.key && text !== error.message && faint(error.message);
+        return h(Notice, { tone: "bad", actions, reveal: error.refused && error }, text, cause);
+      }
+
       return {
         Notice,
-        useStanding,
+        Problem,
+        useCurrentError,
 
-        Problem({ error: given, actions }) {
-          const error = useStanding(given);
-          if (!error) return null;
-          const text = kit.explain(error);
-          const cause = !error.key && text !== error.message && h("div", { className: "shears-faint" }, error.message);
-          return h(Notice, { tone: "bad", actions, reveal: error.refused && error }, text, cause);
-        },
+        Pending: ({ of: { error, reload } }) =>
+          error
+            ? h(Problem, { error, actions: h(Button, { onClick: reload }, kit.t("retry")) })
+            : empty(kit.t("loading")),
 
         useReport(sessionId) {
           const { state } = kit.useSession(sessionId);

@@ -5,7 +5,7 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit @returns {KitOutcome} */
     create(kit) {
-      const { React, h, Button, Dialog, Notice, Problem } = kit;
+      const { React, h, Button, Dialog, Notice, Problem, div, faint } = kit;
       const t = kit.words("kit.outcome");
       // A long text scrolls by itself, so that the figures or the refusal beneath it stay in sight.
       kit.css(".shears-subject { flex: none; max-height: 30dvh; overflow: auto }");
@@ -30,26 +30,20 @@ window.__ModuleLoader__.load({
           const caution = cautions[code];
           const text = caution ? kit.say(caution) : message;
           const failed = code === "not-saved" || code === "partly-applied";
-          const count = failed && h("div", { className: "shears-faint" }, t("landed", { landed, ranges }));
+          const count = failed && faint(t("landed", { landed, ranges }));
           return h(Notice, { key: code, tone: failed ? "bad" : "warn" }, text, count);
         });
 
       /** @type {KitOutcome["OutcomeLine"]} */
       const OutcomeLine = ({ outcome }) =>
-        h(
-          "div",
-          { className: "shears-stack shears-outcome" },
+        div(
+          "shears-stack shears-outcome",
           h(
             "div",
             null,
-            h("div", { className: "shears-figures" }, change(outcome)),
+            div("shears-figures", change(outcome)),
             h("div", null, saving(outcome)),
-            h(
-              "div",
-              { className: "shears-faint" },
-              h("div", null, kit.say(outcome.cache.effect)),
-              outcome.cache.basis && kit.say(outcome.cache.basis),
-            ),
+            faint(h("div", null, kit.say(outcome.cache.effect)), outcome.cache.basis && kit.say(outcome.cache.basis)),
           ),
           h(Warnings, { outcome }),
         );
@@ -91,7 +85,7 @@ window.__ModuleLoader__.load({
             ["undo", "redo", "replace"].includes(outcome.kind) &&
             h("p", { className: "shears-text" }, t(outcome.kind, { subject: outcome.subject })),
           outcome && h(OutcomeLine, { outcome }),
-          !outcome && !dry.error && h("div", { className: "shears-faint" }, t("loading")),
+          !outcome && !dry.error && faint(t("loading")),
           h(Problem, { error: dry.error ?? applying.error }),
         );
       }

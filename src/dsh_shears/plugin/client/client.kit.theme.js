@@ -29,6 +29,11 @@ body {
 .shears-error { color: var(--shears-bad) }
 .shears-text { margin: 0; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere }
 .shears-icon { flex: none; fill: none; stroke: currentColor; stroke-width: 1.2; stroke-linecap: round; stroke-linejoin: round }
+.shears-items { margin: 0; padding: 0; list-style: none }
+.shears-items > li { padding: 10px 0; border-bottom: .5px solid var(--shears-line) }
+.shears-items > li:last-child { border-bottom: 0 }
+.shears-well { max-height: 280px; padding: 10px 12px; overflow: auto; border-radius: var(--dsw-radius-sm); background: var(--shears-well) }
+.shears-empty { margin: 0; padding: 32px 16px; text-align: center; color: var(--shears-faint) }
 
 .shears-button { display: inline-flex; flex: none; align-items: center; justify-content: center; gap: 4px;
   box-sizing: border-box; height: 28px; padding: 0 10px; border: .5px solid transparent; white-space: nowrap;
@@ -83,6 +88,7 @@ textarea.shears-input { width: 100%; height: auto; padding: 8px 10px; line-heigh
 .shears-dialog-head { display: flex; align-items: center; gap: 12px; padding: 20px 16px 12px 24px }
 .shears-dialog-head h2 { margin: 0; font-size: 16px; line-height: 24px; font-weight: 500 }
 .shears-dialog-body { display: flex; flex: 1 1 auto; flex-direction: column; gap: 12px; min-height: 0; padding: 4px 24px 20px; overflow: auto }
+.shears-dialog-body > input { flex: none }
 .shears-dialog-foot { display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: 8px; padding: 8px 24px 24px }
 @media (max-width: 480px) {
   .shears-dialog-head, .shears-dialog-body, .shears-dialog-foot { padding-inline: 16px }

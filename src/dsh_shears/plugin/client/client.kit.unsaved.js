@@ -10,7 +10,7 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit @returns {KitUnsaved} */
     create(kit) {
-      const { React, h, t } = kit;
+      const { h, Button, Notice, t, div, fragment, hstack } = kit;
       const PREFIX = "dsh-shears.";
       const ASIDE = "#aside-";
       /** Sorts by time. */
@@ -26,11 +26,10 @@ window.__ModuleLoader__.load({
         }
       }
 
+      /** The copies of one name. */
       class Work {
         /** @type {Map<string, unknown>} by storage key */
         copies = new Map();
-        /** @type {Set<() => void>} */
-        views = new Set();
         written = false;
         stored = true;
 
@@ -39,7 +38,7 @@ window.__ModuleLoader__.load({
           this.name = name;
           this.own = `${name}#${PAGE}`;
           this.beforeReload = sessionStorage.getItem(name) ?? "";
-          this.snapshot = this.describe();
+          this.store = kit.store(this.describe());
         }
 
         /** The key of the copy that this page shows. */
@@ -61,8 +60,7 @@ window.__ModuleLoader__.load({
         }
 
         changed() {
-          this.snapshot = this.describe();
-          for (const changed of this.views) changed();
+          this.store.set(this.describe());
         }
 
         /** @param {string} key @param {unknown} value */
@@ -114,13 +112,6 @@ window.__ModuleLoader__.load({
           else this.copies.delete(key);
           this.changed();
         }
-
-        get = () => this.snapshot;
-
-        subscribe = (/** @type {() => void} */ changed) => {
-          this.views.add(changed);
-          return () => void this.views.delete(changed);
-        };
       }
 
       /** @type {Map<string, Work>} */
@@ -140,7 +131,7 @@ window.__ModuleLoader__.load({
       window.addEventListener("storage", notice);
 
       /** @param {string} name */
-      const unsaved = (name) => workOf(PREFIX + name.replaceAll("#", "%23"));
+      const unsaved = (name) => workOf(PREFIX + name.replaceAll("#", "%23")).store;
 
       return {
         unsaved,
@@ -157,10 +148,7 @@ window.__ModuleLoader__.load({
           }
         },
 
-        useUnsaved(name) {
-          const { subscribe, get } = unsaved(name);
-          return React.useSyncExternalStore(subscribe, get);
-        },
+        useUnsaved: (name) => unsaved(name).use(),
 
         OtherCopies({ of, textOf, onTake }) {
           const notices = of.others.map(({ key, value, aside, discard }) => {
@@ -173,17 +161,15 @@ window.__ModuleLoader__.load({
               discard();
             }
             // The second half of a double click would land on the next copy.
-            const actions = h(
-              "div",
-              { className: "shears-row" },
-              h(kit.Button, { onClick: take }, t("unsaved.putBack")),
-              h(kit.Button, { look: "quiet", onClick: (event) => event.detail < 2 && discard() }, t("unsaved.discard")),
+            const actions = hstack(
+              h(Button, { onClick: take }, t("unsaved.putBack")),
+              h(Button, { look: "quiet", onClick: (event) => event.detail < 2 && discard() }, t("unsaved.discard")),
             );
-            const text = h("div", { className: "shears-faint shears-clip" }, textOf(value).slice(0, 300));
-            return h(kit.Notice, { key, actions }, t(aside ? "unsaved.aside" : "unsaved.elsewhere"), text);
+            const text = div("shears-faint shears-clip", textOf(value).slice(0, 300));
+            return h(Notice, { key, actions }, t(aside ? "unsaved.aside" : "unsaved.elsewhere"), text);
           });
-          const full = !of.stored && of.value !== null && h(kit.Notice, { tone: "warn" }, t("unsaved.noRoom"));
-          return h(React.Fragment, null, full, notices);
+          const full = !of.stored && of.value !== null && h(Notice, { tone: "warn" }, t("unsaved.noRoom"));
+          return fragment(full, notices);
         },
       };
     },

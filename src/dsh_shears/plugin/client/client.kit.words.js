@@ -1,4 +1,4 @@
-/** Renders entries of the catalogue in the page's language, by the same rules as `locale/words.py`. */
+/** Text in the page's language: entries of the catalogue, by the same rules as `locale/words.py`, and figures. */
 window.__ModuleLoader__.load({
   id: "dsh-shears",
   chunk: "client.kit.words.js",
@@ -31,12 +31,56 @@ window.__ModuleLoader__.load({
         });
       }
 
+      /** @type {KitWords["words"]} */
+      const words =
+        (...prefixes) =>
+        (name, params) => {
+          const keys = [...prefixes, "kit"].map((prefix) => `${prefix}.${name}`);
+          return say({ key: keys.find(has) ?? keys[0], params });
+        };
+      const t = words("kit");
+
+      /** @type {KitWords["short"]} */
+      const short = (count) => {
+        if (count < 1000) return String(count);
+        if (count < 99_950) return `${+(count / 1000).toFixed(1)}k`;
+        return count < 999_500 ? `${Math.round(count / 1000)}k` : `${+(count / 1e6).toFixed(2)}M`;
+      };
+
+      /** @type {KitWords["currency"]} */
+      const currency = () => (language() === "zh" ? "cny" : "usd");
+
       return {
         say,
-        words: (prefix) => (key, params) => say({ key: `${has(`${prefix}.${key}`) ? prefix : "kit"}.${key}`, params }),
-        explain({ code, key = `kit.failure.${code}`, message, details }) {
-          return has(key) ? say({ key, params: details }) : message;
+        words,
+        language,
+        explain: ({ code, key = `kit.failure.${code}`, message, details }) =>
+          has(key) ? say({ key, params: details }) : message,
+        joined: (...facts) => facts.filter(Boolean).join(" · "),
+        capital: (text) => text.replace(/^./, (first) => first.toUpperCase()),
+        t,
+        currency,
+        short,
+        number: (count) => count.toLocaleString("en"),
+        tokens: (count) => t("tokens", { n: short(count) }),
+        percent(part, whole) {
+          const share = whole ? (100 * part) / whole : 0;
+          if (share > 0 && share < 0.1) return "<0.1%";
+          return `${+share.toFixed(share < 10 ? 1 : 0)}%`;
         },
+        /** As `Money.text` spells it. */
+        money({ cny, usd }) {
+          const [sign, amount] = currency() === "cny" ? ["¥", cny] : ["$", usd];
+          const size = Math.abs(amount);
+          const decimals = size ? Math.min(6, Math.max(2, 1 - Math.floor(Math.log10(size)))) : 2;
+          const figure = size.toLocaleString("en", {
+            minimumFractionDigits: decimals,
+            maximumFractionDigits: decimals,
+          });
+          return `${amount < 0 ? "-" : ""}${sign}${figure}`;
+        },
+        turns: (first, last = first) => (first === last ? t("turn", { n: first }) : t("turns", { first, last })),
+        time: (ms) => new Date(ms).toLocaleString(kit.locale(), { dateStyle: "medium", timeStyle: "short" }),
       };
     },
   }),

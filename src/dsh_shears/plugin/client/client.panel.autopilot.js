@@ -5,8 +5,8 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { h, Button, Problem, Switch } = kit;
-      const [{ useLast }, { Pending }] = await Promise.all([kit.load("panel.words"), kit.load("panel.messages")]);
+      const { h, Button, Input, Pending, Problem, Switch, div, hstack, span } = kit;
+      const { titled } = await kit.load("panel.shared");
       const t = kit.words("panel.autopilot");
       kit.css(".shears-amounts input { width: 72px }");
 
@@ -16,7 +16,7 @@ window.__ModuleLoader__.load({
         /** @type {Unsaved<{threshold?: string, target?: string}>} */
         const { value: typed, set: setTyped } = kit.useUnsaved(`autopilot.${sessionId}`);
         const action = kit.useAction();
-        const now = useLast(loaded);
+        const now = kit.useLast(loaded);
         if (!now) return h(Pending, { of: loaded });
         const amounts = { threshold: now.threshold, target: now.target, ...typed };
         /** @param {object} body */
@@ -32,11 +32,7 @@ window.__ModuleLoader__.load({
             "label",
             { className: "shears-row" },
             t(name),
-            h("input", {
-              className: "shears-input",
-              value: amounts[name],
-              onChange: (/** @type {Typed} */ event) => setTyped({ ...typed, [name]: event.target.value }),
-            }),
+            h(Input, { value: amounts[name], onChange: (text) => setTyped({ ...typed, [name]: text }) }),
           );
         /** @param {React.FormEvent} event */
         function onSubmit(event) {
@@ -48,15 +44,8 @@ window.__ModuleLoader__.load({
         return h(
           "section",
           { className: "shears-box shears-stack" },
-          h(
-            "div",
-            { className: "shears-row" },
-            h(
-              "div",
-              { className: "shears-grow" },
-              h("h3", { className: "shears-heading" }, t("title")),
-              h("div", { className: "shears-faint" }, t("about")),
-            ),
+          hstack(
+            div("shears-grow", titled(t("title"), t("about"))),
             h(Switch, { checked: now.enabled, label: t("title"), onChange }),
           ),
           (now.enabled || action.error || typed) &&
@@ -66,13 +55,11 @@ window.__ModuleLoader__.load({
               field("threshold"),
               field("target"),
               h(Button, { type: "submit", disabled: !typed }, t("save")),
-              h("span", { className: "shears-faint" }, t("amounts")),
+              span("shears-faint", t("amounts")),
             ),
           (now.own || now.enabled) &&
-            h(
-              "div",
-              { className: "shears-row" },
-              h("span", { className: "shears-faint" }, t(now.own ? "own" : "profile")),
+            hstack(
+              span("shears-faint", t(now.own ? "own" : "profile")),
               now.own && h(Button, { look: "quiet", onClick: () => set({ enabled: null }) }, t("follow")),
             ),
           h(Problem, { error: action.error }),

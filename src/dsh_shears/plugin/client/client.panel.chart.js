@@ -8,7 +8,7 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     create(kit) {
-      const { React, h } = kit;
+      const { React, h, div, fragment } = kit;
       const HEIGHT = 150;
       const LANE = 16;
       const ZOOMED_BAR = 8;
@@ -34,6 +34,9 @@ window.__ModuleLoader__.load({
   .shears-readout > :last-child { -webkit-line-clamp: 3 }
 }
 `);
+
+      /** @param {Bar} bar */
+      const heightOf = ({ sizes }) => sizes.reduce((sum, size) => sum + size, 0);
 
       /** @type {React.FC<Pick<ChartProps, "bars" | "series" | "lanes"> & {peak: number, slots: number}>} */
       const Drawing = React.memo(({ bars, series, lanes, peak, slots }) => {
@@ -74,18 +77,7 @@ window.__ModuleLoader__.load({
         const clamp = (index) => Math.max(0, Math.min(last, Math.floor(index)));
         const at = clamp(picked ?? last);
         const plot = React.useRef(/** @type {HTMLElement | null} */ (null));
-        const peak = React.useMemo(
-          () =>
-            bars.reduce(
-              (most, { sizes }) =>
-                Math.max(
-                  most,
-                  sizes.reduce((sum, size) => sum + size, 0),
-                ),
-              0,
-            ) || 1,
-          [bars],
-        );
+        const peak = React.useMemo(() => bars.reduce((most, bar) => Math.max(most, heightOf(bar)), 0) || 1, [bars]);
 
         /** @param {number} index */
         function centre(index) {
@@ -116,12 +108,9 @@ window.__ModuleLoader__.load({
         }
 
         const lines = describe(at).filter(Boolean);
-        return h(
-          React.Fragment,
-          null,
-          h(
-            "div",
-            { className: "shears-chart" },
+        return fragment(
+          div(
+            "shears-chart",
             h(
               "div",
               { className: "shears-scale", "aria-hidden": true },

@@ -5,21 +5,16 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Switch } = kit;
-      const [{ useLast }, { Pending, Messages }, { Fold, LongList, OfferButton, joined }, { Replace }] =
-        await Promise.all([
-          kit.load("panel.words"),
-          kit.load("panel.messages"),
-          kit.load("panel.lists"),
-          kit.load("panel.replace"),
-        ]);
+      const { h, Button, Pending, Switch, div, faint, fragment, joined, vstack } = kit;
+      const parts = await kit.load("panel.lists", "panel.messages", "panel.replace");
+      const { Fold, LongList, OfferButton, Messages, Replace } = parts;
       const t = kit.words("panel.contents");
       const KINDS = /** @type {const} */ (["files", "tools", "instructions", "skills", "images"]);
 
       /** Unlike a request's breakdown, this list has the hidden tools too. @param {{panel: Panel}} props */
       function ToolSwitches({ panel }) {
         const loaded = kit.useRoute(panel.sessionId, "tools");
-        const rows = useLast(loaded);
+        const rows = kit.useLast(loaded);
         if (!rows) return h(Pending, { of: loaded });
         /** @param {string} name @param {boolean} offered */
         const set = (name, offered) =>
@@ -28,28 +23,21 @@ window.__ModuleLoader__.load({
         function describe({ name, tokens, calls, hidden, switchable, server, pattern }) {
           const use = kit.say({ key: calls ? "thing.calls" : "thing.never-called", params: { n: calls } });
           const whole = t(hidden ? "showServer" : "hideServer", { server });
-          const action = h(
-            React.Fragment,
-            null,
+          const action = fragment(
             pattern && h(Button, { look: "quiet", title: pattern, onClick: () => set(pattern, hidden) }, whole),
             switchable && h(Switch, { checked: !hidden, label: name, onChange: (offered) => set(name, offered) }),
           );
           const about = joined(use, !switchable && kit.say({ key: "thing.recall-tool" }));
           return { name, notes: [about], action, figures: [kit.short(tokens)] };
         }
-        return h(
-          React.Fragment,
-          null,
-          h("div", { className: "shears-faint" }, t("toolsAbout")),
-          h(LongList, { rows, describe }),
-        );
+        return fragment(faint(t("toolsAbout")), h(LongList, { rows, describe }));
       }
 
       /** @type {Chunks["panel.contents"]["Breakdown"]} */
       const Breakdown = ({ panel, at, children }) => {
         const next = at === undefined;
         const loaded = kit.useRoute(panel.sessionId, "breakdown", next ? {} : { at });
-        const breakdown = useLast(loaded);
+        const breakdown = kit.useLast(loaded);
         if (!breakdown) return h(Pending, { of: loaded });
 
         /** @param {Thing} thing @returns {Listed} */
@@ -73,19 +61,14 @@ window.__ModuleLoader__.load({
             next && kind === "tools" ? h(ToolSwitches, { panel }) : h(LongList, { rows, describe }),
           );
         });
-        return h(
-          "div",
-          { className: "shears-stack" },
-          h("div", { className: "shears-faint" }, t(next ? "about" : "aboutPast")),
-          h("div", { className: "shears-folds" }, folds, children),
-        );
+        return vstack(faint(t(next ? "about" : "aboutPast")), div("shears-folds", folds, children));
       };
 
       /** @param {{panel: Panel}} props */
       function Contents({ panel }) {
         const messages = h(Messages, { panel, route: "request" });
         const fold = h(Fold, { name: t("messages"), about: t("messagesAbout"), figures: [] }, messages);
-        return h(React.Fragment, null, h(Replace, { panel }), h(Breakdown, { panel }, fold));
+        return fragment(h(Replace, { panel }), h(Breakdown, { panel }, fold));
       }
 
       return { Breakdown, Contents };

@@ -5,18 +5,15 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Notice } = kit;
-      const [words, { Pending }, lists, { Bars }, { Spending, Gaps, showUsage }, { showRequest }, { Savings }] =
-        await Promise.all([
-          kit.load("panel.words"),
-          kit.load("panel.messages"),
-          kit.load("panel.lists"),
-          kit.load("panel.timeline-bars"),
-          kit.load("panel.timeline-usage"),
-          kit.load("panel.timeline-request"),
-          kit.load("panel.savings"),
-        ]);
-      const { Fold, LongList, OfferButton, capital, joined } = lists;
+      const { h, Button, Notice, Pending, capital, div, empty, faint, fragment, hwrap, joined } = kit;
+      const parts = await kit.load(
+        "panel.shared",
+        "panel.lists",
+        "panel.timeline-bars",
+        "panel.timeline-usage",
+        "panel.timeline-request",
+      );
+      const { place, titled, Fold, LongList, OfferButton, Bars, Gaps, Spending, showUsage, showRequest } = parts;
       const t = kit.words("panel.timeline");
       kit.css(`
 .shears-headline { align-items: flex-start; gap: 8px 28px }
@@ -41,26 +38,19 @@ window.__ModuleLoader__.load({
         return h(
           "section",
           { className: "shears-stack", "aria-label": t("totals") },
-          h(
-            "div",
-            { className: "shears-row shears-wrap shears-headline" },
+          div(
+            "shears-row shears-wrap shears-headline",
             Object.entries(figures).map(
               ([key, figure]) =>
                 figure &&
-                h(
-                  "div",
-                  { key },
-                  h("div", { className: "shears-faint" }, kit.say({ key: `cli.column.${key}` })),
-                  h("div", { className: "shears-figures" }, figure),
-                ),
+                h("div", { key }, faint(kit.say({ key: `cli.column.${key}` })), div("shears-figures", figure)),
             ),
             h(Button, { onClick: showUsage }, t("allSessions")),
           ),
           (parts.length > 1 || !answers.calls) && h(Spending, { title: "", rows: parts }),
           children.length > 0 &&
-            h(
-              "div",
-              { className: "shears-folds" },
+            div(
+              "shears-folds",
               h(
                 Fold,
                 { name: t("eachSubagent"), about: kit.number(children.length), figures: [] },
@@ -82,7 +72,7 @@ window.__ModuleLoader__.load({
           const offers = new Map(rows.map(({ cold }) => [JSON.stringify(cold.offer), cold.offer]));
           /** @param {(typeof rows)[number]} row */
           const describe = ({ seq, turn, step, time, cold }) => ({
-            name: joined(words.place(turn, step), kit.time(time)),
+            name: joined(place(turn, step), kit.time(time)),
             notes: cold.reasons.map((reason) => capital(kit.say(reason))),
             action: h(Button, { look: "quiet", onClick: () => onOpen(seq) }, t("view")),
             figures: [kit.short(cold.tokens), cold.money && kit.money(cold.money)],
@@ -92,9 +82,7 @@ window.__ModuleLoader__.load({
           return h(
             Fold,
             { key: cause, name, about: t("times", { n }), figures, opened: index === 0 },
-            h(
-              "div",
-              { className: "shears-row shears-wrap" },
+            hwrap(
               [...offers].map(([key, offer]) => offer && h(OfferButton, { key, panel, offer })),
               rows.some(({ cold }) => cold.edit) && h(Button, { onClick: () => panel.show("history") }, t("toHistory")),
             ),
@@ -104,29 +92,42 @@ window.__ModuleLoader__.load({
         return h(
           "section",
           { "aria-label": t("breaks") },
-          h("h3", { className: "shears-heading" }, t("breaks")),
-          h("div", { className: "shears-faint" }, t(breaks.length ? "breaksAbout" : "noBreaks")),
-          h("div", { className: "shears-folds" }, folds),
+          titled(t("breaks"), t(breaks.length ? "breaksAbout" : "noBreaks")),
+          div("shears-folds", folds),
         );
+      }
+
+      /** In the order that the engine ranks them. @param {{panel: Panel}} props */
+      function Suggestions({ panel }) {
+        const loaded = kit.useRoute(panel.sessionId, "suggestions");
+        if (!loaded.data) return h(Pending, { of: loaded });
+        if (!loaded.data.length) return faint(t("nothingToSave"));
+        /** @param {Suggestion} suggestion @returns {Listed} */
+        function describe({ kind, turns, subject, outcome, route, body }) {
+          const where = turns.length > 1 ? t("count", { n: turns.length }) : turns.length > 0 && kit.turns(turns[0]);
+          const text = joined(where, subject);
+          const action = h(Button, { onClick: () => panel.edit({ route, body, title: t(kind), text }) }, t("preview"));
+          const figures = [`−${kit.short(outcome.tokens_before - outcome.tokens_after)}`];
+          return { name: t(kind), notes: [text, kit.say(outcome.cache.effect)], action, figures };
+        }
+        const basis = loaded.data.at(-1)?.outcome.cache.basis;
+        return fragment(h(LongList, { rows: loaded.data, describe }), basis && faint(kit.say(basis)));
       }
 
       /** @type {Chunks["panel.cost"]["Cost"]} */
       const Cost = ({ panel, onPick }) => {
-        const { sessionId } = panel;
-        const loaded = kit.useRoute(sessionId, "timeline", {}, { keep: true });
-        const timeline = words.useLast(loaded);
+        const loaded = kit.useRoute(panel.sessionId, "timeline", {}, { keep: true });
+        const timeline = kit.useLast(loaded);
         if (!timeline) return h(Pending, { of: loaded });
         const { requests, later } = timeline;
-        if (!requests.length) return h("p", { className: "shears-empty" }, t("none"));
+        if (!requests.length) return empty(t("none"));
         /** @param {number} seq */
         const onOpen = (seq) => showRequest({ panel, requests, seq, onPick });
-        return h(
-          React.Fragment,
-          null,
+        return fragment(
           h(Headline, { timeline }),
           h(Bars, { timeline, onOpen }),
           later.length > 0 && h(Notice, null, t("later", { marks: later.map(({ label }) => label) })),
-          h(Savings, { panel }),
+          h("section", { "aria-label": t("suggestions") }, titled(t("suggestions")), h(Suggestions, { panel })),
           h(Breaks, { panel, timeline, onOpen }),
         );
       };

@@ -5,8 +5,8 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit @returns {Promise<Chunks["panel.handoff"]>} */
     async create(kit) {
-      const { React, h, Button, Dialog, Problem } = kit;
-      const { ModelPicker } = await kit.load("panel.models");
+      const { React, h, Button, Dialog, Input, Problem, TextArea, faint, fragment, hwrap } = kit;
+      const { ModelPicker } = await kit.load("panel.shared");
       const t = kit.words("handoff");
 
       /** @param {{sessionId: string, onStarted(): void, onClose(): void}} props */
@@ -22,7 +22,7 @@ window.__ModuleLoader__.load({
         const text = own.value ?? digest.data?.text ?? "";
         const busy = writing.running || starting.running;
 
-        /** @param {string | null} next */
+        /** Shows another text, and sets aside the one that was typed or paid for. @param {string | null} next */
         function displace(next) {
           const now = kit.unsaved(`handoff.${sessionId}`).get();
           if (now.value) now.setAside(now.value);
@@ -30,9 +30,8 @@ window.__ModuleLoader__.load({
         }
         const summarize = () =>
           writing.run(async () => {
-            displace(
-              (await kit.post("handoff/draft", { sessionId, source: "summary", model, goal: goal.value ?? "" })).text,
-            );
+            const body = { sessionId, source: /** @type {const} */ ("summary"), model, goal: goal.value ?? "" };
+            displace((await kit.post("handoff/draft", body)).text);
           });
         const start = () =>
           starting.run(async () => {
@@ -44,9 +43,7 @@ window.__ModuleLoader__.load({
             kit.showSession(session);
           });
 
-        const footer = h(
-          React.Fragment,
-          null,
+        const footer = fragment(
           h(Button, { onClick: onClose }, t("close")),
           h(Button, { look: "primary", disabled: busy || !text, onClick: start }, t("start")),
         );
@@ -54,18 +51,10 @@ window.__ModuleLoader__.load({
         return h(
           Dialog,
           { title: t("dialog"), width: 760, footer, onClose },
-          h("div", { className: "shears-faint" }, t("about", { n: digest.data?.pins ?? 0 })),
-          h("textarea", {
-            className: "shears-input",
-            rows: 14,
-            "aria-label": t("text"),
-            value: text,
-            onChange: (/** @type {Typed} */ event) => own.set(event.target.value),
-          }),
+          faint(t("about", { n: digest.data?.pins ?? 0 })),
+          h(TextArea, { rows: 14, label: t("text"), value: text, onChange: own.set }),
           h(kit.OtherCopies, { of: own, textOf: String }),
-          h(
-            "div",
-            { className: "shears-row shears-wrap" },
+          hwrap(
             h(ModelPicker, { sessionId, value: model, onChange: setModel }),
             h(
               Button,
@@ -75,14 +64,11 @@ window.__ModuleLoader__.load({
             own.value !== null && h(Button, { look: "quiet", onClick: () => displace(null) }, t("digest")),
           ),
           h(Problem, { error: writing.error ?? digest.error ?? quote.error }),
-          h("input", {
-            className: "shears-input",
-            style: { flex: "none" },
-            "data-focus": true,
-            "aria-label": t("goal"),
-            placeholder: t("goal"),
+          h(Input, {
+            focus: true,
+            label: t("goal"),
             value: goal.value ?? "",
-            onChange: (/** @type {Typed} */ event) => goal.set(event.target.value || null),
+            onChange: (text) => goal.set(text || null),
           }),
           h(Problem, { error: starting.error }),
         );

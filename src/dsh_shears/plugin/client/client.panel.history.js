@@ -5,15 +5,13 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Icon, Tag } = kit;
-      const [words, { Pending, usePages, read }, { Transfer }] = await Promise.all([
-        kit.load("panel.words"),
-        kit.load("panel.messages"),
-        kit.load("transfer"),
-      ]);
-      const t = kit.words("panel.history");
+      const { React, h, Button, Icon, Notice, Pending, Tag } = kit;
+      const { capital, div, empty, fragment, hstack, hwrap, itemList, joined, span, well } = kit;
+      const parts = await kit.load("panel.shared", "panel.messages", "transfer");
+      const { ICONS, usageText, read, usePages, Transfer } = parts;
+      const t = kit.words("panel.history", "panel");
       /** @param {HistoryEntry} entry */
-      const kindOf = ({ kind }) => kit.say({ key: `kind.${kind}` }).replace(/^./, (first) => first.toUpperCase());
+      const kindOf = ({ kind }) => capital(kit.say({ key: `kind.${kind}` }));
       kit.css(`
 .shears-entry { flex: 1; gap: 8px; align-items: flex-start; padding: 0; font: inherit; color: inherit; text-align: left; background: none; border: 0; cursor: pointer }
 .shears-entry > svg { margin-top: 2px; color: var(--shears-faint) }
@@ -29,24 +27,22 @@ window.__ModuleLoader__.load({
       /** @param {{panel: Panel, entry: HistoryEntry}} props */
       function Detail({ panel, entry }) {
         const { id, route, usage, originals, superseded_by: successor } = entry;
-        /** @type {Loaded<HistoryDetail>} */
         const detail = kit.useRoute(panel.sessionId, "history/entry", { id });
         const facts = [
           id,
           route,
-          usage ? words.usage(usage) : route && t("noUsage"),
+          usage ? usageText(usage) : route && t("noUsage"),
           successor && t("supersededBy", { id: successor }),
           entry.inherited && t("inherited"),
           entry.settled && t("settled"),
         ];
         const view = () => read(t("originalsTitle"), { panel, route: "history/originals", params: { id } });
-        return h(
-          "div",
-          { className: "shears-stack shears-detail" },
-          h("div", { className: "shears-faint shears-text" }, facts.filter(Boolean).join(" · ")),
-          entry.error && h(kit.Notice, { tone: "warn" }, entry.error),
+        return div(
+          "shears-stack shears-detail",
+          div("shears-faint shears-text", joined(...facts)),
+          entry.error && h(Notice, { tone: "warn" }, entry.error),
           !detail.data && h(Pending, { of: detail }),
-          detail.data?.text && h("pre", { className: "shears-text shears-well", tabIndex: 0 }, detail.data.text),
+          detail.data?.text && well(detail.data.text),
           originals > 0 && h(Button, { onClick: view }, t("originals", { n: originals })),
         );
       }
@@ -59,9 +55,7 @@ window.__ModuleLoader__.load({
         return h(
           "li",
           null,
-          h(
-            "div",
-            { className: "shears-row" },
+          hstack(
             h(
               "button",
               {
@@ -70,28 +64,25 @@ window.__ModuleLoader__.load({
                 "aria-expanded": open,
                 onClick: () => setOpen(!open),
               },
-              h(Icon, { path: words.ICONS.chevron }),
-              h(
-                "div",
-                { className: "shears-grow" },
-                h(
-                  "div",
-                  { className: "shears-row shears-wrap" },
-                  h("span", { className: "shears-heading" }, kindOf(entry)),
+              h(Icon, { path: ICONS.chevron }),
+              div(
+                "shears-grow",
+                hwrap(
+                  span("shears-heading", kindOf(entry)),
                   first !== null && h("span", null, kit.turns(first, last ?? first)),
                   h(Tag, { tone: TONES[state] }, t(state)),
                   entry.partial &&
                     h(Tag, { tone: "bad" }, t("partial", { landed: entry.landed, planned: entry.planned })),
                   tokens_before !== null &&
                     tokens_after !== null &&
-                    h("span", { className: "shears-faint" }, kit.change({ tokens_before, tokens_after })),
+                    span("shears-faint", kit.change({ tokens_before, tokens_after })),
                 ),
-                h("div", { className: "shears-clip" }, entry.excerpt || kit.say(entry.subject)),
-                h("div", { className: "shears-faint shears-clip" }, facts.join(" · ")),
+                div("shears-clip", entry.excerpt || kit.say(entry.subject)),
+                div("shears-faint shears-clip", facts.join(" · ")),
               ),
             ),
             entry.undoable && h(Button, { onClick: () => panel.undo(entry.id) }, t("undo")),
-            redoable && h(Button, { onClick: () => panel.redo(entry.id) }, words.t("redo")),
+            redoable && h(Button, { onClick: () => panel.redo(entry.id) }, t("redo")),
           ),
           open && h(Detail, { panel, entry }),
         );
@@ -105,13 +96,11 @@ window.__ModuleLoader__.load({
         const items = page?.entries.map((entry) =>
           h(Entry, { key: entry.id, panel, entry, redoable: entry.id === page.redo }),
         );
-        return h(
-          React.Fragment,
-          null,
+        return fragment(
           h(Transfer, { sessionId: panel.sessionId }),
           !page && h(Pending, { of: pages }),
-          page?.total === 0 && h("p", { className: "shears-empty" }, t("none")),
-          !!page?.total && h("ul", { className: "shears-items" }, items),
+          page?.total === 0 && empty(t("none")),
+          !!page?.total && itemList(items),
           pages.pager,
         );
       };

@@ -9,34 +9,23 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Dialog, Notice } = kit;
-      const [
-        { t, ICONS, talkKept, useLast },
-        { selectionOf },
-        { previewOf },
-        { Summary },
-        { Turns },
-        { Review },
-        { Contents },
-        { Cost },
-        { AutopilotForm },
-        { Pins },
-        { History },
-        messages,
-      ] = await Promise.all([
-        kit.load("panel.words"),
-        kit.load("panel.selection"),
-        kit.load("panel.preview"),
-        kit.load("panel.overview"),
-        kit.load("panel.turns"),
-        kit.load("panel.review"),
-        kit.load("panel.contents"),
-        kit.load("panel.cost"),
-        kit.load("panel.autopilot"),
-        kit.load("panel.pins"),
-        kit.load("panel.history"),
-        kit.load("panel.messages"),
-      ]);
+      const { React, h, Button, Dialog, Notice, Pending, Problem, div, faint, fragment, span } = kit;
+      const parts = await kit.load(
+        "panel.shared",
+        "panel.selection",
+        "panel.preview",
+        "panel.overview",
+        "panel.turns",
+        "panel.review",
+        "panel.contents",
+        "panel.cost",
+        "panel.autopilot",
+        "panel.pins",
+        "panel.history",
+      );
+      const { ICONS, talkKept, selectionOf, previewOf, OverviewPane, Turns } = parts;
+      const { Review, Contents, Cost, AutopilotForm, Pins, History } = parts;
+      const t = kit.words("panel");
       kit.css(`
 .shears-panel { height: min(820px, 100dvh - 24px) }
 .shears-panel > .shears-dialog-head { gap: 4px; padding-bottom: 8px }
@@ -58,7 +47,7 @@ window.__ModuleLoader__.load({
 @media (max-width: 899px) {
   .shears-layout { grid-template: "tabs" auto "report" auto "main" minmax(0, 1fr) / minmax(0, 1fr) }
   .shears-tabs { column-gap: 16px }
-  .shears-summary > :first-child > .shears-button { display: none }
+  .shears-overview > :first-child > .shears-button { display: none }
   .shears-welcome { margin-inline: 16px }
   .shears-panel .shears-page, .shears-panel .shears-bar, .shears-tabs, .shears-report { padding-inline: 16px }
   .shears-panel > .shears-dialog-head { padding: 14px 12px 4px 16px }
@@ -116,16 +105,14 @@ window.__ModuleLoader__.load({
           state === "unchanged"
             ? t("unchanged")
             : t("done", { what: { key: `done.${kind}`, params: { subject: outcome.subject } }, change });
-        return h(
-          React.Fragment,
-          null,
+        return fragment(
           h(kit.Warnings, { outcome }),
           h(
             Notice,
             { tone: failed ? "plain" : "good", actions },
             failed ? change : line,
-            h("div", { className: "shears-faint" }, talkKept(outcome)),
-            path && h("div", { className: "shears-faint" }, t("savedTo", { path })),
+            faint(talkKept(outcome)),
+            path && faint(t("savedTo", { path })),
           ),
         );
       }
@@ -141,7 +128,7 @@ window.__ModuleLoader__.load({
         if (!shown) return null;
         const actions = h(Button, { onClick: () => setShown(false) }, t("welcome.close"));
         const lines = ["see", "change", "safe"].map((line) => h("div", { key: line }, t(`welcome.${line}`)));
-        return h("div", { className: "shears-welcome" }, h(Notice, { tone: "accent", actions }, lines));
+        return div("shears-welcome", h(Notice, { tone: "accent", actions }, lines));
       }
 
       /** @param {{sessionId: string, onClose: () => void}} props */
@@ -152,9 +139,8 @@ window.__ModuleLoader__.load({
           Boolean(preview.get().progress ?? preview.get().preview),
         );
         const narrow = React.useSyncExternalStore(watchWidth, () => narrowWindow.matches);
-        /** @type {Loaded<Overview>} */
         const loaded = kit.useRoute(sessionId, "overview", {}, { keep: true });
-        const overview = useLast(loaded);
+        const overview = kit.useLast(loaded);
         const down = kit.useSession(sessionId).error ?? loaded.error;
         const status = kit.useRoute(sessionId, overview && "edits/status").data;
         const [picked, show] = React.useState(/** @type {PanelView} */ (reviewing ? "review" : "turns"));
@@ -199,13 +185,13 @@ window.__ModuleLoader__.load({
 
         /** @param {Overview} overview */
         function layout(overview) {
-          const summary = h(Summary, { panel, overview, refreshes });
+          const sizeAndTrim = h(OverviewPane, { panel, overview, refreshes });
           /** @param {...React.ReactNode} children */
-          const page = (...children) => h("div", { className: "shears-page" }, ...children);
+          const page = (...children) => div("shears-page", ...children);
           const views = {
             turns: () => h(Turns, { panel, overview, jump }),
             review: () => h(Review, { panel, busy: overview.busy, onBack: () => onPick(null) }),
-            contents: () => page(narrow && summary, h(Contents, { panel })),
+            contents: () => page(narrow && sizeAndTrim, h(Contents, { panel })),
             cost: () => page(h(Cost, { panel, onPick })),
             memory: () => page(h(AutopilotForm, { sessionId }), h(Pins, { panel })),
             history: () => page(h(History, { panel })),
@@ -223,20 +209,18 @@ window.__ModuleLoader__.load({
               },
               h(kit.Boundary, null, views[name]()),
             );
-          return h(
-            "div",
-            { className: "shears-layout" },
-            !narrow && h("aside", { className: "shears-aside", "aria-label": t("overview.title") }, summary),
+          return div(
+            "shears-layout",
+            !narrow && h("aside", { className: "shears-aside", "aria-label": t("overview.title") }, sizeAndTrim),
             h(Tabs, { tab, onPick: show }),
-            h(
-              "div",
-              { className: "shears-report shears-stack" },
-              h(kit.Problem, { error: down }),
+            div(
+              "shears-report shears-stack",
+              h(Problem, { error: down }),
               status?.problem && h(Notice, { tone: "warn" }, kit.explain(status.problem)),
               status?.enabled === false && h(Notice, { tone: "warn" }, t("off")),
               outcome && h(Report, { panel, outcome, onDismiss: () => report(null) }),
             ),
-            h("div", { className: "shears-main" }, pane("turns"), view !== "turns" && pane(view)),
+            div("shears-main", pane("turns"), view !== "turns" && pane(view)),
           );
         }
 
@@ -245,10 +229,8 @@ window.__ModuleLoader__.load({
           loaded.reload();
           setRefreshes(refreshes + 1);
         }
-        const head = h(
-          React.Fragment,
-          null,
-          h("span", { className: "shears-faint shears-grow shears-clip" }, overview?.title),
+        const head = fragment(
+          span("shears-faint shears-grow shears-clip", overview?.title),
           h(Button, { look: "quiet", onClick: handOff }, kit.say({ key: "handoff.open" })),
           h(Button, { icon: ICONS.refresh, label: t("refresh"), onClick: refresh }),
         );
@@ -256,7 +238,7 @@ window.__ModuleLoader__.load({
           Dialog,
           { title: t("title"), width: 1160, className: "shears-panel", head, onClose },
           h(Welcome),
-          overview ? layout(overview) : h("div", { className: "shears-page" }, h(messages.Pending, { of: loaded })),
+          overview ? layout(overview) : div("shears-page", h(Pending, { of: loaded })),
         );
       }
 

@@ -1,15 +1,14 @@
-/** What the timeline, a past request and the breakdown are built from: choices, folds, long lists and offered edits. */
+/** The parts of the panel's lists: choices, tables, folds, long lists and offered edits. */
 window.__ModuleLoader__.load({
   id: "dsh-shears",
   chunk: "client.panel.lists.js",
   factory: () => ({
     /** @param {Kit} kit @returns {Promise<Chunks["panel.lists"]>} */
     async create(kit) {
-      const { React, h, Button, Icon } = kit;
-      const { ICONS } = await kit.load("panel.words");
+      const { React, h, Button, Icon, div, fragment, hstack, itemList, span } = kit;
+      const { ICONS } = await kit.load("panel.shared");
       const t = kit.words("panel.lists");
       kit.css(`
-.shears-choice { align-self: flex-start; max-width: 100%; box-sizing: border-box; flex-wrap: wrap }
 .shears-folds > details + details { border-top: .5px solid var(--shears-line) }
 .shears-folds summary { padding: 8px 0; cursor: pointer; outline-offset: -1px }
 .shears-folds summary > svg { color: var(--shears-faint) }
@@ -27,14 +26,31 @@ window.__ModuleLoader__.load({
       const AT_A_CLICK = 100;
 
       /** @type {Chunks["panel.lists"]["Choice"]} */
-      const Choice = ({ label, options, value, onPick }) =>
-        h(
-          "div",
-          { className: "shears-segments shears-choice", role: "group", "aria-label": label },
-          Object.entries(options).map(([key, text]) =>
-            h(Button, { key, look: "quiet", "aria-pressed": key === value, onClick: () => onPick(key) }, text),
-          ),
+      const Choice = ({ label, values, textOf, about, value, onPick }) => {
+        const buttons = values.map((key) => {
+          const onClick = () => onPick(key);
+          return h(
+            Button,
+            { key, look: "quiet", title: about?.(key), "aria-pressed": key === value, onClick },
+            textOf(key),
+          );
+        });
+        return h("div", { className: "shears-segments", role: "group", "aria-label": label }, buttons);
+      };
+
+      /** @type {Chunks["panel.lists"]["Table"]} */
+      const Table = ({ className, label, heads, rows }) => {
+        const top = heads.map((text, key) => h("th", { key, scope: "col" }, text));
+        const lines = rows.map(([name, ...cells], key) =>
+          h("tr", { key }, h("th", { scope: "row" }, name), ...cells.map((cell) => h("td", null, cell))),
         );
+        return h(
+          "table",
+          { className, "aria-label": label },
+          h("thead", null, h("tr", null, top)),
+          h("tbody", null, lines),
+        );
+      };
 
       /** @type {Chunks["panel.lists"]["Fold"]} */
       const Fold = ({ name, about, figures, opened = false, children }) => {
@@ -48,11 +64,11 @@ window.__ModuleLoader__.load({
             "summary",
             { className: "shears-row" },
             h(Icon, { path: ICONS.chevron }),
-            h("span", { className: "shears-heading shears-clip" }, name),
-            h("span", { className: "shears-faint shears-grow shears-clip" }, about),
+            span("shears-heading shears-clip", name),
+            span("shears-faint shears-grow shears-clip", about),
             amounts(figures),
           ),
-          open && h("div", { className: "shears-folded" }, children),
+          open && div("shears-folded", children),
         );
       };
 
@@ -65,13 +81,12 @@ window.__ModuleLoader__.load({
         h(
           "li",
           { key, className: "shears-row shears-listed" },
-          h(
-            "div",
-            { className: "shears-grow" },
+          div(
+            "shears-grow",
             name,
             notes.map((note, key) => h("div", { key, className: "shears-faint" }, note)),
           ),
-          h("div", { className: "shears-row" }, action, amounts(figures)),
+          hstack(action, amounts(figures)),
         );
 
       /** @type {Chunks["panel.lists"]["LongList"]} */
@@ -79,10 +94,8 @@ window.__ModuleLoader__.load({
         const [shown, setShown] = React.useState(AT_FIRST);
         const more = Math.min(AT_A_CLICK, rows.length - shown);
         const onClick = () => setShown(shown + more);
-        return h(
-          React.Fragment,
-          null,
-          h("ul", { className: "shears-items" }, rows.slice(0, shown).map(describe).map(line)),
+        return fragment(
+          itemList(rows.slice(0, shown).map(describe).map(line)),
           more > 0 && h(Button, { look: "quiet", className: "shears-more", onClick }, t("more", { n: more })),
         );
       };
@@ -93,14 +106,7 @@ window.__ModuleLoader__.load({
         return h(Button, { className: "shears-offer", onClick: () => panel.edit({ route, body, title, text }) }, title);
       };
 
-      return {
-        Choice,
-        Fold,
-        LongList,
-        OfferButton,
-        joined: (...facts) => facts.filter(Boolean).join(" · "),
-        capital: (text) => text.replace(/^./, (first) => first.toUpperCase()),
-      };
+      return { Choice, Table, Fold, LongList, OfferButton };
     },
   }),
 });

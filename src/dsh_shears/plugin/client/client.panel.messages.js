@@ -5,9 +5,10 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Dialog, Problem, Tag } = kit;
-      const words = await kit.load("panel.words");
-      const t = kit.words("panel.messages");
+      const { React, h, Button, Dialog, Pending, Tag } = kit;
+      const { div, empty, faint, fragment, hwrap, itemList, joined, span } = kit;
+      const { ICONS } = await kit.load("panel.shared");
+      const t = kit.words("panel.messages", "panel");
       kit.css(`
 .shears-message > .shears-row { min-height: 28px; gap: 0 8px }
 .shears-message > pre { color: var(--shears-soft) }
@@ -19,12 +20,6 @@ window.__ModuleLoader__.load({
 `);
       const PAGE = 50;
       const OPENING = /^(?:[^\n]{0,160}\n?){0,4}/u;
-
-      /** @type {Chunks["panel.messages"]["Pending"]} */
-      const Pending = ({ of: { error, reload } }) =>
-        error
-          ? h(Problem, { error, actions: h(Button, { onClick: reload }, t("retry")) })
-          : h("p", { className: "shears-empty" }, t("loading"));
 
       /** @param {number} total @param {number} size */
       const lastPage = (total, size) => Math.max(0, Math.ceil(total / size) - 1) * size;
@@ -47,10 +42,9 @@ window.__ModuleLoader__.load({
           onMove(place);
         }
         const shown = t("page", { first: offset + 1, last: Math.min(total, offset + size), total });
-        return h(
-          "div",
-          { className: "shears-row shears-pager" },
-          h("span", { className: "shears-faint shears-grow" }, shown),
+        return div(
+          "shears-row shears-pager",
+          span("shears-faint shears-grow", shown),
           Object.entries(places).map(([name, place]) =>
             h(
               Button,
@@ -88,56 +82,57 @@ window.__ModuleLoader__.load({
         const [whole, setWhole] = React.useState(false);
         const opening = openingOf(text);
         const onClick = () => setWhole(!whole);
-        return h(
-          React.Fragment,
-          null,
+        return fragment(
           h("pre", { className: "shears-text" }, whole ? text : opening),
           opening !== text && h(Button, { look: "quiet", "aria-expanded": whole, onClick }, t(whole ? "less" : "more")),
         );
       };
 
-      /** @type {Chunks["panel.messages"]["speakerOf"]} */
+      /** @param {{role: string, kind: string}} message */
       function speakerOf({ role, kind }) {
         if (role === "assistant" || role === "tool") return role;
-        return ["user", "compact-checkpoint", "pin"].includes(kind) ? kind : "host";
+        return kind === "pin" ? "pins" : ["user", "compact-checkpoint"].includes(kind) ? kind : "host";
       }
 
-      /** @param {{panel: Panel, message: MessageView, onNote?: (seq: number) => void}} props */
-      function Message({ panel, message, onNote }) {
-        const { seq, turn, text, state, message_id: messageId } = message;
+      /** @type {Chunks["panel.messages"]["MessageFrame"]} */
+      const MessageFrame = ({ message, tag, remark, buttons, children }) => {
+        const { seq, turn, kind, state, tokens, cut } = message;
         const speaker = speakerOf(message);
+        const source = speaker === "host" && (message.role === "system" ? kit.say({ key: "panel.sent.system" }) : kind);
         const facts = [
-          speaker === "host" && message.kind,
+          source,
           turn > 0 && kit.turns(turn),
           seq >= 0 && t("event", { seq }),
-          kit.tokens(message.tokens),
-          message.reasoning && t("reasoning"),
+          kit.tokens(tokens),
+          remark,
         ];
-        const rewrite = async () => (await kit.load("chat.editor")).openEditor(panel.sessionId, messageId);
-        const pinnable = (speaker === "user" || speaker === "assistant") && text;
         return h(
           "li",
           { className: "shears-message", "data-speaker": speaker },
-          h(
-            "div",
-            { className: "shears-row shears-wrap" },
-            h("span", { className: "shears-heading" }, t(speaker)),
+          hwrap(
+            span("shears-heading", t(speaker)),
+            tag,
             state !== "kept" && h(Tag, { tone: "accent" }, t(`state.${state}`)),
-            h("span", { className: "shears-faint shears-grow shears-clip" }, facts.filter(Boolean).join(" · ")),
-            message.editable && h(Button, { icon: words.ICONS.pen, label: t("rewrite"), onClick: rewrite }),
-            onNote &&
-              seq >= 0 &&
-              h(Button, { icon: words.ICONS.note, label: words.t("addNote"), onClick: () => onNote(seq) }),
-            pinnable &&
-              h(Button, {
-                icon: words.ICONS.pin,
-                label: words.t("pin"),
-                onClick: () => panel.pin({ messageId, original: state !== "rewritten" }, openingOf(text)),
-              }),
+            span("shears-faint shears-grow shears-clip", joined(...facts)),
+            buttons,
           ),
-          h(Clipped, { text }),
-          message.cut > 0 && h("div", { className: "shears-faint" }, t("cut", { n: kit.number(message.cut) })),
+          children,
+          cut > 0 && faint(t("cut", { n: kit.number(cut) })),
         );
+      };
+
+      /** @param {{panel: Panel, message: MessageView, onNote?: (seq: number) => void}} props */
+      function Message({ panel, message, onNote }) {
+        const { seq, text, state, message_id: messageId } = message;
+        const rewrite = async () => (await kit.load("chat.editor")).openEditor(panel.sessionId, messageId);
+        const pin = () => panel.pin({ messageId, original: state !== "rewritten" }, openingOf(text));
+        const pinnable = ["user", "assistant"].includes(speakerOf(message)) && text;
+        const buttons = fragment(
+          message.editable && h(Button, { icon: ICONS.pen, label: t("rewrite"), onClick: rewrite }),
+          onNote && seq >= 0 && h(Button, { icon: ICONS.note, label: t("addNote"), onClick: () => onNote(seq) }),
+          pinnable && h(Button, { icon: ICONS.pin, label: t("pin"), onClick: pin }),
+        );
+        return h(MessageFrame, { message, remark: message.reasoning && t("reasoning"), buttons }, h(Clipped, { text }));
       }
 
       /** @type {Chunks["panel.messages"]["Messages"]} */
@@ -149,14 +144,7 @@ window.__ModuleLoader__.load({
         const items = page.messages.map((message, index) =>
           h(Message, { key: page.offset + index, panel, message, onNote }),
         );
-        return h(
-          React.Fragment,
-          null,
-          items.length
-            ? h("ul", { className: "shears-items" }, items)
-            : h("p", { className: "shears-empty" }, t("none")),
-          pages.pager,
-        );
+        return fragment(items.length ? itemList(items) : empty(t("none")), pages.pager);
       };
 
       /** @param {React.ComponentProps<typeof Messages> & {title: string, actions?: ReaderAction[], onClose: () => void}} props */
@@ -168,14 +156,14 @@ window.__ModuleLoader__.load({
           }
           return h(Button, { key: label, onClick }, label);
         });
-        const head = h("div", { className: "shears-row shears-grow shears-actions" }, buttons);
+        const head = div("shears-row shears-grow shears-actions", buttons);
         return h(Dialog, { title, width: 780, className: "shears-reader", head, onClose }, h(Messages, props));
       }
 
       /** @type {Chunks["panel.messages"]["read"]} */
       const read = (title, props) => void kit.open(Reader, { title, ...props });
 
-      return { Clipped, speakerOf, Pending, usePages, Messages, read };
+      return { Clipped, MessageFrame, usePages, Messages, read };
     },
   }),
 });

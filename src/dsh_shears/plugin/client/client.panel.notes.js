@@ -5,9 +5,9 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { h, Button, Dialog, Problem, Tag } = kit;
-      const words = await kit.load("panel.words");
-      const t = kit.words("panel.notes");
+      const { h, Button, Dialog, Problem, Select, Tag, TextArea, faint, hstack, span } = kit;
+      const { ICONS, caretToEnd, firstClick } = await kit.load("panel.shared");
+      const t = kit.words("panel.notes", "panel");
       kit.css(`
 .shears-note > .shears-text { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; overflow: hidden }
 .shears-note > .shears-row { flex: none; gap: 0 }
@@ -44,35 +44,27 @@ window.__ModuleLoader__.load({
         const onKeyDown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && ready && save();
         return h(
           Dialog,
-          { title: note ? t("change") : words.t("addNote"), width: 520, footer, onClose, onKeyDown },
-          h(
-            "div",
-            { className: "shears-row" },
+          { title: note ? t("change") : t("addNote"), width: 520, footer, onClose, onKeyDown },
+          hstack(
             h(
-              "select",
-              {
-                className: "shears-input",
-                value: kind,
-                "aria-label": t("kind"),
-                onChange: (/** @type {Typed} */ event) => typed.set({ kind: event.target.value, text }),
-              },
-              [...new Set([...KINDS, note?.kind ?? kind])].map((value) => h("option", { key: value, value }, t(value))),
+              Select,
+              { label: t("kind"), value: kind, onChange: (kind) => typed.set({ kind, text }) },
+              kit.options([...new Set([...KINDS, note?.kind ?? kind])], t),
             ),
-            h("span", { className: "shears-faint" }, about),
+            span("shears-faint", about),
           ),
           h(kit.OtherCopies, { of: typed, textOf: (other) => other.text }),
-          h("textarea", {
-            className: "shears-input",
+          h(TextArea, {
             rows: 4,
             value: text,
             placeholder: KINDS.includes(kind) ? t(`hint.${kind}`) : "",
-            "aria-label": t("text"),
-            "data-focus": "",
-            onFocus: words.caretToEnd,
-            onChange: (/** @type {Typed} */ event) => typed.set({ kind, text: event.target.value }),
+            label: t("text"),
+            focus: true,
+            onFocus: caretToEnd,
+            onChange: (text) => typed.set({ kind, text }),
           }),
           h(Problem, { error: saving.error }),
-          h("div", { className: "shears-faint" }, t("length", { n: [...text].length }), " · ", t("about")),
+          faint(t("length", { n: [...text].length }), " · ", t("about")),
         );
       }
 
@@ -80,30 +72,22 @@ window.__ModuleLoader__.load({
       const writeNote = (request) => void kit.open(NoteForm, request);
 
       /** @type {Chunks["panel.notes"]["NoteLine"]} */
-      const NoteLine = ({ panel, name, about, note, disabled, onSave, onRemove }) =>
-        h(
+      const NoteLine = ({ panel, name, about, note, disabled, onSave, onRemove }) => {
+        const change = () => writeNote({ name, about, note, onSave });
+        const pin = () => panel.pin({ text: note.text }, note.text);
+        return h(
           "div",
           { className: "shears-row shears-note", role: "note" },
           h(Tag, { tone: "good" }, t(note.kind)),
-          h("span", { className: "shears-grow shears-text" }, note.text),
-          h("span", { className: "shears-faint shears-number" }, about),
-          h(
-            "div",
-            { className: "shears-row" },
-            h(Button, {
-              icon: words.ICONS.pen,
-              label: t("change"),
-              disabled,
-              onClick: () => writeNote({ name, about, note, onSave }),
-            }),
-            h(Button, {
-              icon: words.ICONS.pin,
-              label: t("pin"),
-              onClick: () => panel.pin({ text: note.text }, note.text),
-            }),
-            h(Button, { icon: kit.CLOSE, label: t("remove"), disabled, onClick: words.firstClick(onRemove) }),
+          span("shears-grow shears-text", note.text),
+          span("shears-faint shears-number", about),
+          hstack(
+            h(Button, { icon: ICONS.pen, label: t("change"), disabled, onClick: change }),
+            h(Button, { icon: ICONS.pin, label: t("pin"), onClick: pin }),
+            h(Button, { icon: kit.CLOSE, label: t("remove"), disabled, onClick: firstClick(onRemove) }),
           ),
         );
+      };
 
       return { writeNote, NoteLine };
     },

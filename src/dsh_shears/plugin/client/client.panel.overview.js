@@ -5,9 +5,9 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Notice, Problem } = kit;
-      const words = await kit.load("panel.words");
-      const t = kit.words("panel.overview");
+      const { React, h, Button, Notice, Problem, div, faint, hstack, section, span, well } = kit;
+      const { ICONS, talkKept, unlessOutage, usageText } = await kit.load("panel.shared");
+      const t = kit.words("panel.overview", "panel");
       /** @type {Record<string, string>} */
       const COLOURS = {
         tool_output: "var(--shears-accent)",
@@ -22,7 +22,7 @@ window.__ModuleLoader__.load({
         tool_definitions: "color-mix(in srgb, var(--shears-faint) 45%, var(--shears-surface))",
       };
       kit.css(`
-.shears-summary { display: flex; flex-direction: column; gap: 20px }
+.shears-overview { display: flex; flex-direction: column; gap: 20px }
 .shears-total { font-size: 28px; line-height: 34px; font-weight: 500; color: var(--shears-text) }
 .shears-parts { display: flex; gap: 2px; height: 10px; overflow: hidden; border-radius: 5px }
 .shears-parts i { min-width: 2px }
@@ -37,16 +37,14 @@ window.__ModuleLoader__.load({
       function Size({ context: { tokens, window, parts, anchored, reported, torn }, onItems }) {
         const sizes = Object.entries(parts).filter(([, size]) => size > 0);
         sizes.sort((a, b) => b[1] - a[1]);
-        return h(
-          "section",
-          { className: "shears-stack" },
+        return section(
           h(
             "div",
             null,
             h("span", { className: "shears-total", title: kit.number(tokens) }, kit.short(tokens)),
             " ",
             window ? t("of", { window: kit.short(window), share: kit.percent(tokens, window) }) : t("unit"),
-            h("div", { className: "shears-faint" }, t(anchored ? "anchored" : "estimate")),
+            faint(t(anchored ? "anchored" : "estimate")),
           ),
           h(
             "div",
@@ -63,18 +61,17 @@ window.__ModuleLoader__.load({
                 "div",
                 { key: part, className: "shears-row", role: "listitem" },
                 h("i", { style: { background: COLOURS[part] } }),
-                h("span", { className: "shears-grow shears-clip" }, t(part)),
-                h("span", { className: "shears-number" }, kit.short(size)),
-                h("span", { className: "shears-number shears-faint" }, kit.percent(size, tokens)),
+                span("shears-grow shears-clip", t(part)),
+                span("shears-number", kit.short(size)),
+                span("shears-number shears-faint", kit.percent(size, tokens)),
               ),
             ),
           ),
           h(Button, { onClick: onItems }, t("items")),
-          h(
-            "div",
-            { className: "shears-faint shears-well shears-reported" },
+          div(
+            "shears-faint shears-well shears-reported",
             h("div", null, reported ? t("reportedAt", { n: reported.turn }) : t("reported")),
-            reported ? words.usage(reported.usage) : t("unavailable"),
+            reported ? usageText(reported.usage) : t("unavailable"),
           ),
           torn && h(Notice, { tone: "warn" }, t("torn")),
         );
@@ -83,7 +80,7 @@ window.__ModuleLoader__.load({
       const SUMMARIZE = /** @type {const} */ ("summarize");
       const ADVICE = "summary-keeps-more";
 
-      /** The advice to summarize stands once, under both kinds of trim. @param {Outcome} outcome */
+      /** The advice to summarize is shown once, under both kinds of trim. @param {Outcome} outcome */
       function withoutAdvice(outcome) {
         const { [ADVICE]: _, ...warnings } = outcome.warnings;
         return { ...outcome, warnings };
@@ -92,12 +89,11 @@ window.__ModuleLoader__.load({
       /** The figures stand beside each button, so one click is enough. @param {{panel: Panel, overview: Overview}} props */
       function Trim({ panel, overview: { busy, groups } }) {
         const { sessionId } = panel;
-        /** @type {Loaded<TrimStatus>} */
         const { data: status, error } = kit.useRoute(sessionId, busy ? null : "trim/status");
         const action = kit.useAction();
         // Figures from before a trim must not invite a second click.
-        const [spent, setSpent] = React.useState(/** @type {TrimStatus | null} */ (null));
-        const off = action.running || spent === status;
+        const [used, setUsed] = React.useState(/** @type {TrimStatus | null} */ (null));
+        const off = action.running || used === status;
 
         /** @param {"normal" | "deep"} mode */
         function card(mode) {
@@ -105,26 +101,24 @@ window.__ModuleLoader__.load({
           const refusal = status?.refusals[mode];
           const trim = async () => {
             panel.report(await kit.post("trim/run", { sessionId, mode }));
-            setSpent(status);
+            setUsed(status);
           };
           const about = t(`about.${mode}`);
           return h(
             "div",
             { key: mode, className: "shears-box shears-trim", role: "group", "aria-label": t(mode) },
-            h(
-              "div",
-              { className: "shears-row" },
+            hstack(
               outcome
                 ? h(
                     "span",
                     { className: "shears-grow shears-heading", title: kit.saving(outcome) },
                     kit.change(outcome),
                   )
-                : h("span", { className: "shears-grow shears-faint" }, refusal ? kit.explain(refusal) : about),
+                : span("shears-grow shears-faint", refusal ? kit.explain(refusal) : about),
               h(Button, { disabled: !outcome || off, title: about, onClick: () => action.run(trim) }, t(mode)),
             ),
-            outcome && h("div", { className: "shears-faint" }, words.talkKept(outcome)),
-            outcome && h("div", { className: "shears-faint" }, kit.say(outcome.cache.effect)),
+            outcome && faint(talkKept(outcome)),
+            outcome && faint(kit.say(outcome.cache.effect)),
             outcome && h(kit.Warnings, { outcome: withoutAdvice(outcome) }),
           );
         }
@@ -141,18 +135,14 @@ window.__ModuleLoader__.load({
         const advice = status?.modes.normal?.cautions[ADVICE] ?? status?.modes.deep?.cautions[ADVICE];
         const undo = status?.undo;
         const priced = status?.modes.normal ?? status?.modes.deep;
-        return h(
-          "section",
-          { className: "shears-stack" },
-          h(
-            "div",
-            { className: "shears-row" },
+        return section(
+          hstack(
             h("h3", { className: "shears-heading shears-grow" }, t("trim")),
             undo && !busy
-              ? h(Button, { icon: words.ICONS.undo, look: "quiet", onClick: () => panel.undo(undo) }, t("undoTrim"))
-              : h("span", { className: "shears-faint" }, t("free")),
+              ? h(Button, { icon: ICONS.undo, look: "quiet", onClick: () => panel.undo(undo) }, t("undoTrim"))
+              : span("shears-faint", t("free")),
           ),
-          busy ? h(Notice, null, words.t("wait")) : [card("normal"), card("deep")],
+          busy ? h(Notice, null, t("wait")) : [card("normal"), card("deep")],
           advice &&
             !busy &&
             h(
@@ -161,8 +151,8 @@ window.__ModuleLoader__.load({
               h("div", null, kit.say(advice)),
               h(Button, { onClick: () => summarizeInstead(advice) }, t("summarizeInstead")),
             ),
-          priced?.cache.basis && !busy && h("div", { className: "shears-faint" }, kit.say(priced.cache.basis)),
-          h(Problem, { error: action.error ?? words.unlessOutage(error) }),
+          priced?.cache.basis && !busy && faint(kit.say(priced.cache.basis)),
+          h(Problem, { error: action.error ?? unlessOutage(error) }),
         );
       }
 
@@ -179,12 +169,8 @@ window.__ModuleLoader__.load({
           setText((await kit.post("acp/run", { sessionId }, call.current.signal)).text);
         }
         const cancel = () => call.current?.abort(new kit.RouteError({ code: "cancelled", message: "Cancelled." }));
-        return h(
-          "section",
-          { className: "shears-stack" },
-          h(
-            "div",
-            { className: "shears-row" },
+        return section(
+          hstack(
             h("h3", { className: "shears-heading shears-grow" }, t("acp")),
             h(
               Button,
@@ -192,26 +178,25 @@ window.__ModuleLoader__.load({
               t(action.running ? "cancel" : "acpRun"),
             ),
           ),
-          text !== null && h("div", { className: "shears-faint" }, t("acpOwn")),
-          text !== null && h("pre", { className: "shears-text shears-well", tabIndex: 0 }, text),
+          text !== null && faint(t("acpOwn")),
+          text !== null && well(text),
           h(Problem, { error: action.error }),
         );
       }
 
-      /** @type {Chunks["panel.overview"]["Summary"]} */
-      const Summary = ({ panel, overview, refreshes }) => {
+      /** @type {Chunks["panel.overview"]["OverviewPane"]} */
+      const OverviewPane = ({ panel, overview, refreshes }) => {
         const { sessionId } = panel;
         const acp = kit.useRoute(sessionId, "acp/status").data;
-        return h(
-          "div",
-          { className: "shears-summary" },
+        return div(
+          "shears-overview",
           h(Size, { context: overview.context, onItems: () => panel.show("contents") }),
           h(Trim, { key: refreshes, panel, overview }),
           acp?.available && h(Acp, { key: `${refreshes} ${overview.revision}`, sessionId }),
         );
       };
 
-      return { Summary };
+      return { OverviewPane };
     },
   }),
 });

@@ -5,13 +5,10 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Notice } = kit;
-      const [words, { Pending }, { FileButton }] = await Promise.all([
-        kit.load("panel.words"),
-        kit.load("panel.messages"),
-        kit.load("transfer"),
-      ]);
-      const t = kit.words("panel.pins");
+      const { React, h, Button, Input, Notice, Pending, Tag, TextArea } = kit;
+      const { div, faint, fragment, hstack, hwrap, itemList, joined, section, span } = kit;
+      const { caretToEnd, titled, FileButton } = await kit.load("panel.shared", "transfer");
+      const t = kit.words("panel.pins", "panel");
       const lore = kit.words("pins");
       kit.css(`
 .shears-pin { max-height: 200px; overflow: auto }
@@ -29,23 +26,17 @@ window.__ModuleLoader__.load({
       });
 
       /** @param {{typed: TypedPin, onType: (typed: TypedPin) => void}} props */
-      function Rule({ typed, onType }) {
+      function WordsAndDepth({ typed, onType }) {
         /** @param {"when" | "depth"} name @param {string} label @param {object} more */
         const input = (name, label, more) =>
           h(
             "label",
             null,
-            h("div", { className: "shears-faint" }, label),
-            h("input", {
-              className: "shears-input",
-              value: typed[name] ?? "",
-              onChange: (/** @type {Typed} */ event) => onType({ ...typed, [name]: event.target.value }),
-              ...more,
-            }),
+            faint(label),
+            h(Input, { value: typed[name] ?? "", onChange: (text) => onType({ ...typed, [name]: text }), ...more }),
           );
-        return h(
-          "div",
-          { className: "shears-pin-rule" },
+        return div(
+          "shears-pin-rule",
           input("when", lore("words"), { placeholder: lore("wordsHint") }),
           input("depth", lore("depthLabel"), { inputMode: "numeric" }),
         );
@@ -53,15 +44,13 @@ window.__ModuleLoader__.load({
 
       /** @param {{value: string, label: string, focus?: boolean, onChange: (text: string) => void, onSubmit: () => void}} props */
       const Field = ({ value, label, focus, onChange, onSubmit }) =>
-        h("textarea", {
-          className: "shears-input",
+        h(TextArea, {
           rows: 2,
           value,
+          label,
           autoFocus: focus,
-          onFocus: words.caretToEnd,
-          placeholder: label,
-          "aria-label": label,
-          onChange: (/** @type {Typed} */ event) => onChange(event.target.value),
+          onFocus: caretToEnd,
+          onChange,
           onKeyDown(/** @type {React.KeyboardEvent} */ event) {
             if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.nativeEvent.isComposing) return;
             if (value.trim()) onSubmit();
@@ -73,13 +62,13 @@ window.__ModuleLoader__.load({
       function Editor({ panel, pin, typed, onType }) {
         const { text, base } = typed;
         const newer = pin && pin.version !== base;
-        /** @param {string} [version] the one to replace */
+        /** The keyboard saves only over the version that was edited. @param {string} [version] the one to replace */
         async function save(version = base) {
           const body = { ...bodyOf(typed), id: pin?.id, base: version, reset: true };
           const request = { route: "pins/put", body, title: t("editTitle"), text, action: t("save") };
           if (await (pin ? panel.edit(request) : panel.pin(bodyOf(typed), text))) onType(null);
         }
-        const blank = !text.trim();
+        const saveLabel = newer ? "replace" : pin ? "save" : "pin";
         return h(
           "li",
           { className: "shears-stack" },
@@ -92,14 +81,11 @@ window.__ModuleLoader__.load({
             onChange: (text) => onType({ ...typed, text }),
             onSubmit: () => save(),
           }),
-          h(Rule, { typed, onType }),
-          h(
-            "div",
-            { className: "shears-row shears-actions" },
+          h(WordsAndDepth, { typed, onType }),
+          div(
+            "shears-row shears-actions",
             h(Button, { look: "quiet", onClick: () => onType(null) }, t("cancel")),
-            newer
-              ? h(Button, { disabled: blank, onClick: () => save(pin.version) }, t("replace"))
-              : h(Button, { disabled: blank, onClick: () => save() }, pin ? t("save") : words.t("pin")),
+            h(Button, { disabled: !text.trim(), onClick: () => save(pin?.version) }, t(saveLabel)),
           ),
         );
       }
@@ -118,13 +104,11 @@ window.__ModuleLoader__.load({
         return h(
           "li",
           null,
-          title && h("div", { className: "shears-heading shears-clip" }, title),
+          title && div("shears-heading shears-clip", title),
           h("p", { className: "shears-text shears-pin" }, text),
-          h(
-            "div",
-            { className: "shears-row" },
-            when.length > 0 && h(kit.Tag, { tone: sent ? "good" : crowded ? "warn" : "plain" }, state),
-            h("span", { className: "shears-faint shears-grow" }, facts.filter(Boolean).join(" · ")),
+          hstack(
+            when.length > 0 && h(Tag, { tone: sent ? "good" : crowded ? "warn" : "plain" }, state),
+            span("shears-faint shears-grow", joined(...facts)),
             h(Button, { look: "quiet", onClick: onEdit }, t("edit")),
             h(Button, { look: "quiet", onClick: remove }, t("remove")),
           ),
@@ -132,10 +116,9 @@ window.__ModuleLoader__.load({
       }
 
       /** @type {Chunks["panel.pins"]["Pins"]} */
-      const PinsTab = ({ panel }) => {
-        /** @type {Loaded<Pins>} */
+      const Pins = ({ panel }) => {
         const loaded = kit.useRoute(panel.sessionId, "pins/list");
-        const data = words.useLast(loaded);
+        const data = kit.useLast(loaded);
         const name = `pins.${panel.sessionId}`;
         /** @type {Unsaved<Record<string, TypedPin>>} by pin id, and under NEW the one to add */
         const unsaved = kit.useUnsaved(name);
@@ -183,76 +166,45 @@ window.__ModuleLoader__.load({
           return h(Pin, { key: id, panel, pin, onEdit: () => type(id, start) });
         });
         const tokens = sent.reduce((sum, pin) => sum + pin.tokens, 0);
-        const sums = [
+        const sums = joined(
           pins.some((pin) => pin.when.length) && lore("sum", { n: pins.length, sent: sent.length, tokens }),
           data.turn_cost > 0 && lore("turn-cost", { tokens: data.turn_cost }),
-        ].filter(Boolean);
-        const textOf = (/** @type {Record<string, TypedPin>} */ other) =>
-          Object.values(other)
-            .map((each) => each.text)
-            .join(" · ");
+        );
+        const textOf = (/** @type {typeof typed} */ other) => joined(...Object.values(other).map((each) => each.text));
         /** @param {string} title @param {React.ReactNode[]} items */
-        const section = (title, items) =>
-          items.length > 0 &&
-          h(
-            "section",
-            null,
-            h("h3", { className: "shears-heading" }, title),
-            h("ul", { className: "shears-items", "aria-label": title }, items),
-          );
+        const titledList = (title, items) =>
+          items.length > 0 && h("section", null, titled(title), itemList(items, title));
         const ideas = suggestions.map((idea) =>
           h(
             "li",
             { key: `${idea.seq} ${idea.text}`, className: "shears-row" },
-            h("span", { className: "shears-grow shears-text" }, idea.text),
-            h("span", { className: "shears-faint shears-number" }, kit.turns(idea.turn)),
-            h(Button, { onClick: () => panel.pin({ text: idea.text }, idea.text) }, words.t("pin")),
+            span("shears-grow shears-text", idea.text),
+            span("shears-faint shears-number", kit.turns(idea.turn)),
+            h(Button, { onClick: () => panel.pin({ text: idea.text }, idea.text) }, t("pin")),
           ),
         );
-        return h(
-          React.Fragment,
-          null,
-          h(
-            "section",
-            { className: "shears-stack" },
-            h(
-              "div",
-              null,
-              h("h3", { className: "shears-heading" }, t("title")),
-              h("div", { className: "shears-faint" }, t("about")),
-            ),
+        return fragment(
+          section(
+            titled(t("title"), t("about")),
             h(kit.OtherCopies, { of: unsaved, textOf }),
             h(Field, { value: text, label: t("add"), onChange: (text) => setFresh({ ...fresh, text }), onSubmit: add }),
-            h(Rule, { typed: fresh, onType: setFresh }),
-            h(
-              "div",
-              { className: "shears-row shears-wrap" },
-              h(
-                "span",
-                { className: "shears-faint shears-grow" },
-                t("used", { chars: kit.number(chars), max: kit.number(max) }),
-              ),
+            h(WordsAndDepth, { typed: fresh, onType: setFresh }),
+            hwrap(
+              span("shears-faint shears-grow", t("used", { chars: kit.number(chars), max: kit.number(max) })),
               h(FileButton, { accept: ".json,.png", onFile: importBook }, lore("import")),
-              h(Button, { look: "primary", disabled: !text.trim(), onClick: add }, words.t("pin")),
+              h(Button, { look: "primary", disabled: !text.trim(), onClick: add }, t("pin")),
             ),
-            sums.length > 0 && h("div", { className: "shears-faint" }, sums.join(" · ")),
-            (pins.length > 10 || query) &&
-              h("input", {
-                className: "shears-input",
-                value: query,
-                placeholder: lore("find"),
-                "aria-label": lore("find"),
-                onChange: (/** @type {Typed} */ event) => setQuery(event.target.value),
-              }),
+            sums && faint(sums),
+            (pins.length > 10 || query) && h(Input, { label: lore("find"), value: query, onChange: setQuery }),
           ),
-          section(t("pinned"), rows.filter(Boolean)),
+          titledList(t("pinned"), rows.filter(Boolean)),
           found.length > shown &&
             h(Button, { onClick: () => setShown(shown + PAGE) }, lore("more", { n: found.length - shown })),
-          section(t("ideas"), ideas),
+          titledList(t("ideas"), ideas),
         );
       };
 
-      return { Pins: PinsTab };
+      return { Pins };
     },
   }),
 });

@@ -20,12 +20,11 @@ window.__ModuleLoader__.load({
 
       /** @param {string} sessionId @returns {PanelPreview} */
       function makePreview(sessionId) {
-        /** @type {{get(): Unsaved<TypedTexts>, subscribe(changed: () => void): () => void}} */
+        /** @type {UnsavedStore<TypedTexts>} */
         const typing = kit.unsaved(`preview.${sessionId}`);
-        /** @type {Set<() => void>} */
-        const views = new Set();
         /** @type {PreviewState} */
         let state = { preview: null, progress: null, waiting: 0, failure: null, refusal: null };
+        const published = kit.store(state);
         /** @type {Promise<unknown>} */
         let queue = Promise.resolve();
         let call = new AbortController();
@@ -34,11 +33,11 @@ window.__ModuleLoader__.load({
         /** @param {Partial<PreviewState>} change */
         function set(change) {
           state = { ...state, ...change };
-          for (const changed of views) changed();
+          published.set(state);
         }
 
         /** @template T @param {() => Promise<T>} work */
-        function inTurn(work) {
+        function enqueue(work) {
           const done = queue.then(work);
           queue = done.catch(() => {});
           return done;
@@ -50,7 +49,7 @@ window.__ModuleLoader__.load({
         }
 
         /** Typing for a preview that has since changed elsewhere is offered back, unless it got there after all. */
-        function setAsideStray() {
+        function setAsideOutdatedTyping() {
           const { value: typed, set, setAside } = typing.get();
           if (!typed || typed.id === state.preview?.id) return;
           const known = (/** @type {string} */ text) => state.preview?.ranges.some((range) => range.text === text);
@@ -60,18 +59,18 @@ window.__ModuleLoader__.load({
 
         /** @param {Preview | null} preview */
         function show(preview) {
-          const mended = state.preview?.refusal && !preview?.refusal;
+          const refusalEnded = state.preview?.refusal && !preview?.refusal;
           set({
             preview,
             refusal: preview?.id === state.preview?.id ? state.refusal : null,
-            failure: mended ? null : state.failure,
+            failure: refusalEnded ? null : state.failure,
           });
-          if (!typing.get().borrowed) setAsideStray();
+          if (!typing.get().borrowed) setAsideOutdatedTyping();
         }
 
         /** A failure here is an outage, which the panel reports. The next check asks again. */
         const load = () =>
-          inTurn(async () => {
+          enqueue(async () => {
             const before = state.preview;
             const { preview } = await kit.get("preview/get", { sessionId });
             if (state.preview === before) show(preview);
@@ -82,7 +81,6 @@ window.__ModuleLoader__.load({
           if (state.waiting || state.progress || document.hidden) return;
           const { preview, refusal } = state;
           const asked = preview ? { previewId: preview.id } : undefined;
-          /** @type {PreviewStatus | null} */
           const status = await kit.get("preview/status", { sessionId, ...asked }).catch(() => null);
           if (!status || state.preview !== preview) return;
           const expected = !preview ? "gone" : preview.ranges.some((range) => range.changed) ? "changed" : null;
@@ -94,11 +92,10 @@ window.__ModuleLoader__.load({
         function revise(change) {
           clearTimeout(pause);
           set({ waiting: state.waiting + 1 });
-          return inTurn(async () => {
+          return enqueue(async () => {
             const sent = texts();
             if (!change && !Object.keys(sent).length) return;
             const body = { sessionId, previewId: state.preview?.id ?? "", texts: sent, ...change };
-            /** @type {Preview} */
             const preview = await kit.post("preview/revise", body);
             const since = Object.entries(texts()).filter(([key, text]) => sent[key] !== text);
             set({ preview, refusal: null });
@@ -111,15 +108,9 @@ window.__ModuleLoader__.load({
         const change = (what) => revise(what).catch((refusal) => set({ refusal }));
         const flush = async () => Object.keys(texts()).length && (await change());
 
-        /** @param {() => void} changed */
-        function subscribe(changed) {
-          views.add(changed);
-          return () => void views.delete(changed);
-        }
-
         /** @template {"preview/apply" | "preview/discard"} R @param {R} route @param {string} [previewId] */
         const close = (route, previewId) =>
-          inTurn(async () => {
+          enqueue(async () => {
             const result = await kit.post(route, { sessionId, previewId: previewId ?? state.preview?.id ?? "" });
             if (Object.keys(texts()).length) typing.get().set(null);
             set({ preview: null, failure: null, refusal: null });
@@ -127,13 +118,13 @@ window.__ModuleLoader__.load({
           });
 
         return {
-          get: () => state,
-          subscribe,
+          get: published.get,
+          subscribe: published.subscribe,
           texts,
           revise,
           change,
-          use: () => React.useSyncExternalStore(subscribe, () => state),
-          useTyping: () => React.useSyncExternalStore(typing.subscribe, typing.get),
+          use: published.use,
+          useTyping: typing.use,
           cancel: () => call.abort(),
           forgetFailure: () => state.failure && set({ failure: null }),
           apply: (id) => close("preview/apply", id),
@@ -151,7 +142,7 @@ window.__ModuleLoader__.load({
 
           type(key, text) {
             if (!state.preview) return;
-            setAsideStray();
+            setAsideOutdatedTyping();
             typing.get().set({ id: state.preview.id, texts: { ...texts(), [key]: text } });
             clearTimeout(pause);
             pause = window.setTimeout(flush, TYPING_PAUSE_MS);

@@ -5,9 +5,9 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Notice, Tag } = kit;
-      const [words, { NoteLine }] = await Promise.all([kit.load("panel.words"), kit.load("panel.notes")]);
-      const t = kit.words("panel.review");
+      const { React, h, Button, Notice, Tag, TextArea, details, faint, hwrap, span, vstack, well } = kit;
+      const { NoteLine } = await kit.load("panel.notes");
+      const t = kit.words("panel.review", "panel");
       kit.css(`
 .shears-range { display: flex; flex-wrap: wrap; gap: 12px 20px; align-items: flex-start }
 .shears-range > :first-child { flex: 3 1 360px }
@@ -28,48 +28,38 @@ window.__ModuleLoader__.load({
       function Loss({ loss: { missing, invented, missing_total: total }, disabled, onKeep }) {
         const side = React.useRef(/** @type {HTMLElement | null} */ (null));
         /** @param {"missing" | "invented"} name @param {Finding[]} findings */
-        function section(name, findings) {
+        function findingList(name, findings) {
           const items = findings.map((finding) => {
             const { kind, text, turn } = finding;
             const keep = () => {
               side.current?.focus(); // the button is about to go, and would take the focus with it
               onKeep(finding);
             };
+            const tone = name === "invented" ? "bad" : kind === "rule" || kind === "error" ? "warn" : "plain";
+            const title = turn === null ? text : `${kit.turns(turn)}: ${text}`;
+            const label = t("keepLabel", { text });
             return h(
               "li",
               { key: `${kind} ${text}`, className: "shears-row" },
-              h(
-                Tag,
-                { tone: name === "invented" ? "bad" : kind === "rule" || kind === "error" ? "warn" : "plain" },
-                t(kind),
-              ),
-              h(
-                "span",
-                { className: "shears-grow shears-text", title: turn === null ? text : `${kit.turns(turn)}: ${text}` },
-                text,
-              ),
-              name === "missing" &&
-                h(
-                  Button,
-                  { look: "quiet", "aria-label": t("keepLabel", { text }), disabled, onClick: keep },
-                  t("keep"),
-                ),
+              h(Tag, { tone }, t(kind)),
+              h("span", { className: "shears-grow shears-text", title }, text),
+              name === "missing" && h(Button, { look: "quiet", label, disabled, onClick: keep }, t("keep")),
             );
           });
           return h(
             "div",
             null,
             h("h4", { className: "shears-heading" }, t(name)),
-            h("div", { className: "shears-faint" }, t(findings.length ? `${name}About` : "nothingMissing")),
+            faint(t(findings.length ? `${name}About` : "nothingMissing")),
             h("ul", { className: "shears-items shears-findings", "aria-label": t(name) }, items),
           );
         }
         return h(
           "div",
           { ref: side, className: "shears-loss shears-stack", tabIndex: -1 },
-          invented.length > 0 && section("invented", invented),
-          section("missing", missing),
-          total > missing.length && h("div", { className: "shears-faint" }, t("more", { n: total - missing.length })),
+          invented.length > 0 && findingList("invented", invented),
+          findingList("missing", missing),
+          total > missing.length && faint(t("more", { n: total - missing.length })),
         );
       }
 
@@ -80,12 +70,7 @@ window.__ModuleLoader__.load({
         return h(
           Notice,
           { tone: edited ? "accent" : "plain", actions: h(Button, { disabled, onClick: onUse }, t("useEarlier")) },
-          h(
-            "details",
-            null,
-            h("summary", null, t(edited ? "earlierEdits" : "earlierText", { turns })),
-            h("pre", { className: "shears-text shears-well" }, whole),
-          ),
+          details(t(edited ? "earlierEdits" : "earlierText", { turns }), well(whole)),
         );
       }
 
@@ -113,18 +98,12 @@ window.__ModuleLoader__.load({
         return h(
           "section",
           { className: "shears-range", "aria-label": turns },
-          h(
-            "div",
-            { className: "shears-stack" },
-            h(
-              "div",
-              { className: "shears-row shears-wrap" },
+          vstack(
+            hwrap(
               h("h3", { className: "shears-heading" }, turns),
               range.partial && h(Tag, null, t("someSteps")),
-              h(Tag, { tone: "accent" }, words.t(`action.${range.action}`)),
-              changed
-                ? h(Tag, { tone: "warn" }, t("changed"))
-                : h("span", { className: "shears-faint" }, kit.change(range)),
+              h(Tag, { tone: "accent" }, t(`action.${range.action}`)),
+              changed ? h(Tag, { tone: "warn" }, t("changed")) : span("shears-faint", kit.change(range)),
             ),
             range.earlier.map((earlier) =>
               h(Earlier, {
@@ -134,21 +113,14 @@ window.__ModuleLoader__.load({
                 onUse: () => preview.change({ restore: { [key]: earlier.id } }),
               }),
             ),
-            h("textarea", {
-              className: "shears-input",
+            h(TextArea, {
               rows: 12,
               value: preview.texts()[key] ?? range.text,
               spellCheck: false,
-              "aria-label": t("text", { turns }),
-              onChange: (/** @type {Typed} */ event) => preview.type(key, event.target.value),
+              label: t("text", { turns }),
+              onChange: (text) => preview.type(key, text),
             }),
-            range.kept_output &&
-              h(
-                "details",
-                null,
-                h("summary", { className: "shears-faint" }, t("keptOutput")),
-                h("pre", { className: "shears-text shears-well" }, range.kept_output),
-              ),
+            range.kept_output && details(span("shears-faint", t("keptOutput")), well(range.kept_output)),
             notes,
           ),
           loss && h(Loss, { loss, disabled, onKeep }),

@@ -4,8 +4,9 @@ window.__ModuleLoader__.load({
   chunk: "client.panel.replace.js",
   factory: () => ({
     /** @param {Kit} kit */
-    create(kit) {
-      const { React, h, Button } = kit;
+    async create(kit) {
+      const { React, h, Button, TextArea, div } = kit;
+      const { titled } = await kit.load("panel.shared");
       const t = kit.words("panel.replace");
       kit.css(`
 .shears-replace { align-items: flex-start }
@@ -29,15 +30,13 @@ window.__ModuleLoader__.load({
         }
         /** @param {"old" | "new"} name */
         const field = (name) =>
-          h("textarea", {
-            className: "shears-input",
+          h(TextArea, {
             rows: 1,
-            "aria-label": t(name),
-            placeholder: t(name),
+            label: t(name),
             autoComplete: "off",
             spellCheck: false,
             value: texts[name],
-            onChange: (/** @type {Typed} */ event) => setTexts({ ...texts, [name]: event.target.value }),
+            onChange: (text) => setTexts({ ...texts, [name]: text }),
             onKeyDown(/** @type {React.KeyboardEvent} */ event) {
               if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) onSubmit(event);
             },
@@ -50,15 +49,9 @@ window.__ModuleLoader__.load({
         return h(
           "form",
           { className: "shears-box shears-stack", "aria-label": t("title"), onSubmit },
-          h(
-            "div",
-            null,
-            h("h3", { className: "shears-heading" }, t("title")),
-            h("div", { className: "shears-faint" }, t("about")),
-          ),
-          h(
-            "div",
-            { className: "shears-row shears-wrap shears-replace" },
+          titled(t("title"), t("about")),
+          div(
+            "shears-row shears-wrap shears-replace",
             field("old"),
             field("new"),
             h(Button, { type: "submit", disabled: !texts.old }, t("preview")),

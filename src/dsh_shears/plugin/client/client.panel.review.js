@@ -1,7 +1,7 @@
 /**
  * The review of a preview: the call in flight, or else the ranges with their figures and Apply.
  *
- * The review checkbox vouches for one preview id. Any revision gives a new id, and so asks for a new tick.
+ * The review checkbox is valid for one preview id. Any revision gives a new id, and so asks for a new tick.
  */
 window.__ModuleLoader__.load({
   id: "dsh-shears",
@@ -9,13 +9,9 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Dialog, Notice, Problem } = kit;
-      const [words, { RangeView }, { GenerateFailure }] = await Promise.all([
-        kit.load("panel.words"),
-        kit.load("panel.range"),
-        kit.load("panel.failure"),
-      ]);
-      const t = kit.words("panel.review");
+      const { React, h, Button, Dialog, Notice, Problem, div, fragment, hstack, joined, span } = kit;
+      const { ICONS, firstClick, unlessOutage, usageText, RangeView } = await kit.load("panel.shared", "panel.range");
+      const t = kit.words("panel.review", "panel");
       kit.css(`
 .shears-leave { align-self: flex-start; margin: 6px 0 0 8px }
 .shears-leave + .shears-page { padding-top: 6px }
@@ -30,27 +26,38 @@ window.__ModuleLoader__.load({
           output.current?.scrollTo(0, output.current.scrollHeight);
         }, [text]);
         const status = t(!call ? "preparing" : thinking ? "thinking" : "writing", { call, calls });
-        return h(
-          React.Fragment,
-          null,
-          h(
-            "div",
-            { className: "shears-page" },
+        return fragment(
+          div(
+            "shears-page",
             h("div", { className: "shears-heading", role: "status" }, status),
             h("pre", { ref: output, className: "shears-text shears-well shears-stream" }, text),
           ),
-          h(
-            "div",
-            { className: "shears-bar" },
-            h(
-              "div",
-              { className: "shears-row" },
-              h("span", { className: "shears-faint shears-grow" }, t("unchanged")),
-              h(Button, { autoFocus: true, focus: true, onClick: words.firstClick(onCancel) }, t("cancel")),
+          div(
+            "shears-bar",
+            hstack(
+              span("shears-faint shears-grow", t("unchanged")),
+              h(Button, { autoFocus: true, focus: true, onClick: firstClick(onCancel) }, t("cancel")),
             ),
           ),
         );
       }
+
+      /** @type {Chunks["panel.review"]["GenerateFailure"]} */
+      const GenerateFailure = ({ panel }) => {
+        const { failure } = panel.preview.use();
+        if (!failure) return null;
+        const { error, selection } = failure;
+        function trimInstead() {
+          /** @type {RowAction[]} */
+          const choices = selection.choices.map((each) =>
+            each.action === "summarize" ? { ...each, action: "digest" } : each,
+          );
+          panel.preview.generate({ ...selection, choices });
+          panel.show("review");
+        }
+        const trimHelps = error.code?.startsWith("summary-") || error.code === "no-route";
+        return h(Problem, { error, actions: trimHelps && h(Button, { onClick: trimInstead }, t("trimInstead")) });
+      };
 
       /** @param {{onDiscard: () => void, onClose: () => void}} props */
       function AskToDiscard({ onDiscard, onClose }) {
@@ -67,17 +74,17 @@ window.__ModuleLoader__.load({
 
       /** Typing that did not get into the preview, as another browser tab changed it first.
        * @param {{panel: Panel, preview: Preview}} props */
-      function Strays({ panel, preview: { id, ranges } }) {
+      function OutdatedTyping({ panel, preview: { id, ranges } }) {
         const typing = panel.preview.useTyping();
-        /** @param {TypedTexts} stray */
-        function onTake(stray) {
-          for (const [key, text] of Object.entries(stray.texts)) {
+        /** @param {TypedTexts} outdated */
+        function onTake(outdated) {
+          for (const [key, text] of Object.entries(outdated.texts)) {
             const range = ranges.find((each) => each.key === key) ?? ranges[0];
             typing.setAside({ id, texts: { [range.key]: panel.preview.texts()[range.key] ?? range.text } });
             panel.preview.type(range.key, text);
           }
         }
-        const textOf = (/** @type {TypedTexts} */ stray) => Object.values(stray.texts).join(" · ");
+        const textOf = (/** @type {TypedTexts} */ outdated) => Object.values(outdated.texts).join(" · ");
         return h(kit.OtherCopies, { of: typing, textOf, onTake });
       }
 
@@ -94,10 +101,10 @@ window.__ModuleLoader__.load({
         const { calls, usage, usage_complete: complete } = preview;
         const spent = [
           t("calls", { n: calls }),
-          calls > 0 && (usage ? words.usage(usage) : t("noUsage")),
+          calls > 0 && (usage ? usageText(usage) : t("noUsage")),
           usage && !complete && t("incomplete"),
         ];
-        /** A tick just after typing vouches for the text as typed. */
+        /** A tick just after typing first sends the text, and applies to the preview that has it. */
         async function review() {
           if (reviewed) return setReviewedId("");
           if (typed || waiting) await panel.preview.change();
@@ -115,32 +122,27 @@ window.__ModuleLoader__.load({
           h(Button, { disabled: busy, onClick: () => panel.preview.generate(preview.selection) }, label);
         const outdated = preview.ranges.some((range) => range.changed);
 
-        return h(
-          React.Fragment,
-          null,
-          h(
-            "div",
-            { className: "shears-page" },
-            h(Strays, { panel, preview }),
+        return fragment(
+          div(
+            "shears-page",
+            h(OutdatedTyping, { panel, preview }),
             preview.failed.map((failed, index) =>
               h(Notice, { key: index, tone: "warn", actions: again(t("retry")) }, kit.explain(failed)),
             ),
             preview.skipped.map((skipped, index) => h(Notice, { key: index }, kit.explain(skipped))),
             preview.ranges.map((range) => h(RangeView, { key: range.key, panel, range })),
           ),
-          h(
-            "div",
-            { className: "shears-bar" },
+          div(
+            "shears-bar",
             preview.outcome && h(kit.OutcomeLine, { outcome: preview.outcome }),
             preview.refusal &&
               h(Notice, { tone: "warn", actions: outdated && again(t("again")) }, kit.explain(preview.refusal)),
             failure && h(GenerateFailure, { panel }),
-            h(Problem, { error: closing.error ?? words.unlessOutage(refusal) }),
-            busy && h(Notice, null, words.t("wait")),
-            h(
-              "div",
-              { className: "shears-row shears-wrap shears-actions" },
-              h("span", { className: "shears-faint shears-quote" }, spent.filter(Boolean).join(" · ")),
+            h(Problem, { error: closing.error ?? unlessOutage(refusal) }),
+            busy && h(Notice, null, t("wait")),
+            div(
+              "shears-row shears-wrap shears-actions",
+              span("shears-faint shears-quote", joined(...spent)),
               h(
                 "label",
                 { className: "shears-row" },
@@ -154,9 +156,7 @@ window.__ModuleLoader__.load({
                 }),
                 t("reviewed"),
               ),
-              h(
-                "div",
-                { className: "shears-row" },
+              hstack(
                 h(Button, { disabled: closing.running, onClick: discard }, t("discard")),
                 h(
                   Button,
@@ -174,14 +174,14 @@ window.__ModuleLoader__.load({
         const { progress, preview } = panel.preview.use();
         const back = h(
           Button,
-          { look: "quiet", className: "shears-leave shears-back", icon: words.ICONS.chevron, onClick: onBack },
+          { look: "quiet", className: "shears-leave shears-back", icon: ICONS.chevron, onClick: onBack },
           t("back"),
         );
-        if (progress) return h(React.Fragment, null, back, h(Generating, { progress, onCancel: panel.preview.cancel }));
-        return preview && h(React.Fragment, null, back, h(Ready, { panel, preview, busy }));
+        if (progress) return fragment(back, h(Generating, { progress, onCancel: panel.preview.cancel }));
+        return preview && fragment(back, h(Ready, { panel, preview, busy }));
       };
 
-      return { Review };
+      return { Review, GenerateFailure };
     },
   }),
 });

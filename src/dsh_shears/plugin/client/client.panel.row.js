@@ -9,11 +9,10 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Icon, Tag } = kit;
-      const [words, { tickable }] = await Promise.all([kit.load("panel.words"), kit.load("panel.ticks")]);
-      const { ACTIONS, ICONS } = words;
+      const { React, h, Button, Icon, Tag, fragment, span } = kit;
+      const { ACTIONS, ICONS, place, tickable } = await kit.load("panel.shared", "panel.selection");
       const ROW_HEIGHT = 36;
-      const t = kit.words("panel.row");
+      const t = kit.words("panel.row", "panel");
       kit.css(`
 .shears-line { position: absolute; inset-inline: 0; display: flex; align-items: center; gap: 8px; box-sizing: border-box;
   height: ${ROW_HEIGHT - 2}px; padding: 0 8px; border-radius: var(--dsw-radius-sm); cursor: default; user-select: none; contain: strict }
@@ -50,7 +49,7 @@ window.__ModuleLoader__.load({
 .shears-line[data-member] { border-left: 2px solid var(--shears-edge); border-start-start-radius: 0; border-end-start-radius: 0; padding-left: 6px }
 .shears-line[data-member][aria-level="2"] { padding-left: 30px }
 @media (max-width: 560px) {
-  .shears-line { gap: 4px; padding-right: 0 }
+  .shears-line { gap: 4px; padding-right: 4px }
   .shears-line[data-kind=topic] { padding-right: 6px }
   .shears-name { min-width: 36px }
   .shears-line select { max-width: 96px; text-overflow: ellipsis }
@@ -65,7 +64,7 @@ window.__ModuleLoader__.load({
         if (at < 0) return text;
         const end = at + query.length;
         const lead = at > 24 ? `…${[...text.slice(0, at)].slice(-20).join("")}` : text.slice(0, at);
-        return h(React.Fragment, null, lead, h("mark", null, text.slice(at, end)), text.slice(end));
+        return fragment(lead, h("mark", null, text.slice(at, end)), text.slice(end));
       }
 
       /** @param {Group} group */
@@ -92,17 +91,17 @@ window.__ModuleLoader__.load({
           return { name: kit.turns(row.hit.turn), number: row.hit.turn, text: row.hit.excerpt, tokens: null };
         const { group, excerpt: text } = row;
         if (group.step === null) return { ...spanning(group), text, tokens: group.tokens };
-        const step = words.t("step", { n: group.step });
+        const step = t("step", { n: group.step });
         const number = row.parent ? step : `${group.first_turn} · ${step}`;
-        return { name: words.place(group.first_turn, group.step), number, text, tokens: group.tokens };
+        return { name: place(group.first_turn, group.step), number, text, tokens: group.tokens };
       }
 
       /** @type {Chunks["panel.row"]["editsOf"]} */
       function editsOf({ state, droppable, edit }) {
-        if (state === "dropped") return [{ command: "drop", icon: ICONS.undo, label: words.t("undrop") }];
+        if (state === "dropped") return [{ command: "drop", icon: ICONS.undo, label: t("undrop") }];
         /** @type {ReturnType<typeof editsOf>} */
         const edits = [];
-        if (droppable) edits.push({ command: "drop", icon: ICONS.drop, label: words.t("drop") });
+        if (droppable) edits.push({ command: "drop", icon: ICONS.drop, label: t("drop") });
         if (edit) edits.push({ command: "undo", icon: ICONS.undo, label: t("undo") });
         return edits;
       }
@@ -147,7 +146,7 @@ window.__ModuleLoader__.load({
             onClick: (/** @type {React.MouseEvent} */ event) => event.stopPropagation(),
             onChange: (/** @type {{target: {value: RowCommand}}} */ event) => run(event.target.value, index),
           },
-          ["keep", ...ACTIONS].map((value) => h("option", { key: value, value }, words.t(`action.${value}`))),
+          kit.options(["keep", ...ACTIONS], (value) => t(`action.${value}`)),
         );
         const share = `${tokens ? Math.min(100, Math.max(3, (100 * tokens) / largest)) : 0}%`;
 
@@ -180,7 +179,7 @@ window.__ModuleLoader__.load({
           ),
           cell(
             "shears-excerpt",
-            h("span", { className: "shears-clip" }, highlight(text, query)),
+            span("shears-clip", highlight(text, query)),
             group?.reasoning && h(Icon, { path: ICONS.reasoning, size: 14, label: t("reasoning") }),
             group?.image && h(Icon, { path: ICONS.image, size: 14, label: t("image") }),
           ),
@@ -188,7 +187,7 @@ window.__ModuleLoader__.load({
             cell(
               "shears-tools",
               tool("read", ICONS.read, t("read")),
-              group && canTick && tool("note", ICONS.note, words.t("addNote")),
+              group && canTick && tool("note", ICONS.note, t("addNote")),
               ...(group ? editsOf(group) : []).map(({ command, icon, label }) => tool(command, icon, label)),
             ),
           cell(

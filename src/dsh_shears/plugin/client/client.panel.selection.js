@@ -1,4 +1,8 @@
-/** What is ticked in each session's list, with its notes and options. It is unsaved work, so it outlives the page. */
+/**
+ * What is ticked in each session's list, with its notes and options. It is unsaved work, so it outlives the page.
+ *
+ * A turn is ticked either whole or step by step, never both, so that a selection names nothing twice.
+ */
 window.__ModuleLoader__.load({
   id: "dsh-shears",
   chunk: "client.panel.selection.js",
@@ -10,7 +14,7 @@ window.__ModuleLoader__.load({
 
       /** @type {Chunks["panel.selection"]["selectionOf"]} */
       function selectionOf(sessionId) {
-        /** @type {{get(): Unsaved<Picked>, subscribe(changed: () => void): () => void}} */
+        /** @type {UnsavedStore<Picked>} */
         const work = kit.unsaved(`selection.${sessionId}`);
         const get = () => work.get().value ?? NOTHING;
 
@@ -31,10 +35,10 @@ window.__ModuleLoader__.load({
           get,
           set,
           untick,
-          use: () => kit.React.useSyncExternalStore(work.subscribe, get),
+          use: () => work.use().value ?? NOTHING,
 
           useOthers() {
-            const all = kit.React.useSyncExternalStore(work.subscribe, work.get);
+            const all = work.use();
             return { ...all, others: all.others.filter(({ value }) => value.notes.length || value.instruction) };
           },
 
@@ -64,7 +68,52 @@ window.__ModuleLoader__.load({
         };
       }
 
-      return { selectionOf };
+      /** @type {Chunks["panel.selection"]["tickable"]} */
+      const tickable = (row) => {
+        const groups = row.kind === "topic" ? row.groups : row.kind === "group" ? [row.group] : [];
+        return groups.filter((group) => !group.protected);
+      };
+
+      /** @type {Chunks["panel.selection"]["withTicks"]} */
+      const withTicks = (before, rows, action, steps) => {
+        const ticked = new Map(Object.entries(before));
+        const whole = new Set(rows.flatMap((row) => (row.kind === "group" && row.parent ? [] : tickable(row))));
+        const wholeKeys = new Set([...whole].map((group) => group.key));
+        /** @param {Group} group @param {string} [parent] */
+        const put = (group, parent) => (action ? ticked.set(group.key, { action, parent }) : ticked.delete(group.key));
+
+        for (const [key, { parent }] of ticked) if (parent && wholeKeys.has(parent)) ticked.delete(key);
+        for (const group of whole) put(group);
+        for (const row of rows) {
+          if (row.kind !== "group" || !row.parent || row.group.protected || wholeKeys.has(row.parent.key)) continue;
+          const parent = row.parent.key;
+          const turn = ticked.get(parent);
+          if (turn) {
+            ticked.delete(parent);
+            for (const group of steps.get(row.parent.first_turn) ?? []) {
+              if (!group.protected) ticked.set(group.key, { action: turn.action, parent });
+            }
+          }
+          put(row.group, parent);
+        }
+        return Object.fromEntries(ticked);
+      };
+
+      /** @type {Chunks["panel.selection"]["tickReader"]} */
+      const tickReader = (ticked) => {
+        const partly = new Set(Object.values(ticked).map((tick) => tick.parent));
+        return (row) => {
+          const groups = tickable(row);
+          const inherited = row.kind === "group" && row.parent ? ticked[row.parent.key] : undefined;
+          const actions = groups.map((group) => (ticked[group.key] ?? inherited)?.action);
+          if (actions.length && actions.every(Boolean)) {
+            return { tick: true, action: new Set(actions).size === 1 ? actions[0] : undefined };
+          }
+          return { tick: actions.some(Boolean) || partly.has(row.key) ? "mixed" : false, action: undefined };
+        };
+      };
+
+      return { selectionOf, tickable, withTicks, tickReader };
     },
   }),
 });

@@ -5,12 +5,8 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button } = kit;
-      const [words, { Chart }, { Choice, joined, capital }] = await Promise.all([
-        kit.load("panel.words"),
-        kit.load("panel.chart"),
-        kit.load("panel.lists"),
-      ]);
+      const { React, h, Button, capital, div, faint, hwrap, joined, section, span } = kit;
+      const { place, Choice, Chart } = await kit.load("panel.shared", "panel.lists", "panel.chart");
       const t = kit.words("panel.timeline");
       kit.css(`
 .shears-key { gap: 2px 12px }
@@ -41,8 +37,8 @@ window.__ModuleLoader__.load({
       /** @param {string} kind */
       const markName = (kind) => (kind === "cold" ? t("cold") : capital(kit.say({ key: `mark.kind.${kind}` })));
 
-      /** @param {RequestRow | Totals} used */
-      const figures = ({ uncached, cached, output, money }) =>
+      /** @type {Chunks["panel.timeline-bars"]["figuresText"]} */
+      const figuresText = ({ uncached, cached, output, money }) =>
         joined(
           t("figures", { uncached: kit.short(uncached), cached: kit.short(cached), output: kit.short(output) }),
           money && kit.money(money),
@@ -54,15 +50,15 @@ window.__ModuleLoader__.load({
 
       /** @param {RequestRow} row */
       const readRequest = (row) => [
-        joined(words.place(row.turn, row.step), kit.time(row.time), row.model, row.inherited && t("inherited")),
-        row.reported ? figures(row) : t("unreported", { tokens: kit.short(row.tokens) }),
+        joined(place(row.turn, row.step), kit.time(row.time), row.model, row.inherited && t("inherited")),
+        row.reported ? figuresText(row) : t("unreported", { tokens: kit.short(row.tokens) }),
         row.cold ? breakText(row.cold) : joined(...new Set(row.marks.map((mark) => kit.say(mark.label)))),
       ];
 
       /** @param {TurnBar} bar */
       const readTurn = ({ turn, totals, tokens, breaks, cold_tokens: cold, marks, inherited }) => [
         joined(kit.turns(turn), t("requests", { n: totals.calls }), inherited && t("inherited")),
-        totals.unreported < totals.calls ? figures(totals) : t("unreported", { tokens: kit.short(tokens) }),
+        totals.unreported < totals.calls ? figuresText(totals) : t("unreported", { tokens: kit.short(tokens) }),
         joined(breaks > 0 && t("breaksOf", { n: breaks, tokens: kit.short(cold) }), ...marks.map(markName)),
       ];
 
@@ -78,6 +74,10 @@ window.__ModuleLoader__.load({
         };
         return { sizes: sizes[unit], marks: cold ? ["cold", ...marks] : marks, inherited: row.inherited };
       }
+
+      /** @param {string} name @param {string[]} values @param {string} value @param {(value: Unchecked) => void} onPick */
+      const choice = (name, values, value, onPick) =>
+        h(Choice, { label: t(name), values, textOf: (each) => t(`${name}.${each}`), value, onPick });
 
       /** @type {Chunks["panel.timeline-bars"]["Bars"]} */
       const Bars = ({ timeline, onOpen }) => {
@@ -97,31 +97,15 @@ window.__ModuleLoader__.load({
         /** @param {number} size */
         const scale = (size) => (unit === "cost" ? kit.money({ usd: size, cny: size }) : kit.short(Math.round(size)));
 
-        return h(
-          "section",
-          { className: "shears-stack" },
-          h(
-            "div",
-            { className: "shears-row shears-wrap" },
-            h(Choice, {
-              label: t("by"),
-              options: { requests: t("by.requests"), turns: t("by.turns") },
-              value: by,
-              onPick: setBy,
-            }),
-            priced &&
-              h(Choice, {
-                label: t("unit"),
-                options: { tokens: t("unit.tokens"), cost: t("unit.cost") },
-                value: unit,
-                onPick: setUnit,
-              }),
+        return section(
+          hwrap(
+            choice("by", ["requests", "turns"], by, setBy),
+            priced && choice("unit", ["tokens", "cost"], unit, setUnit),
             (zoomed || rows.length > ZOOM_FROM) &&
               h(Button, { look: "quiet", "aria-pressed": zoomed, onClick: () => setZoomed(!zoomed) }, t("zoom")),
-            h("span", { className: "shears-grow" }),
-            h(
-              "div",
-              { className: "shears-row shears-wrap shears-faint shears-key" },
+            span("shears-grow"),
+            div(
+              "shears-row shears-wrap shears-faint shears-key",
               key.map(({ name, colour }) =>
                 h("span", { key: name }, h("i", { style: { background: colour } }), t(`series.${name}`)),
               ),
@@ -138,11 +122,11 @@ window.__ModuleLoader__.load({
             describe: (at) => (by === "turns" ? readTurn(timeline.turns[at]) : readRequest(timeline.requests[at])),
             onOpen: (at) => onOpen(rows[at].seq),
           }),
-          h("div", { className: "shears-faint" }, t("hint")),
+          faint(t("hint")),
         );
       };
 
-      return { Bars, breakText };
+      return { Bars, breakText, figuresText };
     },
   }),
 });

@@ -5,8 +5,8 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Dialog, Notice } = kit;
-      const [{ Pending }, { Choice }] = await Promise.all([kit.load("panel.messages"), kit.load("panel.lists")]);
+      const { React, h, Dialog, Notice, Pending, empty, faint, fragment } = kit;
+      const { Choice, Table } = await kit.load("panel.lists");
       const t = kit.words("panel.usage");
       kit.css(`
 .shears-spending { width: 100%; table-layout: fixed; border-collapse: collapse; font-size: 12px; font-variant-numeric: tabular-nums }
@@ -28,42 +28,28 @@ window.__ModuleLoader__.load({
 
       /** @type {Chunks["panel.timeline-usage"]["Spending"]} */
       const Spending = ({ title, rows }) => {
-        const lines = rows.map(({ name, totals }, key) => {
+        const lines = rows.map(({ name, totals }) => {
           const { uncached, cached, output, hit_rate: hit, money, calls, unreported } = totals;
-          const tokens = [uncached, cached, output].map((count) => unreported < calls && kit.short(count));
-          const cells = [...tokens, hit !== null && kit.percent(hit, 1)];
-          return h(
-            "tr",
-            { key },
-            h("th", { scope: "row" }, name),
-            [...cells, money && kit.money(money)].map((cell, key) => h("td", { key }, cell || "–")),
-          );
+          const tokens = [uncached, cached, output].map((count) => (unreported < calls ? kit.short(count) : "–"));
+          return [name, ...tokens, hit === null ? "–" : kit.percent(hit, 1), money ? kit.money(money) : "–"];
         });
-        const heads = [title, ...COLUMNS.map(column)].map((text, key) => h("th", { key, scope: "col" }, text));
-        return h(
-          "table",
-          { className: "shears-spending", "aria-label": title || undefined },
-          h("thead", null, h("tr", null, heads)),
-          h("tbody", null, lines),
-        );
+        const heads = [title, ...COLUMNS.map(column)];
+        return h(Table, { className: "shears-spending", label: title || undefined, heads, rows: lines });
       };
 
       /** @type {Chunks["panel.timeline-usage"]["Gaps"]} */
       const Gaps = ({ totals: { unpriced, unreported } }) => {
         const gaps = Object.entries({ unpriced, unreported }).filter(([, n]) => n > 0);
         const text = gaps.map(([key, n]) => kit.say({ key: `cli.spending.${key}`, params: { n } })).join(" ");
-        return text && h("div", { className: "shears-faint" }, text);
+        return text && faint(text);
       };
 
       /** It reads every log, so it is asked once, and not at each change of a session. @param {{since: string}} props */
       function Report({ since }) {
-        const [report, setReport] = React.useState(/** @type {UsageReport | null} */ (null));
-        const { error, run } = kit.useAction();
-        const reload = () => run(async () => setReport(await kit.get("usage", since === "all" ? {} : { since })));
-        React.useEffect(() => void reload(), []);
-        if (!report) return h(Pending, { of: { data: null, error, reload } });
+        const loaded = kit.useGet("usage", since === "all" ? {} : { since });
+        if (!loaded.data) return h(Pending, { of: loaded });
 
-        const { sessions, totals, days, models, workspaces, dearest, unread } = report;
+        const { sessions, totals, days, models, workspaces, dearest, unread } = loaded.data;
         const tables = {
           dearest: dearest.map(({ id, title, totals }) => ({ name: title || id, totals })),
           model: models,
@@ -73,9 +59,7 @@ window.__ModuleLoader__.load({
         const total = { name: kit.say({ key: "cli.usage.total", params: { n: sessions } }), totals };
         const [first] = unread;
         const params = first && { n: unread.length, path: first.path, problem: kit.explain(first.problem) };
-        return h(
-          React.Fragment,
-          null,
+        return fragment(
           first && h(Notice, { tone: "warn" }, kit.say({ key: "cli.usage.unread", params })),
           sessions
             ? [
@@ -83,18 +67,18 @@ window.__ModuleLoader__.load({
                 h(Gaps, { key: "gaps", totals }),
                 ...Object.entries(tables).map(([key, rows]) => h(Spending, { key, title: column(key), rows })),
               ]
-            : h("p", { className: "shears-empty" }, kit.say({ key: "cli.usage.none" })),
+            : empty(kit.say({ key: "cli.usage.none" })),
         );
       }
 
       /** @param {{onClose(): void}} props */
       function Usage({ onClose }) {
         const [since, setSince] = React.useState("7d");
-        const options = Object.fromEntries(PERIODS.map((period) => [period, t(`period.${period}`)]));
+        const textOf = (/** @type {string} */ period) => t(`period.${period}`);
         return h(
           Dialog,
           { title: t("title"), width: 780, className: "shears-usage", onClose },
-          h(Choice, { label: t("period"), options, value: since, onPick: setSince }),
+          h(Choice, { label: t("period"), values: PERIODS, textOf, value: since, onPick: setSince }),
           h(Report, { key: since, since }),
         );
       }

@@ -5,17 +5,19 @@ window.__ModuleLoader__.load({
   factory: (require) => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Problem } = kit;
+      const { React, h, Button, Input, Problem, div, empty, fragment, hstack, span } = kit;
+      const parts = await kit.load(
+        "panel.shared",
+        "panel.messages",
+        "panel.selection",
+        "panel.row",
+        "panel.footer",
+        "panel.notes",
+      );
+      const { dropRequest, place, unlessOutage, read, tickReader } = parts;
+      const { withTicks, ROW_HEIGHT, Row, editsOf, Footer, writeNote } = parts;
       const { useVirtualizer } = require("@tanstack/react-virtual");
-      const [words, ticks, { Row, ROW_HEIGHT, editsOf }, { Footer }, { writeNote }, { read }] = await Promise.all([
-        kit.load("panel.words"),
-        kit.load("panel.ticks"),
-        kit.load("panel.row"),
-        kit.load("panel.footer"),
-        kit.load("panel.notes"),
-        kit.load("panel.messages"),
-      ]);
-      const t = kit.words("panel.turns");
+      const t = kit.words("panel.turns", "panel");
       kit.css(`
 .shears-toolbar { padding: 12px 24px 8px }
 .shears-list { flex: 1; min-height: 72px; padding: 0 16px; overflow: auto; outline: none; scrollbar-gutter: stable; overscroll-behavior: contain }
@@ -25,6 +27,8 @@ window.__ModuleLoader__.load({
 `);
       const SEARCH_PAUSE_MS = 200;
       const MOST_HITS = 500; // where the route stops
+      /** @type {Map<number, Group[]>} */
+      const NO_STEPS = new Map();
       /** @type {Record<string, RowCommand>} */
       const KEYS = {
         " ": "tick",
@@ -88,21 +92,13 @@ window.__ModuleLoader__.load({
       /** The steps of the opened turns, fetched again when the session changes.
        * @param {string} sessionId @param {Overview} overview @param {Set<string>} open */
       function useSteps(sessionId, overview, open) {
-        const [steps, setSteps] = React.useState(/** @type {Map<number, Group[]>} */ (new Map()));
-        const { run, error } = kit.useAction();
-        React.useEffect(() => {
-          const turns = overview.groups.filter((group) => open.has(group.key)).map((group) => group.first_turn);
-          if (!turns.length) return;
-          let wanted = true;
-          run(async () => {
-            const lists = await Promise.all(turns.map((turn) => kit.get("steps", { sessionId, turn })));
-            if (wanted) setSteps(new Map(turns.map((turn, index) => [turn, lists[index]])));
-          });
-          return () => {
-            wanted = false;
-          };
-        }, [overview, open]);
-        return { steps, error };
+        const turns = overview.groups.filter((group) => open.has(group.key)).map((group) => group.first_turn);
+        async function ask() {
+          const lists = await Promise.all(turns.map((turn) => kit.get("steps", { sessionId, turn })));
+          return new Map(turns.map((turn, index) => [turn, lists[index]]));
+        }
+        const loaded = kit.useAnswer(ask, turns, { causes: [overview], paused: !turns.length });
+        return { steps: kit.useLast(loaded) ?? NO_STEPS, error: turns.length ? loaded.error : null };
       }
 
       /** @type {Chunks["panel.turns"]["Turns"]} */
@@ -120,12 +116,10 @@ window.__ModuleLoader__.load({
         const search = React.useRef(/** @type {HTMLInputElement | null} */ (null));
         const id = React.useId();
 
-        /** @type {Loaded<Hit[]>} */
         const found = kit.useRoute(sessionId, query ? "search" : null, { query });
-        /** @type {Loaded<TopicRow[]>} */
         const topics = kit.useRoute(sessionId, order === "topics" ? "topics" : null);
         const { steps, error } = useSteps(sessionId, overview, open);
-        const lastHits = words.useLast(found);
+        const lastHits = kit.useLast(found);
         const hits = query && !found.error ? lastHits : null;
         // Until the rows are those of the typed words, a key would act on a row that is about to go.
         const searching = typed.trim() !== query || Boolean(query && !found.data && !found.error);
@@ -142,7 +136,7 @@ window.__ModuleLoader__.load({
         );
         const indexes = React.useMemo(() => new Map(rows.map((row, index) => [row.key, index])), [rows]);
         const largest = React.useMemo(() => groups.reduce((most, group) => Math.max(most, group.tokens), 1), [groups]);
-        const tickOf = React.useMemo(() => ticks.reader(ticked), [ticked]);
+        const tickOf = React.useMemo(() => tickReader(ticked), [ticked]);
         const cursor = indexes.get(cursorKey) ?? 0;
         const virtual = useVirtualizer({
           count: rows.length,
@@ -178,14 +172,14 @@ window.__ModuleLoader__.load({
         }, [jump]);
 
         /** @param {ListRow[]} some @param {Action | null} action */
-        const mark = (some, action) => selection.set({ ticked: ticks.mark(ticked, some, action, steps) });
+        const mark = (some, action) => selection.set({ ticked: withTicks(ticked, some, action, steps) });
 
         /** @param {RowCommand} command @param {Group} group */
         function editRow(command, { state, droppable, edit, first_turn: turn }) {
           const name = kit.say({ key: "turns", params: { n: 1, list: turn } });
           if (command === "undo") return edit && panel.undo(edit);
-          if (state === "dropped") return panel.edit(words.dropRequest("undrop", [turn], name));
-          return droppable && panel.edit(words.dropRequest("drop", [turn], name));
+          if (state === "dropped") return panel.edit(dropRequest("undrop", [turn], name));
+          return droppable && panel.edit(dropRequest("drop", [turn], name));
         }
 
         /** @param {ListRow} row */
@@ -215,11 +209,11 @@ window.__ModuleLoader__.load({
             const now = selection.get();
             const key = row.kind === "group" && row.parent && row.parent.key in now.ticked ? row.parent.key : row.key;
             selection.set({
-              ticked: key in now.ticked ? now.ticked : ticks.mark(now.ticked, [row], now.action, steps),
+              ticked: key in now.ticked ? now.ticked : withTicks(now.ticked, [row], now.action, steps),
               notes: [...now.notes, { ...note, key, seq: source, id: `${key} ${Date.now()}`, turn, step }],
             });
           }
-          writeNote({ name: `${sessionId}.${row.key}.${source}`, about: words.place(turn, step), onSave });
+          writeNote({ name: `${sessionId}.${row.key}.${source}`, about: place(turn, step), onSave });
         }
 
         /** @param {RowCommand} command @param {number} index */
@@ -314,39 +308,32 @@ window.__ModuleLoader__.load({
         const lines = virtual.getVirtualItems().map((/** @type {{index: number}} */ { index }) => {
           const row = rows[index];
           const noted = notes.filter((note) => note.key === row.key).length;
-          const place = { key: row.key, id: `${id}${index}`, index, current: index === cursor };
-          return h(Row, { ...place, ...tickOf(row), row, notes: noted, largest, query: hits ? query : "", run });
+          const position = { key: row.key, id: `${id}${index}`, index, current: index === cursor };
+          return h(Row, { ...position, ...tickOf(row), row, notes: noted, largest, query: hits ? query : "", run });
         });
 
-        return h(
-          React.Fragment,
-          null,
-          h(
-            "div",
-            { className: "shears-toolbar shears-stack" },
-            h(
-              "div",
-              { className: "shears-row" },
-              h("input", {
-                ref: search,
-                className: "shears-input shears-grow",
+        return fragment(
+          div(
+            "shears-toolbar shears-stack",
+            hstack(
+              h(Input, {
+                inputRef: search,
+                className: "shears-grow",
                 type: "search",
+                label: t("search"),
                 value: typed,
-                placeholder: t("search"),
-                "aria-label": t("search"),
-                onChange: (/** @type {Typed} */ event) => setTyped(event.target.value),
+                onChange: setTyped,
                 onKeyDown: onSearchKey,
               }),
               hits &&
-                h(
-                  "span",
-                  { className: "shears-faint shears-number" },
+                span(
+                  "shears-faint shears-number",
                   t(hits.length < MOST_HITS ? "hits" : "firstHits", { n: hits.length }),
                 ),
               toggle("topics"),
               toggle("largest"),
             ),
-            h(Problem, { error: words.unlessOutage(found.error ?? topics.error ?? error) }),
+            h(Problem, { error: unlessOutage(found.error ?? topics.error ?? error) }),
           ),
           h(
             "div",
@@ -355,7 +342,7 @@ window.__ModuleLoader__.load({
               className: "shears-list",
               role: "treegrid",
               tabIndex: 0,
-              "aria-label": words.t("tab.turns"),
+              "aria-label": t("tab.turns"),
               "aria-multiselectable": true,
               "aria-busy": searching,
               "aria-rowcount": rows.length,
@@ -363,7 +350,7 @@ window.__ModuleLoader__.load({
               onKeyDown,
             },
             h("div", { role: "rowgroup", style: { height: rows.length * ROW_HEIGHT } }, lines),
-            !rows.length && h("p", { className: "shears-empty" }, t(hits ? "noHits" : "none")),
+            !rows.length && empty(t(hits ? "noHits" : "none")),
           ),
           h(Footer, { panel, overview, focusList }),
         );

@@ -1,5 +1,5 @@
 /**
- * The settings form on the host's Plugins page. The engine judges the values first, since the host takes anything.
+ * The settings form on the host's Plugins page. The engine checks the values first, since the host accepts any.
  * The host then writes them to the profile, where the CLI reads them too.
  */
 window.__ModuleLoader__.load({
@@ -8,9 +8,8 @@ window.__ModuleLoader__.load({
   factory: () => ({
     /** @param {Kit} kit */
     async create(kit) {
-      const { React, h, Button, Notice, Problem, Switch, Tag } = kit;
-      const { useFetched } = await kit.load("chat.fetch");
-      const [{ Doctor }, { Transfer }] = await Promise.all([kit.load("doctor"), kit.load("transfer")]);
+      const { React, h, Button, Input, Notice, Problem, Select, Switch, Tag, div, faint, hstack } = kit;
+      const { Transfer, Doctor } = await kit.load("transfer", "doctor");
       const t = kit.words("settings");
       kit.css(`
 .shears-settings { gap: 12px; overflow-wrap: anywhere; font-size: 13px; line-height: 20px; color: var(--shears-text) }
@@ -42,41 +41,34 @@ window.__ModuleLoader__.load({
         const { name, type, choices } = field;
         const hintId = React.useId();
         const input = {
-          className: "shears-input",
           name,
+          label: t(name),
           value: String(value ?? ""),
-          "aria-label": t(name),
           "aria-describedby": hintId,
           "aria-invalid": Boolean(problem),
-          onChange: (/** @type {React.ChangeEvent<HTMLInputElement>} */ event) => onChange(event.target.value),
+          onChange,
         };
-        const option = (/** @type {string} */ key) => h("option", { key, value: key }, t(`${name}.${key}`));
 
         function control() {
           const checked = typeof value === "boolean" ? value : field.default === true;
           if (type === "switch") return h(Switch, { checked, label: t(name), onChange });
-          if (type === "choice") return h("select", input, choices.map(option));
+          if (type === "choice")
+            return h(
+              Select,
+              input,
+              kit.options(choices, (key) => t(`${name}.${key}`)),
+            );
+          const placeholder = String(field.default ?? "") || t("blank");
           const inputMode = type === "text" ? "text" : "decimal";
-          return h("input", {
-            ...input,
-            inputMode,
-            placeholder: String(field.default ?? "") || t("blank"),
-            spellCheck: false,
-          });
+          return h(Input, { ...input, inputMode, placeholder, spellCheck: false });
         }
 
-        return h(
-          "div",
-          { className: "shears-row shears-wrap shears-setting" },
+        return div(
+          "shears-row shears-wrap shears-setting",
           h(
             "div",
             null,
-            h(
-              "div",
-              { className: "shears-row" },
-              h("b", null, t(name)),
-              unsaved && h(Tag, { tone: "warn" }, t("unsaved")),
-            ),
+            hstack(h("b", null, t(name)), unsaved && h(Tag, { tone: "warn" }, t("unsaved"))),
             h("div", { id: hintId, className: "shears-faint" }, t(`${name}.hint`)),
           ),
           control(),
@@ -86,28 +78,16 @@ window.__ModuleLoader__.load({
 
       /**
        * The engine's list of fields, and what it says of the saved values. While it is away only the switches are
-       * offered: they need no judging, and turning the plugin off is the way out of an outage.
+       * offered: they need no check, and turning the plugin off is the way out of an outage.
        * @param {Record<string, unknown>} values
        * @returns {SettingsCheck}
        */
       function useChecked(values) {
-        const [answer, setAnswer] = React.useState({
-          checked: /** @type {SettingsCheck | null} */ (null),
-          error: null,
-        });
-        const [reloads, reload] = React.useReducer((count) => count + 1, 0);
-        React.useEffect(() => {
-          const asking = new AbortController();
-          kit.post("settings/check", { settings: values }, asking.signal).then(
-            (checked) => setAnswer({ checked, error: null }),
-            (error) => asking.signal.aborted || setAnswer(({ checked }) => ({ checked, error })),
-          );
-          return () => asking.abort();
-        }, [JSON.stringify(values), reloads]);
-        kit.useRetry(answer.error, reload);
+        const answer = kit.usePost("settings/check", { settings: values });
+        const checked = kit.useLast(answer);
         const switches = Object.keys(values).filter((name) => answer.error && typeof values[name] === "boolean");
         const plain = { type: /** @type {const} */ ("switch"), default: false, min: null, max: null, choices: [] };
-        return answer.checked ?? { fields: switches.map((name) => ({ name, ...plain })), problems: {} };
+        return checked ?? { fields: switches.map((name) => ({ name, ...plain })), problems: {} };
       }
 
       /** @param {{form: ConfigForm, values: Record<string, unknown>}} props */
@@ -119,7 +99,7 @@ window.__ModuleLoader__.load({
         const [problems, setProblems] = React.useState(/** @type {Record<string, Phrase>} */ ({}));
         const [accepted, setAccepted] = React.useState(/** @type {boolean | null} */ (null));
         const saving = kit.useAction();
-        const { data: status, error } = useFetched("edits/status", {}, JSON.stringify(values));
+        const { data: status, error } = kit.useGet("edits/status", {}, JSON.stringify(values));
         const changed = fields.filter(({ name }) => name in changes && String(changes[name]) !== String(values[name]));
         const proposed = Object.fromEntries(
           fields.map((field) => [field.name, written(field, changes[field.name] ?? values[field.name])]),
@@ -187,7 +167,7 @@ window.__ModuleLoader__.load({
           });
         });
         const idle = !changed.length || saving.running;
-        const standing = accepted === false ? "refused" : accepted && "saved";
+        const result = accepted === false ? "refused" : accepted && "saved";
         return h(
           "form",
           { className: "shears-stack shears-settings", onSubmit: save },
@@ -200,9 +180,9 @@ window.__ModuleLoader__.load({
             { className: "shears-row" },
             h(Button, { look: "primary", type: "submit", disabled: idle }, t("save")),
             !idle && h(Button, { onClick: revert }, t("revert")),
-            h("span", { className: "shears-faint", role: "status" }, standing && t(standing)),
+            h("span", { className: "shears-faint", role: "status" }, result && t(result)),
           ),
-          status && h("div", { className: "shears-faint" }, t("status", { ...status })),
+          status && faint(t("status", { ...status })),
           h(Transfer, {}),
           h(Doctor, { stamp: JSON.stringify(values) }),
         );

@@ -4,8 +4,8 @@ window.__ModuleLoader__.load({
   chunk: "client.transfer.js",
   factory: () => ({
     /** @param {Kit} kit */
-    async create(kit) {
-      const { React, h, Button, Dialog, Notice, Problem } = kit;
+    create(kit) {
+      const { React, h, Button, Dialog, Notice, Problem, div, faint, fragment, hstack, hwrap, itemList } = kit;
       const t = kit.words("transfer");
 
       /** @param {Blob} file @returns {Promise<string>} */
@@ -27,9 +27,7 @@ window.__ModuleLoader__.load({
           target.value = ""; // so that the same file can be chosen again
           if (file) reading.run(async () => onFile(await base64(file), file.name));
         }
-        return h(
-          React.Fragment,
-          null,
+        return fragment(
           h("input", { type: "file", accept, hidden: true, ref: input, onChange: chosen }),
           h(Button, { disabled: reading.running, onClick: () => input.current?.click() }, children),
           h(Problem, { error: reading.error }),
@@ -40,7 +38,7 @@ window.__ModuleLoader__.load({
        * A dry run once, and then the real one. It follows no session, since that may be stopped or gone.
        * @param {"import" | "clean"} route @param {PostBody<"import" | "clean">} body
        */
-      function useTwoSteps(route, body) {
+      function useDryThenReal(route, body) {
         const action = kit.useAction();
         const [result, setResult] = React.useState(/** @type {Unchecked} */ (null));
         const send = (/** @type {object} */ more) =>
@@ -49,29 +47,16 @@ window.__ModuleLoader__.load({
         return { result, send, running: action.running, error: action.error };
       }
 
-      /** @param {{title: string, steps: ReturnType<typeof useTwoSteps>, action: React.ReactNode, onClose: () => void} & Children} props */
-      const Steps = ({ title, steps, action, onClose, children }) =>
-        h(
-          Dialog,
-          {
-            title,
-            width: 560,
-            onClose,
-            footer: h(
-              "div",
-              { className: "shears-row" },
-              h(Button, { onClick: onClose }, t(action ? "cancel" : "done")),
-              action,
-            ),
-          },
-          children,
-          !steps.result && !steps.error && h("div", { className: "shears-faint" }, t("loading")),
-          h(Problem, { error: steps.error }),
-        );
+      /** @param {{title: string, steps: ReturnType<typeof useDryThenReal>, action: React.ReactNode, onClose: () => void} & Children} props */
+      function DryRunDialog({ title, steps, action, onClose, children }) {
+        const footer = hstack(h(Button, { onClick: onClose }, t(action ? "cancel" : "done")), action);
+        const loading = !steps.result && !steps.error && faint(t("loading"));
+        return h(Dialog, { title, width: 560, footer, onClose }, children, loading, h(Problem, { error: steps.error }));
+      }
 
       /** @param {{sessionId?: string, file: string, onClose: () => void}} props */
       function Import({ sessionId, file, onClose }) {
-        const steps = useTwoSteps("import", { sessionId, file });
+        const steps = useDryThenReal("import", { sessionId, file });
         /** @type {Outcome | null} */
         const outcome = steps.result;
         const anyway = Boolean(outcome?.cautions["not-kept"]);
@@ -81,7 +66,7 @@ window.__ModuleLoader__.load({
           h(Button, { look: "primary", disabled: steps.running, onClick: apply }, t(anyway ? "applyAnyway" : "apply"));
         const stage = outcome?.state === "dry" ? "would" : outcome?.state === "unchanged" ? "unchanged" : "done";
         return h(
-          Steps,
+          DryRunDialog,
           { title: t("importTitle"), steps, action, onClose },
           outcome && h("p", { className: "shears-text" }, kit.say({ key: `${stage}.import`, params: { ...outcome } })),
           outcome && h(stage === "unchanged" ? kit.Warnings : kit.OutcomeLine, { outcome }),
@@ -90,7 +75,7 @@ window.__ModuleLoader__.load({
 
       /** @param {{onClose: () => void}} props */
       function Clean({ onClose }) {
-        const steps = useTwoSteps("clean", {});
+        const steps = useDryThenReal("clean", {});
         const [ticks, setTicks] = React.useState(/** @type {Record<string, boolean>} */ ({}));
         /** @type {Cleaning | null} */
         const found = steps.result;
@@ -110,11 +95,10 @@ window.__ModuleLoader__.load({
                 disabled: row.reason === "fork",
                 onChange: () => setTicks({ ...ticks, [row.session]: !ticked(row) }),
               }),
-              h(
-                "div",
-                { className: "shears-grow shears-text" },
+              div(
+                "shears-grow shears-text",
                 row.title ? `${row.title} (${row.session})` : row.session,
-                h("div", { className: "shears-faint" }, kit.say(row.words)),
+                faint(kit.say(row.words)),
               ),
             ),
           ),
@@ -122,10 +106,10 @@ window.__ModuleLoader__.load({
         const props = { disabled: steps.running || !only.length, onClick: () => steps.send({ only }) };
         const action = rows.length > 0 && h(Button, { look: "primary", ...props }, t("remove", { n: only.length }));
         return h(
-          Steps,
+          DryRunDialog,
           { title: t("cleanTitle"), steps, action, onClose },
           found && h("p", { className: "shears-text" }, rows.length ? t("cleanAbout") : kit.say(found.words)),
-          rows.length > 0 && h("ul", { className: "shears-items" }, rows),
+          rows.length > 0 && itemList(rows),
         );
       }
 
@@ -134,7 +118,6 @@ window.__ModuleLoader__.load({
         const exporting = kit.useAction();
         const [saved, setSaved] = React.useState(false);
         async function download() {
-          /** @type {Exported} */
           const { name, text } = await kit.get("export", { sessionId });
           const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
           Object.assign(document.createElement("a"), { href, download: name }).click();
@@ -144,9 +127,7 @@ window.__ModuleLoader__.load({
         return h(
           "section",
           { className: "shears-stack", "aria-label": t("title") },
-          h(
-            "div",
-            { className: "shears-row shears-wrap" },
+          hwrap(
             h("span", { className: "shears-faint", style: { flex: "1 1 200px" } }, t("about")),
             sessionId &&
               h(Button, { disabled: exporting.running, onClick: () => exporting.run(download) }, t("export")),

@@ -6,6 +6,7 @@ type Unchecked = any;
 type Params = Record<string, string | number>;
 type Translate = (key: string, params?: Record<string, unknown>) => string;
 type Tone = "plain" | "accent" | "good" | "warn" | "bad";
+type Fact = string | 0 | false | null | undefined;
 type Children = { children?: React.ReactNode };
 type Failure = {
   code?: string;
@@ -39,6 +40,10 @@ interface HostContext {
   [service: string]: Unchecked;
 }
 
+type Exports<Names> = Names extends [infer First, ...infer Rest]
+  ? (First extends keyof Chunks ? Chunks[First] : Unchecked) & Exports<Rest>
+  : unknown;
+
 interface KitCore {
   React: typeof React;
   h(type: string, props?: Record<string, unknown> | null, ...children: React.ReactNode[]): React.ReactElement;
@@ -48,8 +53,10 @@ interface KitCore {
     ...children: React.ReactNode[]
   ): React.ReactElement;
   Boundary: React.ComponentType<Children>;
-  /** What `create(kit)` of `client.NAME.js` returns. It runs once. */
-  load<Name extends string>(name: Name): Promise<Name extends keyof Chunks ? Chunks[Name] : Unchecked>;
+  /** What `create(kit)` of each `client.NAME.js` returns, in one object. Each runs once. */
+  load<Names extends string[]>(...names: Names): Promise<Exports<Names>>;
+  /** A value that views can follow. */
+  store<T>(initial: T): { get(): T; set(value: T): void; subscribe(changed: () => void): () => void; use(): T };
   /** Each language's entries. A list holds plural forms. */
   catalogues: Record<"en" | "zh", Record<string, string | string[]>>;
   /** The names of our slash commands. */
@@ -61,8 +68,9 @@ interface KitCore {
   showSession(sessionId: string): void;
   /** Registers a view in a host slot, inside an error boundary. */
   slot(options: { name: string; [option: string]: unknown }, View: React.ComponentType<Unchecked>): void;
-  /** Shows a view above the page, adding `onClose` to its props. Returns that function. */
-  open<P>(View: React.ComponentType<P>, props: Omit<P, "onClose">): () => void;
+  /** Shows a view above the page, adding `onClose` to its props. Returns that function.
+   * While one with the same `key` is open no second one opens, as after a double click. */
+  open<P>(View: React.ComponentType<P>, props: Omit<P, "onClose">, key?: string): () => void;
 }
 
 /** What each chunk's `create` returns, by name. Other declaration files add to it. */
@@ -71,12 +79,30 @@ interface Chunks {
 }
 
 interface KitWords {
-  /** The entries under `prefix`, and failing that those under `kit`, which every view shares. */
-  words(prefix: string): Translate;
+  /** The entries under the first of `prefixes` that has them, and failing that those under `kit`, which every view shares. */
+  words(...prefixes: string[]): Translate;
   /** A phrase from the engine. A parameter may be a phrase or a list, and `n` picks the plural. */
   say(phrase: { key: string; params?: Record<string, unknown> }): string;
   /** An error or a refusal in the page's language. */
   explain(failure: Failure): string;
+  language(): "en" | "zh";
+  /** Those that are not empty, with dots between them. */
+  joined(...facts: Fact[]): string;
+  capital(text: string): string;
+  t: Translate;
+  /** 12,345 */
+  number(count: number): string;
+  /** 12.3k */
+  short(count: number): string;
+  /** 12.3k tokens */
+  tokens(count: number): string;
+  /** Yuan in Chinese, dollars in English. A phrase spells a parameter of this shape by itself. */
+  money(amount: { cny: number; usd: number }): string;
+  currency(): "cny" | "usd";
+  percent(part: number, whole: number): string;
+  /** Turn 5, or Turns 5–7 */
+  turns(first: number, last?: number): string;
+  time(ms: number): string;
 }
 
 interface KitApi {
@@ -99,8 +125,19 @@ interface KitApi {
   poll(sessionId: string): Promise<Polled>;
   /** Calls `seen` now and at each change of the session, until the returned function is called. */
   follow(sessionId: string, seen: (polled: Polled) => void): () => void;
-  /** Calls `retry` shortly after an outage. `useRoute` and `useDryRun` do so by themselves. */
-  useRetry(error: Failure | null, retry: () => void): void;
+  /**
+   * Calls `ask` whenever `question` or one of `causes` changes, and again after an outage. The last answer stays until
+   * the next one arrives. Unlike `useRoute`, it does not ask again every second of a running turn.
+   */
+  useAnswer<T>(ask: (signal: AbortSignal) => Promise<T>, question: unknown, options?: Asking): Answer<T>;
+  useGet<R extends keyof GetRoutes>(
+    route: R,
+    params: GetRoutes[R]["params"],
+    ...causes: unknown[]
+  ): Answer<GetRoutes[R]["result"]>;
+  usePost<R extends keyof PostRoutes>(route: R, body: PostBody<R>, options?: Asking): Answer<PostRoutes[R]["result"]>;
+  /** Keeps showing the last answer while the route fails. */
+  useLast<T>(loaded: { data: T | null }): T | null;
   useSession(sessionId: string): Polled;
   /** What a POST would do, asked `delay` ms after `body` or the session last changed. */
   useDryRun<R extends keyof PostRoutes>(
@@ -128,25 +165,49 @@ interface KitApi {
 }
 
 type Loaded<T> = { data: T | null; error: Failure | null; reload(): void };
+/** `current` is false while it is still the answer to an earlier question. */
+type Answer<T> = Loaded<T> & { current: boolean };
+type Asking = { causes?: unknown[]; delay?: number; paused?: boolean };
 
-interface KitFormat {
-  t: Translate;
-  /** 12,345 */
-  number(count: number): string;
-  /** 12.3k */
-  short(count: number): string;
-  /** 12.3k tokens */
-  tokens(count: number): string;
-  /** Yuan in Chinese, dollars in English. A phrase spells a parameter of this shape by itself. */
-  money(amount: { cny: number; usd: number }): string;
-  currency(): "cny" | "usd";
-  percent(part: number, whole: number): string;
-  /** Turn 5, or Turns 5–7 */
-  turns(first: number, last?: number): string;
-  time(ms: number): string;
+type Typed = { target: { value: Unchecked } };
+/** `label` names the field, and is its placeholder unless one is given. Other props go to the element. */
+type FieldProps = {
+  label?: string;
+  className?: string;
+  focus?: boolean;
+  inputRef?: React.Ref<Unchecked>;
+  onChange(value: Unchecked): void;
+  [attribute: string]: unknown;
+};
+type Container = (...children: React.ReactNode[]) => React.ReactElement;
+
+interface KitLayout {
+  div(className: string, ...children: React.ReactNode[]): React.ReactElement;
+  span(className: string, ...children: React.ReactNode[]): React.ReactElement;
+  /** Side by side. */
+  hstack: Container;
+  /** Side by side, on more lines where there is no room. */
+  hwrap: Container;
+  /** One under another. */
+  vstack: Container;
+  /** Small grey text. */
+  faint: Container;
+  section: Container;
+  /** What stands where a list has nothing yet. */
+  empty: Container;
+  /** Plain text in a shaded box that scrolls. */
+  well: Container;
+  itemList(items: React.ReactNode, label?: string): React.ReactElement;
+  details(summary: React.ReactNode, content: React.ReactNode): React.ReactElement;
+  fragment: Container;
 }
 
-interface KitControls {
+interface KitControls extends KitLayout {
+  Input: React.FC<FieldProps>;
+  TextArea: React.FC<FieldProps>;
+  Select: React.FC<FieldProps>;
+  /** The children of a `Select`. */
+  options<T extends string>(values: T[], textOf: (value: T) => string): React.ReactNode;
   CLOSE: string;
   /** `path` is drawn on a 16 by 16 grid. */
   Icon: React.FC<{ path: string; size?: number; label?: string }>;
@@ -183,8 +244,10 @@ interface KitNotices {
    * an outage, a running turn, or a context that has changed since. Draws nothing while `error` is null.
    */
   Problem: React.FC<{ error: Failure | null; actions?: React.ReactNode }>;
+  /** Stands in for an answer that is not there: "Loading…", or the failure with "Try again". */
+  Pending: React.FC<{ of: Loaded<unknown> }>;
   /** The error while its cause lasts, then null. `Problem` uses it. */
-  useStanding(error: Failure | null): Failure | null;
+  useCurrentError(error: Failure | null): Failure | null;
   /** Like `useState`, for the report of an edit: it turns null when the context next changes, wherever that is done. */
   useReport<T>(sessionId: string): [T | null, (value: T | null) => void];
 }
@@ -204,11 +267,13 @@ interface Unsaved<T> {
   stored: boolean;
 }
 
+type UnsavedStore<T> = { get(): Unsaved<T>; subscribe(changed: () => void): () => void; use(): Unsaved<T> };
+
 interface KitUnsaved {
   /** A name says what the work is and where it belongs, such as `pin.SESSION.ID`. */
   useUnsaved<T>(name: string): Unsaved<T>;
   /** The same, outside a view. */
-  unsaved<T>(name: string): { get(): Unsaved<T>; subscribe(changed: () => void): () => void };
+  unsaved<T>(name: string): UnsavedStore<T>;
   /** Work that was typed or paid for before a replacement would go on showing the old text. */
   replaceInUnsaved(sessionId: string): Promise<void>;
   /** Offers `others`, and warns when there is no room. Taking one sets the current value aside, unless `onTake` is given. */
@@ -229,4 +294,4 @@ interface KitOutcome {
   confirmEdit(request: EditRequest): Promise<Outcome | null>;
 }
 
-interface Kit extends KitCore, KitWords, KitApi, KitFormat, KitControls, KitNotices, KitUnsaved, KitOutcome {}
+interface Kit extends KitCore, KitWords, KitApi, KitControls, KitNotices, KitUnsaved, KitOutcome {}

@@ -2,7 +2,6 @@
 
 type Action = RowAction["action"];
 type ToolOutput = "summarize" | "keep" | "omit";
-type Typed = { target: { value: Unchecked } };
 type PanelTab = "turns" | "contents" | "cost" | "memory" | "history";
 /** The review of a preview takes the place of the list in the Turns tab. */
 type PanelView = PanelTab | "review";
@@ -114,7 +113,6 @@ type RowProps = {
   run(command: RowCommand, index: number): void;
 };
 
-type Answer<T> = { data: T | null; error: Failure | null; current: boolean };
 /** `base` is the version of the pin that the typing started from. */
 type TypedPin = { text: string; when?: string; depth?: string; base?: string };
 type ReaderAction = { label: string; run(): void };
@@ -124,9 +122,11 @@ type Jump = { turn: number | null } | null;
 
 interface Chunks {
   panel: { open(sessionId: string): void };
-  "panel.words": {
-    t: Translate;
-    usage(usage: Usage): string;
+  "panel.shared": {
+    /** A heading, and a line that explains it. */
+    titled(title: string, about?: string): React.ReactElement;
+    ModelPicker: React.FC<{ sessionId: string; value?: string; onChange(model: string): void }>;
+    usageText(usage: Usage): string;
     /** `others` is how many ticked rows it leaves alone. */
     dropRequest(
       route: "drop" | "undrop",
@@ -141,17 +141,14 @@ interface Chunks {
     /** For a button that appears under the pointer, where the second half of a double click would land on it. */
     firstClick(run: () => void): (event: React.MouseEvent) => void;
     caretToEnd(event: React.FocusEvent<HTMLTextAreaElement>): void;
-    /** Keeps showing the last answer while the route fails. */
-    useLast<T>(loaded: Loaded<T>): T | null;
     /** Null for an outage, which the panel reports once, at its top. */
     unlessOutage(error: Failure | null): Failure | null;
     ACTIONS: Action[];
     ICONS: Record<string, string>;
   };
-  "panel.selection": { selectionOf(sessionId: string): PanelSelection };
   "panel.preview": { previewOf(sessionId: string): PanelPreview };
   "panel.overview": {
-    Summary: React.FC<{ panel: Panel; overview: Overview; refreshes: number }>;
+    OverviewPane: React.FC<{ panel: Panel; overview: Overview; refreshes: number }>;
   };
   "panel.row": {
     ROW_HEIGHT: number;
@@ -159,10 +156,12 @@ interface Chunks {
     /** The edits that a row offers: drop, undrop or undo. */
     editsOf(group: Group): { command: RowCommand; icon: string; label: string }[];
   };
-  "panel.ticks": {
+  "panel.selection": {
+    selectionOf(sessionId: string): PanelSelection;
     tickable(row: ListRow): Group[];
-    mark(ticked: Ticks, rows: ListRow[], action: Action | null, steps: Map<number, Group[]>): Ticks;
-    reader(ticked: Ticks): (row: ListRow) => { tick: boolean | "mixed"; action: Action | undefined };
+    /** Ticks the rows for an action, or with null unticks them. */
+    withTicks(ticked: Ticks, rows: ListRow[], action: Action | null, steps: Map<number, Group[]>): Ticks;
+    tickReader(ticked: Ticks): (row: ListRow) => { tick: boolean | "mixed"; action: Action | undefined };
   };
   "panel.turns": { Turns: React.FC<{ panel: Panel; overview: Overview; jump: Jump }> };
   "panel.footer": { Footer: React.FC<{ panel: Panel; overview: Overview; focusList(): void }> };
@@ -171,14 +170,19 @@ interface Chunks {
     NoteLine: React.FC<NoteRequest & { panel: Panel; note: NoteText; disabled?: boolean; onRemove(): void }>;
   };
   "panel.range": { RangeView: React.FC<{ panel: Panel; range: RangePreview }> };
-  "panel.failure": { GenerateFailure: React.FC<{ panel: Panel }> };
-  "panel.review": { Review: React.FC<{ panel: Panel; busy: boolean; onBack(): void }> };
+  "panel.review": {
+    Review: React.FC<{ panel: Panel; busy: boolean; onBack(): void }>;
+    /** Why a preview could not be made, with the offer to trim, which needs no model. */
+    GenerateFailure: React.FC<{ panel: Panel }>;
+  };
   "panel.messages": {
     usePages(sessionId: string, route: string, params?: Params): Loaded<Unchecked> & { pager: React.ReactNode };
     /** The opening of a long text, with a button for the rest. */
     Clipped: React.FC<{ text: string }>;
-    speakerOf(message: { role: string; kind: string }): string;
-    Pending: React.FC<{ of: Loaded<unknown> }>;
+    /** Who wrote a message, where it stands and how large it is, around its content. */
+    MessageFrame: React.FC<
+      Children & { message: MessageView | SentMessage; tag?: React.ReactNode; remark?: Fact; buttons?: React.ReactNode }
+    >;
     Messages: React.FC<{ panel: Panel; route: string; params?: Params; onNote?(seq: number): void }>;
     /** Each of `actions` is a button that closes the reader and then runs. */
     read(
@@ -188,11 +192,7 @@ interface Chunks {
   };
   "panel.history": { History: React.FC<{ panel: Panel }> };
   "panel.pins": { Pins: React.FC<{ panel: Panel }> };
-  "panel.models": {
-    ModelPicker: React.FC<{ sessionId: string; value?: string; onChange(model: string): void }>;
-  };
   "panel.handoff": { openHandoff(sessionId: string, onStarted: () => void): void };
   "panel.replace": { Replace: React.FC<{ panel: Panel }> };
   "panel.autopilot": { AutopilotForm: React.FC<{ sessionId: string }> };
-  "panel.savings": { Savings: React.FC<{ panel: Panel }> };
 }

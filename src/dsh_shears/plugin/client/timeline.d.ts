@@ -16,26 +16,33 @@ type ChartProps = {
   onOpen(index: number): void;
 };
 type PastRequest = { panel: Panel; requests: RequestRow[]; seq: number; onPick(turn: number): void };
-type Fact = string | false | null | undefined;
 type Listed = { name: string; notes: string[]; action: React.ReactNode; figures: Fact[] };
 
 interface Chunks {
   "panel.lists": {
-    /** `options` has the text of each value. */
-    Choice: React.FC<{ label: string; options: Record<string, string>; value: string; onPick(value: Unchecked): void }>;
+    /** `about` gives the tooltip of a value. */
+    Choice: React.FC<{
+      label: string;
+      values: string[];
+      textOf(value: string): string;
+      about?(value: string): string;
+      value: string;
+      onPick(value: Unchecked): void;
+    }>;
+    /** The first cell of each row is its heading. */
+    Table: React.FC<{ className?: string; label?: string; heads: string[]; rows: string[][] }>;
     /** It draws its children only while it is open. Put it in a `.shears-folds`. */
     Fold: React.FC<Children & { name: string; about?: string; figures: Fact[]; opened?: boolean }>;
     /** Its first rows, and a button for more. */
     LongList: React.FC<{ rows: Unchecked[]; describe(row: Unchecked): Listed }>;
     /** `text` names what the edit is for, in its preview. */
     OfferButton: React.FC<{ panel: Panel; offer: Offer; text?: string }>;
-    joined(...facts: Fact[]): string;
-    capital(text: string): string;
   };
   "panel.chart": { Chart: React.FC<ChartProps> };
   "panel.cost": { Cost: React.FC<{ panel: Panel; onPick(turn: number): void }> };
   "panel.timeline-bars": {
     Bars: React.FC<{ timeline: Timeline; onOpen(seq: number): void }>;
+    figuresText(used: RequestRow | Totals): string;
     breakText(cold: CacheBreak): string;
   };
   "panel.timeline-request": { showRequest(request: PastRequest): void };

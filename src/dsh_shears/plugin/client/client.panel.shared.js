@@ -1,10 +1,11 @@
-/** The words, icons and styles that more than one part of the panel uses. */
+/** The texts, icons, styles and small controls that more than one part of the panel uses. */
 window.__ModuleLoader__.load({
   id: "dsh-shears",
-  chunk: "client.panel.words.js",
+  chunk: "client.panel.shared.js",
   factory: () => ({
-    /** @param {Kit} kit @returns {Chunks["panel.words"]} */
+    /** @param {Kit} kit @returns {Chunks["panel.shared"]} */
     create(kit) {
+      const { h, Select, faint } = kit;
       const t = kit.words("panel");
 
       kit.css(`
@@ -13,14 +14,9 @@ window.__ModuleLoader__.load({
 .shears-heading { margin: 0; font-size: 13px; line-height: 20px; font-weight: 500 }
 .shears-page > section + section { margin-top: 12px }
 .shears-box { padding: 8px 12px; border: .5px solid var(--shears-edge); border-radius: var(--dsw-radius-md) }
-.shears-items { margin: 0; padding: 0; list-style: none }
-.shears-items > li { padding: 10px 0; border-bottom: .5px solid var(--shears-line) }
-.shears-items > li:last-child { border-bottom: 0 }
-.shears-well { max-height: 280px; padding: 10px 12px; overflow: auto; border-radius: var(--dsw-radius-sm); background: var(--shears-well) }
-.shears-empty { margin: 0; padding: 32px 16px; text-align: center; color: var(--shears-faint) }
 .shears-bar { position: relative; display: flex; flex: none; flex-direction: column; gap: 10px; padding: 12px 24px 16px; border-top: .5px solid var(--shears-line) }
 .shears-actions { justify-content: flex-end }
-.shears-segments { display: flex; flex: none; gap: 2px; padding: 2px; border-radius: 10px; background: var(--shears-well) }
+.shears-segments { display: flex; flex: none; flex-wrap: wrap; align-self: flex-start; box-sizing: border-box; max-width: 100%; gap: 2px; padding: 2px; border-radius: 10px; background: var(--shears-well) }
 .shears-segments .shears-button { height: 24px }
 .shears-segments .shears-button[aria-pressed=true] { color: var(--shears-text); background: var(--dsw-alias-bg-layer-3); border-color: var(--shears-edge) }
 .shears-back svg { rotate: 180deg }
@@ -28,14 +24,14 @@ window.__ModuleLoader__.load({
 `);
 
       /** @param {Usage} usage */
-      const usage = ({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }) =>
+      const usageText = ({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }) =>
         t("usage", {
           input: kit.short(inputTokens + cacheReadTokens + cacheWriteTokens),
           cached: kit.short(cacheReadTokens),
           output: kit.short(outputTokens),
         });
 
-      /** @type {Chunks["panel.words"]["dropRequest"]} */
+      /** @type {Chunks["panel.shared"]["dropRequest"]} */
       const dropRequest = (route, turns, name, others = 0) => ({
         route,
         body: { turns },
@@ -46,18 +42,21 @@ window.__ModuleLoader__.load({
         action: t(route),
       });
 
-      /** @type {Chunks["panel.words"]["useLast"]} */
-      const useLast = ({ data }) => {
-        const last = kit.React.useRef(data);
-        last.current = data ?? last.current;
-        return last.current;
-      };
-
       return {
-        t,
-        usage,
+        usageText,
+        titled: (title, about) =>
+          h("div", null, h("h3", { className: "shears-heading" }, title), about && faint(about)),
+        ModelPicker({ sessionId, value, onChange }) {
+          const { data } = kit.useRoute(sessionId, "models", {}, { keep: true });
+          if (!data) return null;
+          const label = kit.say({ key: "handoff.model" });
+          const current = value ?? data.default ?? "";
+          const options = Object.entries({ [current]: current, ...data.models }).map(([id, name]) =>
+            h("option", { key: id, value: id, title: id }, name),
+          );
+          return h(Select, { label, title: label, value: current, onChange }, options);
+        },
         dropRequest,
-        useLast,
         firstClick: (run) => (event) => event.detail < 2 && run(),
         talkKept({ talk_kept: kept }) {
           if (kept === null) return "";
