@@ -1,4 +1,4 @@
-"""Replace, images, tools and a hand-off in Chromium on the real host."""
+"""The Contents tab and a hand-off in Chromium on the real host."""
 
 import re
 
@@ -84,3 +84,11 @@ def test_a_hand_off_keeps_what_was_typed_and_opens_the_new_session(panel, model)
     expect(panel.page).to_have_title(re.compile(r"\(continued\)"))
     expect(panel.page.get_by_text(re.compile(r"^Answer \d"))).to_be_visible()
     assert "A summary of the earlier turns." in model.last.text and "Finish the figs." in model.last.text
+
+
+def test_a_row_of_the_breakdown_offers_the_edit_that_removes_it(panel, ask):
+    panel.button("Item by item").click()
+    files = panel.root.get_by_role("group", name="Files")
+    files.get_by_role("listitem").filter(has_text="bananas.txt").get_by_role("button").click()
+    panel.confirm("Trim 1 result")
+    assert ask().text.count("ripe-banana-line") < 10

@@ -1,3 +1,5 @@
+"""The Cost tab in Chromium on the real host."""
+
 import re
 
 from playwright.sync_api import expect
@@ -52,11 +54,3 @@ def test_a_past_request_keeps_what_a_later_edit_took_out(shared_host, session, m
     expect(sent).not_to_contain_text("Count the cherries")
     sent.get_by_role("button", name="Previous request").click()
     expect(sent).to_contain_text("Count the cherries")
-
-
-def test_a_row_of_the_breakdown_offers_the_edit_that_removes_it(panel, ask):
-    panel.button("Item by item").click()
-    files = panel.root.get_by_role("group", name="Files")
-    files.get_by_role("listitem").filter(has_text="bananas.txt").get_by_role("button").click()
-    panel.confirm("Trim 1 result")
-    assert ask().text.count("ripe-banana-line") < 10

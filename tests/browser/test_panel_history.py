@@ -1,13 +1,16 @@
-"""Trims, savings, History and the next request in Chromium on the real host. What is shown must be so."""
+"""Trims, savings, autopilot, History, export and import in Chromium on the real host."""
 
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
 from support.hosts import chat, configure
+from support.offline import edit, story
 from support.panel import RULE, Panel, answer, whole_turns
 
 from dsh_shears.demo.loopback import Gate, Reply
+from dsh_shears.edits.drop import DropRequest
 
 
 @pytest.fixture(scope="module")
@@ -179,3 +182,48 @@ def test_with_rewrites_off_the_original_is_not_tagged_and_autopilot_follows_the_
     expect(autopilot.get_by_label("Threshold")).to_have_value("40k")
     autopilot.get_by_role("switch").click()  # although the target is now above the threshold
     expect(autopilot.get_by_role("switch")).not_to_be_checked()
+
+
+def test_the_import_dialog_names_what_cannot_be_kept_and_goes_ahead(
+    panel, shears, shared_host, session, home, tmp_path
+):
+    there, file = {"DSH_HOME": str(tmp_path / "there")}, tmp_path / "edits.json"
+    shutil.copytree(home / "sessions", tmp_path / "there" / "sessions")
+    lost = shears.json("drop", session, "--from", 2, env=there)["id"]
+    shears("export", session, file, env=there)
+    assert shared_host.command(session, "/compact")["kind"] == "success"
+    panel.tab("History")
+    panel.choose("Import edits…", file)
+    dialog = panel.dialog("Import edits")
+    expect(dialog).to_contain_text(f"drop {lost} (turn 2) clashes with compaction")
+    dialog.get_by_role("button", name="Import anyway").click()
+    expect(dialog).to_contain_text("Imported 1 history entry")
+    dialog.get_by_role("button", name="Done").click()
+
+
+def test_edits_are_exported_and_imported_and_a_deleted_session_is_cleaned_up(panel, shears, session, home, tmp_path):
+    gone, store = story(home, id="gone"), home / "shears" / "store.db"
+    edit(gone, DropRequest(first=1))
+    shutil.copy(store, tmp_path / "backup.db")
+    shears("pin", session, "--text", "Use tabs.")
+    history = panel.tab("History")
+    with panel.page.expect_download() as download:
+        panel.button("Export edits").click()
+    expect(history).to_contain_text("Keep the file private")
+
+    (tmp_path / "backup.db").replace(store)
+    expect(panel.root.get_by_role("alert").first).to_contain_text("no longer in")
+    panel.choose("Import edits…", download.value.path())
+    dialog = panel.dialog("Import edits")
+    expect(dialog).to_contain_text("Would import 1 history entry")
+    dialog.get_by_role("button", name="Import", exact=True).click()
+    dialog.get_by_role("button", name="Done").click()
+    expect(history.get_by_role("listitem")).to_contain_text("Use tabs.")
+
+    shutil.rmtree(gone.path.parent)
+    panel.button("Clean up…").click()
+    dialog = panel.dialog("Clean up after deleted sessions")
+    expect(dialog.get_by_role("checkbox", name="gone")).to_be_checked()
+    dialog.get_by_role("button", name="Remove 1").click()
+    expect(dialog).to_contain_text("Removed the data of 1 deleted session")
+    assert "gone" not in {row["session"] for row in shears.json("rules")}

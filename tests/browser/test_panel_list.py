@@ -33,6 +33,19 @@ def test_a_drop_is_previewed_lowers_the_percentage_and_can_be_taken_back(panel, 
     assert whole_turns(ask()) == [2, 3, 4, 5, 6]
 
 
+def test_the_table_of_ways_leaves_the_buttons_in_a_small_window(panel):
+    size = panel.page.viewport_size
+    panel.page.set_viewport_size({"width": 900, "height": 600})
+    try:
+        panel.press("Space")
+        panel.button("Which one?").click()
+        expect(panel.root.get_by_role("rowheader")).to_have_text(["Drop", "Trim", "Summarize"])
+        expect(panel.root.get_by_role("table")).to_be_in_viewport(ratio=1)
+        expect(panel.button("Generate preview")).to_be_in_viewport(ratio=1)
+    finally:
+        panel.page.set_viewport_size(size)
+
+
 def test_the_footers_drop_names_its_turns_and_leaves_other_ticks_and_notes(panel, ask):
     panel.tick("apples")
     panel.press("ArrowDown", "ArrowRight")
@@ -214,3 +227,13 @@ def test_on_a_phone_a_tap_on_a_rows_text_only_ticks_it(shared_host, session, ope
     panel.dialog("Turn 6").get_by_role("button", name="Drop").tap()
     panel.confirm("Drop turn 6")
     assert whole_turns(ask()) == [1, 2, 3, 4, 5]
+
+
+def test_a_search_in_other_words_lists_the_best_turn_first(panel):
+    panel.press("/")
+    panel.page.keyboard.type("sorting figs or a cherry")
+    expect(panel.rows).to_have_count(2)
+    expect(panel.rows).to_contain_text(["Sort the figs", "Count the cherries"])
+    panel.press("Escape")
+    expect(panel.row("Count the cherries")).to_be_visible()
+    expect(panel.rows).not_to_have_count(2)

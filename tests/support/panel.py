@@ -82,6 +82,11 @@ class Panel:
             fold.locator("summary").click()
         return fold
 
+    def choose(self, button, file):
+        with self.page.expect_file_chooser() as chooser:
+            self.button(button).click()
+        chooser.value.set_files(file)
+
     def row(self, text):
         return self.rows.filter(has_text=text)
 

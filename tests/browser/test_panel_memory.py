@@ -1,4 +1,6 @@
-"""Pins and notes in Chromium on the real host: what is typed stays, and a refusal stands beside it."""
+"""Pins, lore and notes in Chromium on the real host: what is typed stays, and a refusal stands beside it."""
+
+import json
 
 from playwright.sync_api import expect
 from support.panel import RULE, whole_turns
@@ -108,3 +110,32 @@ def test_pin_among_the_originals_pins_the_text_that_it_shows(panel, shears, sess
     assert "Opening 3." in panel.confirm("Pin this text")
     request = ask()
     assert request.text.count("My rewrite.") == 1 and 3 in whole_turns(request)
+
+
+def test_a_pin_gets_words_and_a_depth_and_a_book_is_imported(panel, ask, tmp_path):
+    pins = panel.tab("Memory")
+    pins.get_by_label("A rule or a fact").fill("Quinces are sour.")
+    pins.get_by_label("Only when these words").fill("quince，榅桲")
+    pins.get_by_role("button", name="Pin", exact=True).first.click()
+    assert "uncached tokens" in panel.confirm("Pin this text")
+    row = pins.get_by_role("listitem").filter(has_text="Quinces are sour.")
+    expect(row).to_contain_text("not sent now")
+    assert "Quinces" not in ask().text
+
+    panel.button("Edit").click()
+    row.get_by_label("Only when these words").fill("go on")
+    row.get_by_label("Messages from the end").fill("0")
+    panel.button("Save").click()
+    panel.confirm("Change this pin")
+    expect(row).to_contain_text("being sent")
+    assert ask().messages[-1]["content"][-1]["text"].endswith("Quinces are sour.")
+
+    entries = [{"key": [f"place{n}"], "content": f"Lore of {n}.", "comment": f"地点 {n}"} for n in range(120)]
+    entries += [{"key": ["/go/"], "content": "By pattern.", "comment": "The maze"}]
+    (file := tmp_path / "valley.json").write_text(json.dumps({"entries": entries}))
+    panel.choose("Import a lorebook…", file)
+    expect(panel.dialog("Import this lorebook")).to_contain_text("plain keyword (1 entry): The maze")
+    panel.confirm("Import this lorebook")
+    expect(pins).to_contain_text("1 of 121 pins being sent")
+    pins.get_by_label("Find a pin").fill("place119")
+    expect(pins.get_by_role("list", name="Pinned", exact=True).get_by_role("listitem")).to_have_count(1)
