@@ -170,6 +170,11 @@ window.__ModuleLoader__.load({
           );
           if (index >= 0) moveTo(index);
         }, [jump]);
+        // The footer grows with a selection, and must not cover the row that was just ticked.
+        React.useEffect(() => {
+          const nearby = virtual.getVirtualItems().some((/** @type {{index: number}} */ item) => item.index === cursor);
+          if (cursorKey && nearby) virtual.scrollToIndex(cursor);
+        }, [virtual.scrollRect?.height]);
 
         /** @param {ListRow[]} some @param {Action | null} action */
         const mark = (some, action) => selection.set({ ticked: withTicks(ticked, some, action, steps) });
