@@ -13,7 +13,6 @@ import click
 from dsh_shears.cli.command import command, finish_if_json, wants_json
 from dsh_shears.cli.terminal import Part, hanging, note, one_line, padded, say, state, title, tr
 from dsh_shears.conversation.search import Matcher, matcher
-from dsh_shears.dsh.log.find import resolve
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.params.declare import COUNT, Arg
 from dsh_shears.reports.search import Hit, search_file
@@ -39,7 +38,7 @@ def search(
     if everywhere:
         hits = _everywhere(workspace, wanted, titles)
     else:
-        hits = search_file(workspace, resolve(workspace.home, words[0]), wanted)
+        hits = search_file(workspace, workspace.host.resolve(words[0]), wanted)
     if wants_json():
         found = list(islice(hits, limit))
         _progress("")

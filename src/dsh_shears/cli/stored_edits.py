@@ -76,6 +76,6 @@ def clean(workspace: Workspace, params: CleanParams) -> None:
 
 @command
 def recover(workspace: Workspace, name: SessionName, params: RecoverParams) -> None:
-    found = recovery.recover(workspace, workspace.resolve(name), params.parent)
+    found = recovery.recover(workspace, workspace.host.resolve(name), params.parent)
     finish_if_json(found)
     say(tr("recovered", n=found.edits))

@@ -3,7 +3,7 @@
 import click
 
 from dsh_shears.cli.terminal import one_line, tr
-from dsh_shears.dsh import configured, last_run
+from dsh_shears.dsh import configured
 from dsh_shears.dsh.host import DshHost
 from dsh_shears.dsh.profiles import dsh_home
 from dsh_shears.session.titles import listings
@@ -25,8 +25,6 @@ def open_workspace() -> Workspace:
     if judged.error:
         click.echo(one_line(tr(judged.error)), err=True)
     workspace = CommandWorkspace(DshHost(home), judged.settings)
-    if run := last_run.read(home):
-        workspace.meet(run)
     click.get_current_context().call_on_close(workspace.close)
     return workspace
 

@@ -110,7 +110,9 @@ def _compare(context: Context, params: TwoTurns) -> Lines:
 
 def _recover(context: Context, params: RecoverParams) -> Lines:
     workspace = context.workspace
-    return [phrase("recovered", n=recover(workspace, workspace.locate(params.session_id or ""), params.parent).edits)]
+    return [
+        phrase("recovered", n=recover(workspace, workspace.host.locate(params.session_id or ""), params.parent).edits)
+    ]
 
 
 def _doctor(context: Context, params: Params) -> Lines:

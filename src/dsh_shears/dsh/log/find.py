@@ -240,7 +240,3 @@ class SessionFolders:
             raise unreadable(folder, error) from None
         log = _log_in(folder, "")  # one of an older format is too old for us to have edited its parent
         return skim.fork_start(log.path) if log and log.version >= VERSION else None
-
-
-def resolve(home: Path, name: str) -> Path:
-    return SessionFolders(home).resolve(name)
