@@ -30,11 +30,23 @@ from dsh_shears.demo.loopback import Model
 
 os.environ["SHEARS_LANG"] = "en"  # before any test module is collected: the CLI takes its language as it loads
 
+SLOWEST_FIRST = ("walk", "browser", "install", "faults", "wire")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_xdist_auto_num_workers(config):
     """Run the whole suite in parallel, and named files in this process. Host tests mostly wait, hence one extra."""
     return 0 if config.args_source is config.ArgsSource.ARGS else min((os.cpu_count() or 1) + 1, 8)
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # or xdist hands out last the files with few tests, such as the walk
+
+
+def pytest_collection_modifyitems(items):
+    """The quick tests, which need no host, come last and keep every worker busy to the end."""
+    places = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
 
 
 @pytest.fixture(scope="session", autouse=True)

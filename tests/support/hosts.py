@@ -2,7 +2,7 @@
 
 host = make_host(
     plugin=False,                   # default: installed
-    lean=True,                      # without what serves only a browser: a quarter less CPU time
+    lean=True,                      # without what serves only a browser or another provider: less CPU time
     settings={"maxChars": 50},      # our row in the profile's patch, which the CLI reads too
     window=128_000,                 # default 1,000,000; the model refuses a request that does not fit
     models={"small": 64_000},       # more models with their windows, for host.select_model(session, "small")
@@ -39,10 +39,10 @@ from dsh_shears.install.profile import add_bundle
 
 QUICK_START = {"insert": [{"id": "quick-start", "name": str(Path(__file__).with_name("quick_start.js"))}]}
 # Beside the `ui-` rows, what a lean host lacks. None of these adds to a request or to a session's settings.
-FOR_THE_BROWSER = (
+UNUSED_WHEN_LEAN = (
     *("client-hmr", "cordis-client-runner", "locale", "shortcuts", "resources", "open-in-app", "plugin-inventory"),
     *("terminal-controller", "job-controller", "workspace-files", "workspace-changes", "session-log-download"),
-    *("message-feedback", "command-feedback", "session-projection-cache"),
+    *("message-feedback", "command-feedback", "session-projection-cache", "llm-pi-ai"),
     *("preset-minimal", "preset-cordis", "cordis-host-runner", "cordis-inspect-providers"),
 )
 
@@ -65,7 +65,7 @@ def launch(
     start=True,
 ):
     model.windows = {"deepseek-flash": window, **(models or {})}
-    rows = [QUICK_START, *(lean_rows() if lean else ()), model_row(window, models)]
+    rows = [QUICK_START, *(lean_rows(patches) if lean else ()), model_row(window, models)]
     rows += [compaction_row(window, compact_at, retain), *patches]
     host = Host(home, home.parent / "workspace", model.url, patches=filter(None, rows), env=env)
     if plugin:
@@ -115,8 +115,10 @@ def compaction_row(window, threshold, retain):
     return {"id": "preset-standard", "config": preset}
 
 
-def lean_rows():
-    return [{"id": row, "disabled": True} for row in _default_rows() if row.startswith("ui-") or row in FOR_THE_BROWSER]
+def lean_rows(patches):
+    """A row that the test configures stays."""
+    unused = [row for row in _default_rows() if row.startswith("ui-") or row in UNUSED_WHEN_LEAN]
+    return [{"id": row, "disabled": True} for row in unused if all(patch.get("id") != row for patch in patches)]
 
 
 @functools.cache

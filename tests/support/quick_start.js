@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 
 export function apply() {
-  // A test's host ends before the optimizing compiler has paid for itself.
-  setFlagsFromString("--max-optimized-bytecode-size=0");
+  // A test's host ends before the dearest of the optimizing compilers has paid for itself.
+  setFlagsFromString("--no-turbofan");
 
   // To load its file-lock addon, the executable unpacks and hashes 80 MB of other packages. It needs none of them.
   const { dlopen } = process;

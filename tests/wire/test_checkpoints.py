@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-import pytest
 import zstandard
 from support.hosts import png
 from support.wire import starts_with
@@ -147,13 +146,14 @@ def test_shrink_stubs_old_output_in_the_next_turn_and_undo_is_exact(chat, model)
     assert chat.history() == [("shrink", "undone")]
 
 
-@pytest.mark.parametrize(("target", "kind"), [(40_000, "shrink"), (13_000, "trim")])
-def test_fit_lands_just_under_its_target_with_the_least_loss(chat, target, kind):
+def test_fit_lands_just_under_its_target_with_the_least_loss(chat):
     for turn in range(12):
         chat.turn(answer=f"answer-{turn}. " + "Some words about it. " * 80, lines=200 if turn < 11 else 5)
-    outcome = chat.post("trim/run", fit=str(target))
-    assert outcome["kind"] == kind and 0.88 * target < outcome["tokens_after"] <= target
-    assert "file-1 line 150" not in chat.ask().text
+    for target, kind in (40_000, "shrink"), (13_000, "trim"):
+        outcome = chat.post("trim/run", fit=str(target))
+        assert outcome["kind"] == kind and 0.88 * target < outcome["tokens_after"] <= target
+        assert "file-1 line 150" not in chat.ask().text
+        chat.post("undo")
 
 
 def test_the_hosts_compaction_can_be_undone_without_doubling_its_snapshots(chat):

@@ -34,7 +34,7 @@ def shared_options():
 
 @pytest.fixture
 def chat(shared_host, model):
-    return Chat(shared_host, model).fill(6, lines=200)
+    return Chat(shared_host, model).fill(2, lines=200)
 
 
 def run(chat, line):
@@ -44,6 +44,7 @@ def run(chat, line):
 
 
 def test_commands_edit_the_context_and_stay_out_of_it(chat):
+    chat.fill(4, lines=200)
     assert "turns 2-3, 5" in run(chat, "/drop 2 - 3，5")
     run(chat, "/undrop 3")
     run(chat, "/pin Use tabs.")

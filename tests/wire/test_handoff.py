@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 from support.wire import Chat, hand_off, remove_plugin
+from wire.hosts import with_settings
 
 from dsh_shears.demo.host import model_row
 from dsh_shears.demo.loopback import Call, Gate, Reply
@@ -35,6 +36,7 @@ export function apply(ctx) {
 
 @pytest.fixture(scope="module")
 def shared_options():
+    """The whole host, since any of its plugins may keep a setting."""
     row = model_row()
     row["config"]["models"].append(row["config"]["models"][0] | {"id": "deepseek-other", "name": "Another"})
     return {"patches": [row], "probes": {"strict": STRICT}}
@@ -42,7 +44,7 @@ def shared_options():
 
 @pytest.fixture
 def chat(shared_host, model):
-    return Chat(shared_host, model).fill(4, lines=100)
+    return Chat(shared_host, model).turn(lines=100)
 
 
 def select(chat, model, **more):
@@ -197,10 +199,11 @@ def test_settings_that_the_host_has_changed_since_do_not_widen_it_and_it_reloads
     assert [event["data"] for event in policies[0]] == [policies[1][0]["data"]]
     remove_plugin(host)
     assert setup_of(new.ask()) == setup_of(limited.ask()) and settings_of(new) == settings_of(limited)
+    assert "Notes." in new.last.text
 
 
 def test_the_new_session_reads_the_reviewed_text_and_the_pins_and_recalls_the_edited_history(chat):
-    chat.post("drop", first=2)
+    chat.fill(3, lines=100).post("drop", first=2)
     chat.post("pins/put", text="Use tabs.")
     chat.post("replace", old="answer-3", new="reply-3")
     log, draft = chat.log_bytes(), chat.post("handoff/draft")
@@ -220,6 +223,7 @@ def test_the_new_session_reads_the_reviewed_text_and_the_pins_and_recalls_the_ed
 
 
 def test_the_slash_command_shows_the_text_before_it_starts_anything(chat, model):
+    chat.fill(3, steps=0)
     sent = len(model.requests)
     shown = chat.command("/handoff Finish the figs.")["text"]
     assert "/handoff --start Finish the figs." in shown and "question-4" in shown and len(model.requests) == sent
@@ -229,14 +233,14 @@ def test_the_slash_command_shows_the_text_before_it_starts_anything(chat, model)
 
 
 def test_a_printed_digest_has_the_pins_and_names_no_tool(chat, shears):
-    chat.post("pins/put", text="Use tabs.")
+    chat.fill(2, lines=100).post("pins/put", text="Use tabs.")
     chat.post("preview/apply", previewId=chat.preview({"t1": "summarize", "t2": "summarize"})["preview"]["id"])
     printed = shears("digest", chat.id).stdout
     assert "Use tabs." in printed and "A summary of" in printed and "shears_recall" not in printed
 
 
 def test_the_picked_model_writes_the_summary_and_an_unknown_one_is_refused(chat, model):
-    assert chat.get("models")["models"][OTHER] == "Another"
+    assert chat.turn(lines=100).get("models")["models"][OTHER] == "Another"
     assert chat.preview({"t1": "summarize"}, model="nobody/nothing")["error"]["code"] == "no-route"
     chat.post("preview/apply", previewId=chat.preview({"t1": "summarize"}, model=OTHER)["preview"]["id"])
     assert chat.post("handoff/draft", source="summary", model=OTHER, dry=True)["calls"] == 1
@@ -245,9 +249,7 @@ def test_the_picked_model_writes_the_summary_and_an_unknown_one_is_refused(chat,
     assert chat.get("history")["entries"][0]["route"] == OTHER and chat.ask().body["model"] == "deepseek-flash"
 
 
-def test_the_setting_names_the_default_model_and_a_hand_off_outlasts_the_plugin(make_host, model, shared_options):
-    chat = Chat(make_host(settings={"summaryModel": OTHER}, **shared_options), model).fill(1)
-    new = hand_off(chat, text=chat.post("handoff/draft", source="summary")["text"])
+def test_the_setting_names_the_default_model(chat, model):
+    with with_settings(chat.host, summaryModel=OTHER):
+        assert "A summary of" in chat.post("handoff/draft", source="summary")["text"]
     assert model.seen("summary")[-1].body["model"] == "deepseek-other"
-    remove_plugin(chat.host)
-    assert "A summary of" in new.ask().text

@@ -63,6 +63,7 @@ def test_no_cut_leaves_an_empty_digest(chat):
 @pytest.mark.parametrize(("smaller", "edited"), [(False, False), (True, False), (True, True)])
 def test_a_full_session_goes_on_with_the_answer_that_a_failed_retry_gave_back(chat, model, smaller, edited):
     """The history that is put back needs compacting again. The smaller model cannot even take it to summarize."""
+    chat.fill(2, steps=4, lines=150)
     while chat.turn(lines=150).get("state")["tokens"] < 34_000:
         pass
     good = chat.turn(lines=700).turns
