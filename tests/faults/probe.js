@@ -4,11 +4,33 @@ import { APP_IDENTITY, createUserMessage } from "@deepseek-ai/dsh-llm";
 export const inject = ["agents", "connection", "llm", "sessions", "systemPrompt", "tokenMeter", "tools"];
 
 export function apply(ctx) {
+  const disposers = [];
+  let expire;
   const actions = {
+    reset() {
+      for (const dispose of disposers.splice(0)) dispose();
+    },
+
+    /** From now on, `expireTimer` ends the latest wait of that length at once. It says whether there was one. */
+    watchTimers({ ms }) {
+      const real = setTimeout;
+      expire = undefined;
+      globalThis.setTimeout = (run, delay, ...rest) => {
+        if (delay === ms) expire = run;
+        return real(run, delay, ...rest);
+      };
+      disposers.push(() => Object.assign(globalThis, { setTimeout: real }));
+    },
+
+    expireTimer() {
+      expire?.();
+      return Boolean(expire);
+    },
+
     hostVersion({ version }) {
       const old = APP_IDENTITY.version;
       APP_IDENTITY.version = version;
-      return old;
+      disposers.push(() => Object.assign(APP_IDENTITY, { version: old }));
     },
 
     dieBeforeFlush() {
@@ -64,17 +86,18 @@ export function apply(ctx) {
     meter: ({ sessionId }) => ctx.tokenMeter.measure(ctx.agents.get(sessionId).session),
 
     instruct({ text }) {
-      ctx.systemPrompt.section({ name: "probe", order: 9_000, text });
+      disposers.push(ctx.systemPrompt.section({ name: "probe", order: 9_000, text }));
     },
 
     addTool({ name }) {
-      ctx.tools.register({
+      const dispose = ctx.tools.register({
         name,
         description: "Added by the probe",
         parameters: { type: "object", properties: {} },
         output: { schema: { type: "string" }, render: (_, text) => [{ type: "text", text }] },
         execute: async () => "It ran.",
       });
+      disposers.push(dispose);
     },
   };
   async function fetch(request) {

@@ -15,6 +15,13 @@ import yaml
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, /proc and prlimit")
 PROBE = Path(__file__).with_name("probe.js").read_text(encoding="utf-8")
+TITLES = {
+    "targetWords": 5,
+    "targetCjkCharacters": 10,
+    "maxInputBytes": 4096,
+    "maxOutputTokens": 64,
+    "timeoutMs": 60_000,
+}
 
 
 def until(condition):
@@ -23,10 +30,6 @@ def until(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return result
-
-
-def turns_in(request, word="question"):
-    return [turn for turn in range(1, 30) if f"{word}-{turn}." in request.text]
 
 
 def failure_of(chat):
@@ -71,33 +74,24 @@ def full_disk(pid, size):
         resource.prlimit(pid, resource.RLIMIT_FSIZE, limits)
 
 
-def log_path(chat):
-    return next(chat.host.home.glob(f"sessions/*/{chat.id}/session.v4.*"))
-
-
 class Rig:
-    """Puts `rigged.py` in the interpreter's place, in a host that has not started yet."""
+    """Puts `rigged.py` in the interpreter's place, in a host that has not started yet, and becomes `host.rig`."""
 
     def __init__(self, host):
         self.host, self.folder = host, host.home.parent / "rig"
+        host.rig = self
         self.folder.mkdir()
         self.script = shutil.copy(Path(__file__).with_name("rigged.py"), self.folder)
         self.python = self.folder / "python"
         self.python.write_text(f'#!/bin/sh\nexec "{sys.executable}" -I -X utf8 "{self.script}" "$@"\n')
         self.python.chmod(0o700)
-        self.record(python=str(self.python))
-
-    def record(self, **fields):
-        """Change what `shears install` recorded. Returns the old record."""
-        file = self.host.profile / "node_modules" / "dsh-shears" / "engine.json"
-        old = json.loads(file.read_text())
-        file.write_text(json.dumps(old | fields))
-        return old
+        record = host.profile / "node_modules" / "dsh-shears" / "engine.json"
+        record.write_text(json.dumps(json.loads(record.read_text()) | {"python": str(self.python)}))
 
     @property
     def pid(self):
         status(self.host)
-        return int((self.folder / "pid").read_text())
+        return int((self.folder / f"pid-{self.host.process.pid}").read_text())
 
     def arm(self, stage, victim="self"):
         (self.folder / "fault").write_text(f"{stage} {victim}")
@@ -126,3 +120,27 @@ class Rig:
                 (self.folder / "down").rename(self.python)
             else:
                 (self.folder / "down").unlink()
+
+    @contextmanager
+    def constant(self, name, value):
+        """Run an engine in which a constant, such as `dsh_shears.store.store.LOCK_WAIT`, has another value."""
+        with self.down():
+            (self.folder / "constants").write_text(json.dumps({name: value}))
+        try:
+            yield
+        finally:
+            with self.down():
+                (self.folder / "constants").unlink()
+
+
+HOST_OPTIONS = {
+    "lean": True,
+    "probes": {"probe": PROBE},
+    "prepare": Rig if sys.platform == "linux" else None,
+    "models": {"another": 200_000, "small": 32_000},
+    "env": {"OPENAI_API_KEY": "x", "GITHUB_TOKEN": "x", "AWS_SECRET_ACCESS_KEY": "x"},  # to be kept from the engine
+    "patches": [  # a session that has no title of the user's is named anew from all its prompts
+        {"id": "session-title-llm", "disabled": True},
+        {"insert": [{"id": "titles", "name": "@deepseek-ai/dsh-session-title-all-prompts-llm", "config": TITLES}]},
+    ],
+}

@@ -1,9 +1,11 @@
 """Stands in for the interpreter: runs the real engine or CLI, and dies at the stage that the file `fault` names.
 
 `fault` holds "STAGE VICTIM" and is used once. While the file `down` exists, the engine exits as it starts.
-`pid` gets the engine's process id, and `sockets` any use of a socket.
+`pid-HOST` gets the engine's process id, and `sockets` any use of a socket. `constants` overrides those that it names.
 """
 
+import importlib
+import json
 import os
 import signal
 import sys
@@ -63,11 +65,18 @@ def rig():
     around(live, "append", "", "flushed")
     Store.transaction, rpc.Peer.write = committing, writing
 
+    if (HERE / "constants").exists():
+        for path, value in json.loads((HERE / "constants").read_text()).items():
+            module, _, name = path.rpartition(".")
+            owner = importlib.import_module(module)
+            assert hasattr(owner, name), path
+            setattr(owner, name, value)
+
 
 if IS_ENGINE:
     if (HERE / "down").exists():
         sys.exit("ModuleNotFoundError: No module named 'dsh_shears'")
-    (HERE / "pid").write_text(str(os.getpid()))
+    (HERE / f"pid-{os.getppid()}").write_text(str(os.getpid()))
     from dsh_shears.engine import main
 else:
     from dsh_shears.cli.main import main

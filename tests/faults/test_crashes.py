@@ -7,8 +7,8 @@ from http.client import HTTPException
 
 import pytest
 import zstandard
-from faults.rig import linux, log_path, probe, turns_in
-from support.wire import Chat, starts_with
+from faults.rig import linux, probe
+from support.wire import Chat, starts_with, turns_in
 
 pytestmark = linux
 IN_THE_STORE = [("planned", False), ("flagged", False), ("uncommitted", False), ("committed", True)]
@@ -85,11 +85,11 @@ def test_a_log_torn_anywhere_in_our_batch_opens_and_the_edit_is_whole_or_counted
     cases = []
     for lines in range(7):
         chat = Chat(shared_host, model).fill(5, lines=130)
-        size = log_path(chat).stat().st_size
+        size = chat.log_path.stat().st_size
         cases.append((chat, chat.last, size, lines))
         chat.post("omit", first=2, last=4)
     shared_host.stop()
-    torn = [tear(log_path(chat), size, lines) for chat, _, size, lines in cases]
+    torn = [tear(chat.log_path, size, lines) for chat, _, size, lines in cases]
     assert torn[-1][2:] == ["user/message", "compaction/end", "compaction/prune", "user/message"]
     shears("pin", cases[1][0].id, "--text", "No compaction is running.")
     shears("undo", cases[1][0].id)

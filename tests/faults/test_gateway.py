@@ -5,9 +5,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from faults.rig import turns_in
 from support.hosts import png
-from support.wire import Chat, remove_plugin, starts_with
+from support.wire import Chat, remove_plugin, starts_with, turns_in
 
 from dsh_shears.demo.loopback import Request
 

@@ -1,10 +1,8 @@
 """What we report follows the host: its settings, its model, where its logs are, and what it would not reload."""
 
 import pytest
-from faults.rig import PROBE, probe, status, turns_in, until
-from support.wire import Chat, remove_plugin
-
-from dsh_shears.demo.host import model_row
+from faults.rig import probe, status, until
+from support.wire import Chat, turns_in
 
 
 @pytest.mark.parametrize(
@@ -17,52 +15,39 @@ from dsh_shears.demo.host import model_row
         ("off", ["config"]),
     ],
 )
-def test_bad_settings_are_named_while_edits_go_on_applying(host, model, shears, config, names):
-    chat = Chat(host, model).fill(3, steps=0)
+def test_bad_settings_are_named_while_edits_go_on_applying(shared_host, model, shears, patch_file, config, names):
+    chat = Chat(shared_host, model).fill(3, steps=0)
     chat.post("drop", first=1)
-    (host.profile / "cordis.patch.yml").write_text(f"- id: shears\n  config: {config}\n")
-    host.restart()
+    patch_file.write_text(f"- id: shears\n  config: {config}\n")
+    shared_host.restart()
     assert turns_in(chat.ask()) == [2, 3]
     reports = [shears("drop", chat.id, "--from", 2).stderr, shears("doctor", check=False).stdout]
     if names != ["config"]:  # the host hands the plugin nothing of a config that is no mapping
-        reports.append(status(host).json["problem"]["message"])
+        reports.append(status(shared_host).json["problem"]["message"])
     assert [name for name in names for report in reports if f"{name} (" not in report] == []
     assert turns_in(chat.ask()) == [3]
 
 
-def test_a_row_disabled_with_no_is_disabled_for_the_cli_too(host, model, shears):
-    chat = Chat(host, model).fill(2, steps=0)
-    (host.profile / "cordis.patch.yml").write_text("- id: shears\n  disabled: no\n")
-    until(lambda: status(host).status == 404)
+def test_a_row_disabled_with_no_is_disabled_for_the_cli_too(shared_host, model, shears, patch_file):
+    chat = Chat(shared_host, model).fill(2, steps=0)
+    patch_file.write_text("- id: shears\n  disabled: no\n")
+    until(lambda: status(shared_host).status == 404)
     assert "switched off" in shears("drop", chat.id, "--from", 1, check=False).stderr
 
 
-def two_models():
-    row = model_row()
-    large = row["config"]["models"][0]
-    row["config"]["models"].append(large | {"id": "small", "contextWindow": 32_000, "maxTokens": 2000})
-    return row
-
-
-def pick(chat, model):
-    provider = chat.host.events(chat.id, "request/context")[-1]["data"]["provider"]
-    chat.host.call("session/selectModel", request={"sessionId": chat.id, "provider": provider, "model": model})
-    chat.host.events(chat.id, "turn/end")
-
-
-def test_a_smaller_window_counts_before_any_request_has_gone_to_it(make_host, model, shears):
-    host = make_host(patches=[two_models()])
+def test_a_smaller_window_counts_before_any_request_has_gone_to_it(shared_host, model, shears, select_model):
+    host = shared_host
     chat, flown = (Chat(host, model).fill(8, lines=250) for _ in range(2))
     flown.post("autopilot/set", enabled=True)
     assert chat.get("state")["tokens"] > 32_000 and turns_in(flown.ask()) == list(range(1, 9))
 
-    pick(chat, "small")
+    select_model(chat, "small")
     assert chat.get("state")["window"] == shears.json("context", chat.id)["window"] == 32_000
-    pick(chat, "deepseek-flash")
+    select_model(chat, "deepseek-flash")
     assert chat.get("state")["window"] == 1_000_000
 
-    pick(chat, "small")
-    pick(flown, "small")
+    select_model(chat, "small")
+    select_model(flown, "small")
     host.stop()
     assert shears.json("trim", chat.id, "--fit", "50%")["tokens_after"] <= 16_000
     host.start()
@@ -88,8 +73,8 @@ def test_latest_is_never_an_archived_session(shared_host, model, shears):
     assert shears.json("turns", "latest") == shears.json("turns", kept.id) != shears.json("turns", archived.id)
 
 
-def test_an_edit_that_the_host_would_not_reload_is_not_written(make_host, model):
-    host = make_host(probes={"probe": PROBE})
+def test_an_edit_that_the_host_would_not_reload_is_not_written(shared_host, model):
+    host = shared_host
     chat = Chat(host, model).fill(3)
     before = chat.log_bytes()
     errors = probe(host, "appendBadly", sessionId=chat.id, module=(host.profile / "node_modules/dsh-shears").as_uri())
@@ -97,5 +82,4 @@ def test_an_edit_that_the_host_would_not_reload_is_not_written(make_host, model)
     assert "part a tool call" in errors[0]["message"] and "outside an open turn" in errors[1]["details"]["cause"]
     host.events(chat.id)
     assert chat.log_bytes() == before
-    remove_plugin(host)
     assert turns_in(chat.ask()) == [1, 2, 3]

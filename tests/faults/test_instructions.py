@@ -3,9 +3,9 @@
 import json
 import re
 
-from faults.rig import probe, turns_in
+from faults.rig import probe
 from support.hosts import png
-from support.wire import Chat, remove_plugin
+from support.wire import Chat, remove_plugin, turns_in
 
 from dsh_shears.demo.loopback import Call, Reply
 

@@ -2,18 +2,14 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
-from faults.rig import PROBE, failure_of, probe, status, turns_in, until
-from support.wire import Chat
+from faults.rig import PROBE, failure_of, probe, reload_plugin, status, until
+from support.wire import Chat, turns_in
 
 LATER = Path(__file__).with_name("later_host.js").read_text(encoding="utf-8")
-
-
-@pytest.fixture
-def later(make_host):
-    return make_host(probes={"probe": PROBE, "later": LATER})
 
 
 def imitate(host, action, **arguments):
@@ -43,32 +39,27 @@ def test_the_bridge_imports_no_host_package_statically(shared_host):
     assert [path.name for path in sources if 'from "@deepseek-ai/' in path.read_text(encoding="utf-8")] == []
 
 
-def test_recall_is_in_the_first_request_where_tools_are_fixed_early(later, model, shears):
-    imitate(later, "fixToolsEarly")
-    chat = Chat(later, model).fill(5)
+def recall_is_in_the_first_request(host, model, shears):
+    """Where a step's tools are fixed early."""
+    imitate(host, "fixToolsEarly")
+    chat = Chat(host, model).fill(5)
     assert "shears_recall" not in tools_of(chat.last)
     shears("trim", chat.id, "--keep", "0")
-    until(lambda: imitate(later, "hasTool", sessionId=chat.id, name="shears_recall"))
+    until(lambda: imitate(host, "hasTool", sessionId=chat.id, name="shears_recall"))
     assert "shears_recall" in tools_of(chat.ask())
 
-    later.restart()
-    imitate(later, "fixToolsEarly")
+    host.restart()
+    imitate(host, "fixToolsEarly")
     assert "shears_recall" in tools_of(chat.ask())
     assert "file-2" in chat.recall(query="file-2")["text"]
 
 
-def test_a_tool_runs_where_the_host_takes_calls_in_batches(later, model):
-    chat = Chat(later, model).turn(steps=0)
-    probe(later, "addTool", name="acp_status")
-    imitate(later, "batchTools")
-    assert chat.post("acp/run") == {"text": "It ran."}
-
-
-def test_the_log_is_not_uploaded_while_a_replacement_is_in_force_where_the_host_lets_us_say_so(later, model):
-    imitate(later, "offerExclusions")
-    chat, other = Chat(later, model).turn(steps=0), Chat(later, model).turn(steps=0)
+def a_replacement_stops_the_upload(host, model):
+    """Where a plugin can keep a request from uploading the log."""
+    imitate(host, "offerExclusions")
+    chat, other = Chat(host, model).turn(steps=0), Chat(host, model).turn(steps=0)
     assert "does not upload" in chat.post("replace", old="question", new="riddle")["warnings"]["log-upload"]
-    model.script = lambda request: f"uploads: {imitate(later, 'uploads', sessionId=request.session)}"
+    model.script = lambda request: f"uploads: {imitate(host, 'uploads', sessionId=request.session)}"
     chat.ask(), other.ask()
     chat.post("undo")
     chat.ask()
@@ -76,15 +67,38 @@ def test_the_log_is_not_uploaded_while_a_replacement_is_in_force_where_the_host_
     assert "uploads: True" in other.ask().text
 
 
-def test_sessions_kept_in_sqlite_are_said_to_be_unreadable(host, model, shears):
-    chat, plain = Chat(host, model).fill(3, steps=0), Chat(host, model).turn(steps=0)
+def a_tool_runs(host, model):
+    """Where the host takes calls in batches."""
+    chat = Chat(host, model).turn(steps=0)
+    probe(host, "addTool", name="acp_status")
+    imitate(host, "batchTools")
+    assert chat.post("acp/run") == {"text": "It ran."}
+
+
+def test_recall_uploads_and_tool_calls_follow_the_changes_of_later_hosts(make_host, model, shears):
+    host = make_host(probes={"probe": PROBE, "later": LATER})
+    recall_is_in_the_first_request(host, model, shears)
+    a_replacement_stops_the_upload(host, model)
+    a_tool_runs(host, model)
+
+
+@pytest.fixture
+def sqlite_file(shared_host, patch_file):
+    """Where a later host keeps its sessions. The plugin is reloaded once it has gone."""
+    path = shared_host.home / "sessions" / ".segments" / "sessions.sqlite"
+    yield path
+    shutil.rmtree(path.parent)
+
+
+def test_sessions_kept_in_sqlite_are_said_to_be_unreadable(shared_host, model, shears, sqlite_file):
+    chat, plain = Chat(shared_host, model).fill(3, steps=0), Chat(shared_host, model).turn(steps=0)
     chat.post("drop", first=1)
-    (database := host.home / "sessions" / ".segments" / "sessions.sqlite").parent.mkdir()
-    database.touch()
-    host.restart()
+    sqlite_file.parent.mkdir()
+    sqlite_file.touch()
+    reload_plugin(shared_host)
     assert "SQLite" in failure_of(chat) and "SQLite" in chat.refused("drop", first=2)["message"]
     assert turns_in(plain.ask()) == [1]
-    assert "SQLite" in status(host).json["problem"]["message"]
+    assert "SQLite" in status(shared_host).json["problem"]["message"]
     for command in (["sessions"], ["turns", "latest"], ["turns", chat.id]):
         assert "SQLite" in shears(*command, check=False).stderr
     findings = shears.json("doctor", check=False)
@@ -115,25 +129,19 @@ def assert_only_log_edits_are_off(chat, shears, cause):
 
 def test_on_an_unknown_version_edits_that_leave_the_log_alone_stay_on(chat, shears):
     chat.post("drop", first=1)
-    version = probe(chat.host, "hostVersion", version="0.4.0")
-    try:
-        assert_only_log_edits_are_off(chat, shears, "this is 0.4.0")
-    finally:
-        probe(chat.host, "hostVersion", version=version)
+    probe(chat.host, "hostVersion", version="0.4.0")
+    assert_only_log_edits_are_off(chat, shears, "this is 0.4.0")
 
 
-def test_a_host_without_one_of_the_packages_still_applies_drops(host, model, shears):
-    chat = Chat(host, model).fill(4, steps=0)
-    chat.post("drop", first=1)
+def test_a_host_that_lacks_a_package_applies_drops_and_one_that_lacks_more_leaks_nothing(make_host, model, shears):
+    host = make_host(start=False)
     change_plugin(host, "host/api.js", "@deepseek-ai/${name}", "@deepseek-ai/${name.replace('v3-to-v4', 'gone')}")
-    host.restart()
+    chat = Chat(host.start(), model).fill(4, steps=0)
+    chat.post("drop", first=1)
     assert_only_log_edits_are_off(chat, shears, "assertReleasedV4Relationships")
 
-
-def test_a_host_without_a_function_that_every_edit_needs_refuses_them_and_leaks_nothing(host, model):
-    chat = Chat(host, model).fill(3, steps=0)
-    chat.rewrite(1, "my version")
+    chat.rewrite(3, "my version")
     change_plugin(host, "host/api.js", ".catch(", ".then(({ freezeMessage, ...rest }) => rest).catch(")
     host.restart()
-    assert "lacks dsh-llm.freezeMessage" in chat.refused("drop", first=2)["message"]
+    assert "lacks dsh-llm.freezeMessage" in chat.refused("drop", first=4)["message"]
     assert "nothing was sent" in failure_of(chat)

@@ -3,23 +3,8 @@
 import base64
 import json
 
-import pytest
-from faults.rig import linux, probe, turns_in, until
-from support.wire import Chat
-
-TITLES = {
-    "targetWords": 5,
-    "targetCjkCharacters": 10,
-    "maxInputBytes": 4096,
-    "maxOutputTokens": 64,
-    "timeoutMs": 60_000,
-}
-
-
-@pytest.fixture(scope="module")
-def shared_options():
-    every_prompt = {"id": "titles", "name": "@deepseek-ai/dsh-session-title-all-prompts-llm", "config": TITLES}
-    return {"patches": [{"id": "session-title-llm", "disabled": True}, {"insert": [every_prompt]}]}
+from faults.rig import linux, probe, until
+from support.wire import Chat, turns_in
 
 
 def mention(chat):
@@ -54,9 +39,9 @@ def test_a_reference_from_another_session_is_edited(chat, shared_host, model):
     assert "my \\u003c/referenced-sessions> version" in request.text and "left as they are" in request.text
 
 
-def test_a_long_reference_keeps_to_its_room_and_points_at_no_unedited_copy(make_host, model):
-    host = make_host(window=200_000)  # the host gives a reference 160,000 bytes
-    chat = Chat(host, model)
+def test_a_long_reference_keeps_to_its_room_and_points_at_no_unedited_copy(shared_host, model, select_model):
+    host, chat = shared_host, Chat(shared_host, model)
+    select_model(chat, "another")  # in its window, the host gives a reference 160,000 bytes
     for turn in range(1, 7):
         chat.turn(answer=f"answer-{turn}. " + "longwords " * 5000, steps=0)
     assert "session-reference-1.txt" in Chat(host, model).ask(mention(chat)).text

@@ -7,9 +7,9 @@ from copy import copy
 from pathlib import Path
 
 import pytest
-from faults.rig import failure_of, full_disk, linux, log_path, status, turns_in
+from faults.rig import failure_of, full_disk, linux, probe, status, until
 from support.hosts import launch
-from support.wire import Chat, starts_with
+from support.wire import Chat, starts_with, turns_in
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
@@ -72,9 +72,11 @@ def test_a_hung_engine_is_replaced_and_holds_up_no_other_session(chat, rig, mode
     chat.post("drop", first=2)
     pid = rig.pid
     os.kill(pid, signal.SIGSTOP)
+    probe(chat.host, "watchTimers", ms=20_000)
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(chat.ask)
         assert turns_in(plain.ask()) == [1] and not waiting.done()
+        until(lambda: probe(chat.host, "expireTimer"))
         assert turns_in(waiting.result()) == [1, 3, 4]
     assert rig.pid != pid and not Path(f"/proc/{pid}").exists()
 
@@ -116,12 +118,12 @@ def test_a_full_disk_under_the_log_is_reported_and_the_edit_is_saved_once_later(
 
 def test_two_hosts_and_the_cli_share_one_home_and_only_the_owner_writes_the_log(chat, model, shears):
     before = chat.fill(4, lines=5).last
-    second = launch(chat.host.home, model, plugin=False, start=False)
+    second = launch(chat.host.home, model, plugin=False, lean=True, start=False)
     with second, ThreadPoolExecutor(6) as pool:
         elsewhere = copy(chat)
         elsewhere.host = second
-        size = log_path(chat).stat().st_size
-        assert elsewhere.post("omit", first=7)["state"] == "pending" and log_path(chat).stat().st_size == size
+        size = chat.log_path.stat().st_size
+        assert elsewhere.post("omit", first=7)["state"] == "pending" and chat.log_path.stat().st_size == size
         edits = [
             *(pool.submit(shears, "drop", chat.id, "--from", turn) for turn in (1, 2)),
             *(pool.submit(elsewhere.post, "drop", first=turn) for turn in (3, 4)),

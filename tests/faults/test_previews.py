@@ -10,20 +10,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from faults.rig import linux, probe, reload_plugin, turns_in, until
-from support.wire import Chat
+from faults.rig import linux, probe, reload_plugin, until
+from support.wire import Chat, turns_in
 
-from dsh_shears.demo.host import Host, model_row
+from dsh_shears.demo.host import Host
 from dsh_shears.demo.loopback import Gate, Reply
 
 SUMMARIZE = {"t1": "summarize"}
-
-
-@pytest.fixture(scope="module")
-def shared_options():
-    row = model_row()
-    row["config"]["models"].append(row["config"]["models"][0] | {"id": "another", "name": "Another"})
-    return {"patches": [row]}
 
 
 @pytest.fixture
@@ -77,10 +70,9 @@ def test_another_plugin_replacing_history_makes_a_pending_edit_stale(chat, shear
     assert turns_in(chat.ask(), "answer") == [1, 2, 3] and ("omit", "stale") in chat.history()
 
 
-def test_a_summary_outlives_a_change_of_model_and_keeps_the_name_of_its_own(chat):
+def test_a_summary_outlives_a_change_of_model_and_keeps_the_name_of_its_own(chat, select_model):
     name = chat.preview(SUMMARIZE)["preview"]["id"]
-    choice = {"sessionId": chat.id, "provider": "deepseek-official", "model": "another"}
-    chat.host.call("session/selectModel", request=choice)
+    select_model(chat, "another")
     assert chat.ask().body["model"] == "another"
     chat.post("preview/apply", previewId=name)
     assert chat.get("history")["entries"][0]["route"] == "deepseek-official/deepseek-flash"

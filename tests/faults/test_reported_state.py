@@ -2,22 +2,15 @@
 
 import shutil
 
-import pytest
 from faults.rig import failure_of, linux, patch, status, until
 from support.wire import Chat, turns_in
 
 pytestmark = linux
 
 
-@pytest.fixture
-def chat(host, model):
-    return Chat(host, model).fill(4)
-
-
 def put_back(chat, backup):
-    chat.host.stop()
-    (chat.host.home / "shears" / "store.db").write_bytes(backup)
-    chat.host.start()
+    with chat.host.rig.down():
+        (chat.host.home / "shears" / "store.db").write_bytes(backup)
 
 
 def test_a_store_from_before_an_undo_does_not_call_the_edit_active(chat, home):
@@ -42,19 +35,18 @@ def test_a_session_whose_edits_are_not_in_the_store_stops_and_says_so(chat, home
     assert turns_in(other.ask()) == [2]
 
 
-def test_without_any_store_an_undone_omit_is_not_called_active(chat, home):
+def test_without_any_store_an_undone_omit_is_not_called_active(chat, home, rig):
     chat.post("omit", first=2)
     chat.post("undo")
     chat.post("omit", first=3)
-    chat.host.stop()
-    shutil.rmtree(home / "shears")
-    chat.host.start()
+    with rig.down():
+        shutil.rmtree(home / "shears")
     assert turns_in(chat.ask()) == [1, 2, 4]
     entries = chat.get("history")["entries"]
     assert [entry["first_turn"] for entry in entries if entry["state"] == "active"] == [3]
 
 
-def test_with_editing_switched_off_only_what_is_in_the_log_is_active(chat, shears):
+def test_with_editing_switched_off_only_what_is_in_the_log_is_active(chat, shears, patch_file):
     chat.post("omit", first=1)
     chat.post("drop", first=2)
     chat.rewrite(3, "my version")

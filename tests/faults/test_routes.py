@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 
 import msgspec
-import pytest
-from faults.rig import linux, status, turns_in
-from support.wire import Chat
+from faults.rig import linux, status
+from support.wire import Chat, turns_in
 
 from dsh_shears.server.operations import OPERATIONS
 
@@ -27,11 +26,6 @@ ODD = {
         *([{"key": "t1", "kind": "risk", "text": text}] for text in TEXTS),
     ],
 }
-
-
-@pytest.fixture(scope="module")
-def shared_options():
-    return {"env": {"OPENAI_API_KEY": "x", "GITHUB_TOKEN": "x", "AWS_SECRET_ACCESS_KEY": "x"}}
 
 
 def send(host, method, route, fields):
@@ -69,12 +63,15 @@ def test_every_route_refuses_strangers_and_what_is_not_its_json(chat):
 def test_a_session_id_names_no_path_and_no_other_session(chat):
     path = next(chat.host.home.glob(f"sessions/*/{chat.id}/session.v4.*"))
     plausible = {"from": 1, "turn": 1, "a": 1, "b": 2, "choices": [], "keys": [], "drafts": ["x"], "file": ""}
+    plausible |= {"hide": ["x"]}
     names = {
         (400, "invalid-session"): [str(path), f"../{path.parts[-3]}/{chat.id}", "..", "a\\b", "a\0", "", "x" * 256],
         (404, "session-not-found"): ["latest", chat.id[:-1], "*"],
     }
     for method, route in ROUTES:
-        needed = [field.encode_name for field in msgspec.structs.fields(OPERATIONS[route].params) if field.required]
+        params = OPERATIONS[route].params
+        declared = msgspec.structs.fields(params)
+        needed = [each.encode_name for each in declared if each.required or each.name in params.AT_LEAST_ONE[:1]]
         fields = {name: plausible.get(name, "x") for name in needed}
         for expected, ids in names.items() if route not in SESSIONLESS else ():
             for name in ids:

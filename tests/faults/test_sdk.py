@@ -4,8 +4,9 @@ import json
 from types import SimpleNamespace
 
 from deepseek_harness import DeepSeekHarness
-from faults.rig import turns_in, until
+from faults.rig import until
 from support.hosts import add_probe
+from support.wire import turns_in
 
 from dsh_shears.demo.host import OFF, model_row
 from dsh_shears.install.install import install

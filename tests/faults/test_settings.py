@@ -5,8 +5,14 @@ import shutil
 from pathlib import Path
 
 import pytest
-from faults.rig import failure_of, patch, probe, status, turns_in, until
-from support.wire import Chat
+from faults.rig import HOST_OPTIONS, failure_of, patch, probe, status, until
+from support.wire import Chat, turns_in
+
+
+@pytest.fixture(scope="module")
+def shared_options():
+    """A host of their own, since these tests move its data folder."""
+    return HOST_OPTIONS
 
 
 @pytest.fixture

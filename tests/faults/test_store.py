@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from faults.rig import failure_of, linux, status, turns_in
+from faults.rig import failure_of, linux, status
 from support.logs import LogBuilder
-from support.wire import Chat
+from support.wire import Chat, turns_in
 
 pytestmark = linux
 
@@ -59,8 +59,10 @@ def test_a_damaged_store_stops_edited_sessions_until_it_is_restored(chat, store,
     assert turns_in(chat.ask()) == [1, 3, 4]
 
 
-def test_a_store_that_another_program_is_writing_refuses_edits_and_still_serves_requests(chat, store):
-    with closing(sqlite3.connect(store, isolation_level=None)) as other:
+def test_a_store_that_another_program_is_writing_refuses_edits_and_still_serves_requests(chat, store, rig):
+    impatient = rig.constant("dsh_shears.store.store.LOCK_WAIT", 0.1)
+    with impatient, closing(sqlite3.connect(store, isolation_level=None)) as other:
+        status(chat.host)  # starts the engine
         other.execute("BEGIN IMMEDIATE")
         assert "Another program holds it" in chat.refused("drop", first=1)["message"]
         assert turns_in(chat.ask()) == [1, 3, 4]
@@ -114,8 +116,8 @@ def test_everything_we_store_is_for_its_owner_only(chat, store):
     assert {stat.S_IMODE(path.stat().st_mode) for path in paths} == {0o600, 0o700}
 
 
-def test_moving_the_folder_aside_starts_afresh_under_a_running_host(chat, store, shears):
-    store.parent.rename(store.parent.with_name("aside"))
+def test_moving_the_folder_aside_starts_afresh_under_a_running_host(chat, store, shears, tmp_path):
+    store.parent.rename(tmp_path / "aside")
     assert turns_in(chat.ask()) == [1, 2, 3, 4] and chat.history() == []
     chat.post("drop", first=3)
     assert turns_in(chat.ask()) == [1, 2, 4]

@@ -5,38 +5,62 @@ a muted slot (turn 2), a restored one (3), two checkpoints (4, 5) and a stub (6)
 """
 
 import json
+import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
+from uuid import uuid4
 
-from faults.rig import log_path, turns_in
+import pytest
+from faults.rig import linux, status
 from support.logs import frame
-from support.wire import Chat
+from support.wire import Chat, turns_in
 
+pytestmark = linux
 STORED = Path(__file__).with_name("stored")
-SESSION = "session-stored"
 
 
-def put_back(host, model, *scripts):
-    """Stop the host, and give its home the stored log and a store made by these scripts."""
-    home = host.home
-    folder = log_path(Chat(host, model).turn(steps=0)).parent.with_name(SESSION)
-    host.stop()
-    header, _, events = (STORED / "session.v4.jsonl").read_bytes().partition(b"\n")
-    header = json.dumps(json.loads(header) | {"cwd": str(host.workspace)}).encode()
-    folder.mkdir()
-    (folder / "session.v4.jsonl.zstd").write_bytes(frame(header + b"\n") + frame(events))
-    (home / "shears").mkdir(exist_ok=True)
-    with closing(sqlite3.connect(home / "shears" / "store.db")) as db:
-        for script in scripts:
-            db.executescript((STORED / script).read_text(encoding="utf-8"))
+@pytest.fixture
+def session(shared_host):
+    """The stored session's id in this test. The host keeps a session that it has opened, so each needs a new one."""
+    return f"session-{uuid4()}"
 
 
-def test_the_first_format_opens_with_every_edit_and_every_original(host, model, shears):
-    put_back(host, model, "store-1.sql")
-    states = [turn["state"] for turn in shears.json("turns", SESSION)]
+def stored(name, session):
+    return (STORED / name).read_bytes().replace(b"session-stored", session.encode())
+
+
+@pytest.fixture
+def put_back(shared_host, model, rig, session):
+    """Give the home the stored log, and a store made by these scripts. The engine is down until the block ends."""
+    data = shared_host.home / "shears"
+    folder = Chat(shared_host, model).turn(steps=0).log_path.parent.with_name(session)
+
+    @contextmanager
+    def put_back(*scripts):
+        header, _, events = stored("session.v4.jsonl", session).partition(b"\n")
+        header = json.dumps(json.loads(header) | {"cwd": str(shared_host.workspace)}).encode()
+        folder.mkdir()
+        (folder / "session.v4.jsonl.zstd").write_bytes(frame(header + b"\n") + frame(events))
+        with rig.down():
+            shutil.rmtree(data)
+            data.mkdir()
+            with closing(sqlite3.connect(data / "store.db")) as db:
+                for script in scripts:
+                    db.executescript(stored(script, session).decode())
+            yield
+        assert status(shared_host).status == 200
+
+    yield put_back
+    with rig.down():
+        shutil.rmtree(data)
+
+
+def test_the_first_format_opens_with_every_edit_and_every_original(shared_host, model, shears, session, put_back):
+    with put_back("store-1.sql"):
+        states = [turn["state"] for turn in shears.json("turns", session)]
     assert states[:8] == ["kept", "dropped", "kept", "omitted", "summarized", "shrunk", "rewritten", "omitted"]
-    chat = Chat(host.start(), model, SESSION)
+    chat = Chat(shared_host, model, session)
     entries = chat.get("history")["entries"][::-1]
     assert [(entry["kind"], entry["state"]) for entry in entries] == [
         ("drop", "active"),
@@ -59,11 +83,12 @@ def test_the_first_format_opens_with_every_edit_and_every_original(host, model, 
     assert "tide-6 reading 44" in request.text and "left out" not in request.text
 
 
-def test_an_export_of_the_first_version_brings_every_edit(host, model, shears):
+@pytest.mark.parametrize("session", ["session-stored"])  # the file's checksum covers the id
+def test_an_export_of_the_first_version_brings_every_edit(shared_host, model, shears, session, put_back):
     """It holds the first script's edits, then a replace, a note at a depth and a lorebook."""
-    put_back(host, model)
-    assert shears.json("import", STORED / "edits-1.json")["state"] == "active"
-    chat = Chat(host.start(), model, SESSION)
+    with put_back():
+        assert shears.json("import", STORED / "edits-1.json")["state"] == "active"
+    chat = Chat(shared_host, model, session)
     assert chat.get("autopilot/status")["threshold"] == "90k"
     request = chat.ask("去灯塔")
     assert turns_in(request) == [1, 3, 6, 7, 9, 10, 11] and "tide-6 reading" not in request.text
@@ -72,10 +97,10 @@ def test_an_export_of_the_first_version_brings_every_edit(host, model, shears):
     assert "The ferry" not in request.text
 
 
-def test_what_the_first_format_kept_as_times_becomes_entries_with_the_same_effect(host, model):
+def test_what_the_first_format_kept_as_times_becomes_entries_that_do_the_same(shared_host, model, session, put_back):
     """After the first script came two undrops, a restore, an unpin, a changed pin and two undos."""
-    put_back(host, model, "store-1.sql", "store-1-later.sql")
-    chat = Chat(host.start(), model, SESSION)
+    with put_back("store-1.sql", "store-1-later.sql"):
+        chat = Chat(shared_host, model, session)
     request = chat.ask()
     assert turns_in(request) == [1, 2, 3, 4, 6, 7, 10] and turns_in(request, "answer") == [1, 2, 3, 4, 6]
     sent = [text for text in ("first", "second", "kept", "undone", "gone") if f"\n{text}\n" in request.text]
@@ -86,9 +111,9 @@ def test_what_the_first_format_kept_as_times_becomes_entries_with_the_same_effec
     assert turns_in(chat.ask()) == [1, 2, 3, 6, 7]
 
 
-def test_the_second_format_opens_with_every_kind_of_edit_and_a_preview(host, model):
-    put_back(host, model, "store-2.sql")
-    chat = Chat(host.start(), model, SESSION)
+def test_the_second_format_opens_with_every_kind_of_edit_and_a_preview(shared_host, model, session, put_back):
+    with put_back("store-2.sql"):
+        chat = Chat(shared_host, model, session)
     assert {kind for kind, _ in chat.history()} == {
         *("drop", "undrop", "rewrite", "restore", "pin", "unpin", "omit", "trim", "shrink", "summarize"),
         *("replace", "tools", "images", "lorebook", "retry", "choose", "handoff"),
