@@ -1,8 +1,14 @@
-"""For the panel's tests: one host and one page for each module, and a session of six turns for each test."""
+"""Starting the host and loading its page are most of a test's cost, so one of each serves all the tests in a worker.
+
+`show(session)` brings a session up in that page, and `visit(session)` opens its panel too. `open_page` is for another
+language, size or browser. A module that overrides `shared_options` gets a host and a page of its own.
+"""
 
 import re
+import sys
 
 import pytest
+from faults.rig import Rig, patch, status, until
 from playwright.sync_api import expect
 from support.browser import open_host
 from support.hosts import chat
@@ -11,6 +17,26 @@ from support.panel import PROMPTS, Panel, answer
 from dsh_shears.demo.loopback import Call, Reply
 
 expect.set_options(timeout=20_000)
+
+# Parts of the host's page that share no screen with ours. The tests of the demo and the packages load the whole page.
+UNSEEN = (
+    *("client-hmr", "ui-sidebar-documentpreview", "ui-sidebar-terminal", "ui-sidebar-files", "ui-settings-models"),
+    *("ui-settings-shell", "ui-settings-agent-loop", "ui-settings-subagent", "ui-settings-web-search"),
+)
+
+
+@pytest.fixture(scope="module")
+def shared_options():
+    patches = [{"id": row, "disabled": True} for row in UNSEEN]
+    return {"group": "browser", "patches": patches, "prepare": Rig if sys.platform == "linux" else None}
+
+
+@pytest.fixture
+def restored_settings(shared_host):
+    before = status(shared_host).json
+    yield
+    patch(shared_host, config={})
+    until(lambda: status(shared_host).json == before)
 
 
 @pytest.fixture
@@ -21,34 +47,54 @@ def session(shared_host, model):
     return chat(shared_host, *PROMPTS)
 
 
+@pytest.fixture(scope="session")
+def _group_pages(browser):
+    """Each host's page and workspace. The pages end with the browser."""
+    return {}
+
+
 @pytest.fixture(scope="module")
-def shared_page(browser, _shared):
-    """Loading the host's UI is most of a test's cost, so they share a page."""
-    page = open_host(browser, _shared[0], chat(_shared[0], "Hello"))
+def shared_page(browser, _shared, shared_options, _group_pages):
+    host = _shared[0]
+    if "group" not in shared_options:
+        page = open_host(browser, host, chat(host, "Hello"))
+        yield page
+        page.context.close()
+        return
+    if host not in _group_pages:
+        _group_pages[host] = open_host(browser, host, chat(host, "Hello")), host.workspace
+    page, host.workspace = _group_pages[host]  # the one workspace that is unfolded in the sidebar
     yield page
-    page.context.close()
 
 
 @pytest.fixture
-def visit(shared_host, shared_page):
-    """Show a session in the shared page, and open its panel."""
+def show(shared_host, shared_page):
+    """Show a session in the shared page, and return the page."""
     page = shared_page
 
-    def visit(session, title=None):
+    def show(session, title=None):
         title = title or session[-12:]
         shared_host.call("session/rename", request={"sessionId": session, "title": title})
-        page.get_by_role("treeitem").filter(has_text=title).last.click()
+        page.locator("[role=treeitem]").filter(has_text=title).last.click()
         expect(page).to_have_title(re.compile(re.escape(title)))
-        return Panel(page).open()
+        return page
 
-    yield visit
-    for tab in page.context.pages[1:]:
-        tab.close()
+    yield show
+    page.unroute_all()
+    for tab in page.context.pages:
+        if tab is not page:
+            tab.close()
     for _ in page.get_by_role("dialog").all():
         page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)
     errors, page.errors[:] = page.errors[:], []
     assert errors == []
+
+
+@pytest.fixture
+def visit(show):
+    """Show a session, and open its panel."""
+    return lambda session, title=None: Panel(show(session, title)).open()
 
 
 @pytest.fixture

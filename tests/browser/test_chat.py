@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 from support.chat_page import button, card, next_request, open_editor, press_action, slash, story, tail
 
 
-def test_markers_undo_their_edit_and_the_pin_toggles(shared_host, model, open_page, shears):
+def test_markers_undo_their_edit_and_the_pin_toggles(shared_host, model, show, shears):
     turns = [(f"Question {n}", f"Fact-{n}. " + "Some detail. " * 40) for n in range(1, 6)]
     session = story(shared_host, model, *turns)
-    page = open_page(shared_host, session)
+    page = show(session)
     shears("omit", session, "--from", 1)
     shears("drop", session, "--from", 2, "--to", 3)
     expect(tail(page, 1).get_by_role("note")).to_contain_text("Dropped, note left")
@@ -45,14 +45,14 @@ def test_markers_undo_their_edit_and_the_pin_toggles(shared_host, model, open_pa
     assert "Fact-4" not in next_request(shared_host, model, session)
 
 
-def test_hostile_text_stays_text(shared_host, model, open_page):
+def test_hostile_text_stays_text(shared_host, model, show):
     markup = '<b id="ran">bold</b><script>window.ran = 1</script><svg onload="window.ran = 1"></svg> {n}'
     hostile = (
         f"{markup}\n\n[script](javascript:window.ran=1) [data](data:text/html,x) [fine]({model.url}/page)\n\n"
         f'![picture]({model.url}/beacon.png) <img src="{model.url}/beacon.gif" onerror="window.ran = 1">'
     )
     session = story(shared_host, model, (markup, markup), (markup, "Plain."))
-    page = open_page(shared_host, session)
+    page = show(session)
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
 
@@ -121,8 +121,9 @@ def test_on_a_phone_nothing_is_hidden_or_overlaps(shared_host, model, open_page,
     assert editor.get_by_role("listitem").get_by_text("A version").bounding_box()["width"] > 180
 
 
-def test_a_view_that_cannot_be_fetched_says_so_and_opens_later(shared_host, model, open_page):
-    page = open_page(shared_host, story(shared_host, model, ("One", "Fact-1.")))
+def test_a_view_that_cannot_be_fetched_says_so_and_opens_later(shared_host, model, show):
+    page = show(story(shared_host, model, ("One", "Fact-1.")))
+    page.reload()  # forgets the views that it has fetched
     expect(tail(page, 1).locator(".shears-action")).to_have_count(4)
     page.route("**/*", lambda route: route.abort())
     press_action(page, 1, "Rewrite")

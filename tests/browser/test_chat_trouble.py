@@ -1,20 +1,18 @@
 """What the chat and the settings form show while the engine is down, and when an undo would not fit the window."""
 
-from faults.rig import Rig, linux
+from faults.rig import linux
 from playwright.sync_api import expect
 from support.chat_page import button, card, next_request, open_editor, open_form, press_action, story, tail
 
 
 @linux
-def test_with_the_engine_down_the_chat_says_so_and_loses_nothing(make_host, model, open_page, shears):
-    host = make_host(start=False)
-    rig = Rig(host)
-    session = story(host.start(), model, ("One", "Fact-1."), ("Two", "Fact-2."))
+def test_with_the_engine_down_the_chat_says_so_and_loses_nothing(shared_host, model, show, shears):
+    session = story(shared_host, model, ("One", "Fact-1."), ("Two", "Fact-2."))
     shears("drop", session, "--from", 1)
-    page = open_page(host, session)
+    page = show(session)
     editor, box = open_editor(page, 2)
     box.fill("Typed before the outage.")
-    with rig.down():
+    with shared_host.rig.down():
         box.press("Control+Enter")
         expect(editor.get_by_role("alert")).to_contain_text("shears doctor")
         page.reload()
@@ -31,18 +29,18 @@ def test_with_the_engine_down_the_chat_says_so_and_loses_nothing(make_host, mode
 
 
 @linux
-def test_with_the_engine_down_the_plugin_can_be_switched_off(make_host, model, open_page, shears):
-    host = make_host(start=False)
-    rig = Rig(host)
-    session = story(host.start(), model, ("One", "Fact-1."), ("Two", "Fact-2."))
+def test_with_the_engine_down_the_plugin_can_be_switched_off(shared_host, model, show, shears, restored_settings):
+    session = story(shared_host, model, ("One", "Fact-1."), ("Two", "Fact-2."))
     shears("drop", session, "--from", 1)
-    with rig.down():
-        form = open_form(open_page(host, session))
+    page = show(session)
+    with shared_host.rig.down():
+        page.reload()
+        form = open_form(page)
         expect(form.get_by_role("alert").first).to_contain_text("shears doctor")
         form.get_by_label("Enabled").click()
         button(form, "Save").click()
         expect(form.get_by_text("Saved.", exact=True)).to_be_visible()
-        assert "Fact-1" in next_request(host, model, session)
+        assert "Fact-1" in next_request(shared_host, model, session)
 
 
 def test_an_undo_over_the_window_waits_until_there_is_room(make_host, model, open_page, shears):

@@ -9,7 +9,7 @@ FIRST = "先备份数据库。\n\n然后在周五晚上执行迁移脚本。\n\n
 SECOND = "先备份数据库。\n\n然后在周一早上执行迁移脚本。\n\n```sh\nmake migrate\n\nmake check\n```"
 
 
-def test_a_question_asked_twice_is_suggested_and_one_answer_kept(shared_host, model, open_page):
+def test_a_question_asked_twice_is_suggested_and_one_answer_kept(shared_host, model, show):
     session = story(
         shared_host,
         model,
@@ -20,7 +20,7 @@ def test_a_question_asked_twice_is_suggested_and_one_answer_kept(shared_host, mo
         ),
         ("Thanks", "You are welcome."),
     )
-    page = open_page(shared_host, session)
+    page = show(session)
     page.get_by_role("tab", name="Compare").click()
     rows, left, right = (
         page.locator(".shears-pair"),
@@ -53,9 +53,9 @@ def test_a_question_asked_twice_is_suggested_and_one_answer_kept(shared_host, mo
     assert "周五晚上" not in sent
 
 
-def test_an_answer_can_be_kept_only_while_the_model_reads_both(shared_host, model, open_page, shears):
+def test_an_answer_can_be_kept_only_while_the_model_reads_both(shared_host, model, show, shears):
     session = story(shared_host, model, ("继续", "First way. " * 40), ("继续", "Second way."), ("Thanks", "Welcome."))
-    page = open_page(shared_host, session)
+    page = show(session)
     press_action(page, 2, "Compare")
     expect(button(page, "Keep this one")).to_have_count(2)
     shears("omit", session, "--from", 1)
@@ -63,9 +63,9 @@ def test_an_answer_can_be_kept_only_while_the_model_reads_both(shared_host, mode
     expect(button(page, "Keep this one")).to_have_count(0)
 
 
-def test_long_answers_are_drawn_as_the_reader_scrolls(shared_host, model, open_page):
+def test_long_answers_are_drawn_as_the_reader_scrolls(shared_host, model, show):
     answers = ["\n\n".join(f"Paragraph {n} of the plan is {word}." for n in range(240)) for word in ("old", "new")]
-    page = open_page(shared_host, story(shared_host, model, ("Plan", answers[0]), ("Plan", answers[1])))
+    page = show(story(shared_host, model, ("Plan", answers[0]), ("Plan", answers[1])))
     page.get_by_role("tab", name="Compare").click()
     expect(page.get_by_text("240 paragraphs: 0 same, 240 changed")).to_be_visible()
     rows = page.locator(".shears-pair")

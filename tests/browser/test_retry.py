@@ -10,9 +10,9 @@ def shown(page, turn):
     return page.locator(f'[data-chat-turn="{turn}"]').first
 
 
-def test_retry_switch_compare_and_resend(shared_host, model, open_page):
+def test_retry_switch_compare_and_resend(shared_host, model, show):
     session = story(shared_host, model, ("Hello", "Hi."), ("Name a colour", "Crimson."))
-    page = open_page(shared_host, session)
+    page = show(session)
     expect(button(tail(page, 2), "Retry")).to_have_count(1)
     expect(button(tail(page, 1), "Retry")).to_have_count(0)
 
@@ -47,9 +47,9 @@ def test_retry_switch_compare_and_resend(shared_host, model, open_page):
     assert "Name a number" in request and "Seven." in request and "colour" not in request
 
 
-def test_changed_files_are_named_first_and_a_failed_attempt_can_be_retried(shared_host, model, open_page):
+def test_changed_files_are_named_first_and_a_failed_attempt_can_be_retried(shared_host, model, show):
     model.queue(Reply(calls=[Call("write", {"file_path": "notes.md", "content": "x"})]))
-    page = open_page(shared_host, story(shared_host, model, ("Take notes", "Written.")))
+    page = show(story(shared_host, model, ("Take notes", "Written.")))
     dialog = page.get_by_role("dialog", name="Retry")
     button(tail(page, 1), "Retry").click()
     expect(dialog).to_contain_text("notes.md")
@@ -65,7 +65,7 @@ def test_changed_files_are_named_first_and_a_failed_attempt_can_be_retried(share
     expect(shown(page, 2)).to_be_hidden()
 
 
-def test_running_work_is_named_first_and_stop_brings_the_earlier_answer_back(shared_host, model, open_page):
+def test_running_work_is_named_first_and_stop_brings_the_earlier_answer_back(shared_host, model, show):
     child, thinking = Reply("Auditing.", gate=Gate()), Reply(reasoning="Let me think.", gate=Gate())
     calls = [
         Call("subagent", {"description": "Audit the totals", "prompt": "Audit."}),
@@ -75,7 +75,7 @@ def test_running_work_is_named_first_and_stop_brings_the_earlier_answer_back(sha
     model.script = lambda request: own.pop(0) if request.session == session else child
     shared_host.prompt(session, "Check the books")
     child.gate.wait()
-    page = open_page(shared_host, session)
+    page = show(session)
     dialog = page.get_by_role("dialog", name="Retry")
     button(tail(page, 1), "Retry").click()
     expect(dialog).to_contain_text("stops the work that is still running: subagent “Audit the totals”")

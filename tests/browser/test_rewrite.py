@@ -8,9 +8,9 @@ DOOR = ("Open the door", "The door is locked.")
 KEY = ("Look around", "A key lies on the floor.")
 
 
-def test_a_rewrite_reaches_the_model_and_every_version_can_come_back(shared_host, model, open_page):
+def test_a_rewrite_reaches_the_model_and_every_version_can_come_back(shared_host, model, show):
     session = story(shared_host, model, DOOR, KEY)
-    page = open_page(shared_host, session)
+    page = show(session)
     editor, box = open_editor(page, 1)
     expect(box).to_have_value("The door is locked.")
     expect(box).to_be_focused()
@@ -62,11 +62,11 @@ def test_a_rewrite_reaches_the_model_and_every_version_can_come_back(shared_host
     assert "The door is locked." in next_request(shared_host, model, session)
 
 
-def test_the_editor_shows_the_stand_in_and_an_undo_brings_the_old_text_back(shared_host, model, open_page):
+def test_the_editor_shows_the_stand_in_and_an_undo_brings_the_old_text_back(shared_host, model, show):
     session = story(shared_host, model, DOOR, KEY)
     shared_host.post("/api/shears/replace", {"sessionId": session, "old": "locked", "new": "shut"})
     (replacement,) = shared_host.get("/api/shears/history", sessionId=session).json["entries"]
-    editor, box = open_editor(page := open_page(shared_host, session), 1)
+    editor, box = open_editor(page := show(session), 1)
     expect(box).to_have_value("The door is shut.")
     box.fill("The red door is shut.")
     editor.get_by_text("Original", exact=True).click()
@@ -79,10 +79,10 @@ def test_the_editor_shows_the_stand_in_and_an_undo_brings_the_old_text_back(shar
     assert "The blue door is locked." in next_request(shared_host, model, session)
 
 
-def test_unsaved_text_survives_every_accident(shared_host, model, open_page):
+def test_unsaved_text_survives_every_accident(shared_host, model, show):
     story(shared_host, model, ("Elsewhere", "Another story."), title="Second story")
-    session = story(shared_host, model, DOOR, title="First story")
-    page = open_page(shared_host, session)
+    session = story(shared_host, model, DOOR)
+    page = show(session, "First story")
     editor, box = open_editor(page, 1)
     box.fill("门开")
 
@@ -115,9 +115,9 @@ def test_unsaved_text_survives_every_accident(shared_host, model, open_page):
     expect(box).to_have_value("长" * 20_001)
 
 
-def test_a_save_over_another_tabs_edit_is_refused_with_both_texts(shared_host, model, open_page):
+def test_a_save_over_another_tabs_edit_is_refused_with_both_texts(shared_host, model, show, open_page):
     session = story(shared_host, model, DOOR)
-    first, second = open_page(shared_host, session), open_page(shared_host, session)
+    first, second = show(session), open_page(shared_host, session)
     editor, box = open_editor(second, 1)
     box.fill("The door is a mirror.")
 
@@ -144,9 +144,9 @@ def aside(editor, text):
     return editor.get_by_role("status").filter(has_text=text)
 
 
-def test_no_text_is_lost_while_moving_between_versions(shared_host, model, open_page, shears):
+def test_no_text_is_lost_while_moving_between_versions(shared_host, model, show, shears):
     session = story(shared_host, model, DOOR)
-    page = open_page(shared_host, session)
+    page = show(session)
     editor, box = open_editor(page, 1)
     box.fill("Mine.")
     shears("rewrite", session, "--turn", 1, "--text", "Theirs.")
@@ -171,8 +171,8 @@ def test_no_text_is_lost_while_moving_between_versions(shared_host, model, open_
     assert "Mine." in next_request(shared_host, model, session)
 
 
-def test_each_tab_keeps_its_own_draft_and_a_closed_tabs_comes_back(shared_host, model, open_page):
-    first = open_page(shared_host, story(shared_host, model, DOOR))
+def test_each_tab_keeps_its_own_draft_and_a_closed_tabs_comes_back(shared_host, model, show):
+    first = show(story(shared_host, model, DOOR))
     second = another_tab(first)
     editor, box = open_editor(first, 1)
     box.fill("Left in the first tab")
@@ -194,10 +194,10 @@ def test_each_tab_keeps_its_own_draft_and_a_closed_tabs_comes_back(shared_host, 
     expect(aside(editor, "set aside")).to_contain_text("Left in the first tab!")
 
 
-def test_a_draft_stored_by_the_first_release_opens_whole(shared_host, model, open_page):
+def test_a_draft_stored_by_the_first_release_opens_whole(shared_host, model, show):
     session = story(shared_host, model, DOOR)
     [answer] = shared_host.get("/api/shears/compare/answers", sessionId=session).json["answers"]
-    page = open_page(shared_host, session)
+    page = show(session)
     stored = [f"dsh-shears.draft.{session}.{answer['message_id']}", '{"text":"Draft.","base":0,"aside":"Displaced."}']
     page.evaluate("([key, json]) => localStorage.setItem(key, json)", stored)
     page.reload()
@@ -206,9 +206,9 @@ def test_a_draft_stored_by_the_first_release_opens_whole(shared_host, model, ope
     expect(aside(editor, "set aside")).to_contain_text("Displaced.")
 
 
-def test_a_refusal_goes_when_its_cause_does(shared_host, model, open_page, shears):
+def test_a_refusal_goes_when_its_cause_does(shared_host, model, show, shears):
     session = story(shared_host, model, ("Open the door", "The door is locked. " * 40), KEY)
-    page = open_page(shared_host, session)
+    page = show(session)
     editor, box = open_editor(page, 1)
     box.fill("The door is ajar.")
     page.route("**/api/shears/**", lambda route: route.abort())

@@ -1,6 +1,7 @@
 """The form on the host's Plugins page: what it saves reaches the CLI, the chat and the model."""
 
 from playwright.sync_api import expect
+from support.browser import another_tab
 from support.chat_page import button, card, next_request, open_editor, open_form, press_action, story, tail
 
 from dsh_shears.dsh.configured import load
@@ -12,9 +13,11 @@ def save(form):
     expect(form.get_by_text("Saved.")).to_be_visible()
 
 
-def test_saved_settings_reach_the_cli_the_chat_and_the_model(host, model, home, open_page):
+def test_saved_settings_reach_the_cli_the_chat_and_the_model(shared_host, model, home, show, restored_settings):
+    host = shared_host
     session = story(host, model, ("Open the door", "The door is locked."), ("Knock", "Nobody comes."))
-    chat, form = open_page(host, session), open_form(open_page(host, session))
+    chat = show(session)
+    form = open_form(another_tab(chat))
     editor, box = open_editor(chat, 1)
     box.fill("The door is ajar.")
     box.press("Control+Enter")
@@ -71,9 +74,9 @@ def test_saved_settings_reach_the_cli_the_chat_and_the_model(host, model, home, 
     expect(form).to_contain_text(str(home / "编辑"))
 
 
-def test_a_bad_value_is_refused_beside_its_field_and_nothing_is_written(host, home, open_page):
+def test_a_bad_value_is_refused_beside_its_field_and_nothing_is_written(shared_host, model, home, show):
     (home / "a-file").touch()
-    page = open_page(host)
+    page = show(story(shared_host, model, ("Knock", "Nobody comes.")))
     form = open_form(page)
 
     def reason(label):
@@ -100,3 +103,4 @@ def test_a_bad_value_is_refused_beside_its_field_and_nothing_is_written(host, ho
     page.reload()
     expect(open_form(page).get_by_label("Autopilot starts at")).to_have_value("70k")
     expect(form.get_by_text("Not saved")).to_have_count(1)
+    button(form, "Revert").click()

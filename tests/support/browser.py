@@ -33,9 +33,7 @@ def chromium():
     found = os.environ.get("SHEARS_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
     if not found:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(
-            "No Chromium: `apt install chromium-headless-shell`, or set SHEARS_CHROMIUM to the path of Chrome or Chromium."
-        )
+        stop("No Chromium: `apt install chromium-headless-shell`, or set SHEARS_CHROMIUM to Chrome's path.")
     return found
 
 
