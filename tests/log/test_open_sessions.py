@@ -29,7 +29,7 @@ def test_of_sessions_that_were_only_looked_at_the_latest_stay_open(home):
 
 
 def test_sessions_that_have_stopped_working_are_closed(home, monkeypatch):
-    monkeypatch.setattr(module, "AT_WORK", -1)
+    monkeypatch.setattr(module, "BUSY_SECONDS", -1)
     assert still_open(home, 12, edited=True) == 8
 
 

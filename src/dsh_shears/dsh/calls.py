@@ -1,4 +1,4 @@
-"""What each of the host's tools is to the work, and what the arguments of a call say."""
+"""What kind of work each of the host's tools does, and what the arguments of a call say."""
 
 import json
 import re
@@ -31,7 +31,7 @@ _TOOLS: dict[Kind, str] = {
 }
 _KINDS = {tool: kind for kind, tools in _TOOLS.items() for tool in tools.split()}
 # A program's own calls are judged one by one, and the to-dos end with their turn.
-_HARMLESS = {
+_READ_ONLY = {
     *(tool for tool, kind in _KINDS.items() if kind in ("read", "search", "poll", "skill", "todos", "program")),
     *COPYING,
     *(recall_tool.NAME, "web_fetch", "job_output", "terminal_read", "terminal_list", "list_subagent_models"),
@@ -74,8 +74,8 @@ def kind_of(tool: str) -> Kind:
 
 
 def may_have_changed(tool: str, arguments: str, result: Message) -> bool:
-    """Whether a call did more than look. A failed write did nothing, but a command or a workflow can fail halfway."""
-    if tool in _HARMLESS:
+    """Whether a call did more than read. A failed write did nothing, but a command or a workflow can fail halfway."""
+    if tool in _READ_ONLY:
         return False
     kind = called(tool, json_object(arguments), seq=0, turn=0).kind
     if result.is_error:

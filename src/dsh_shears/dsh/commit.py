@@ -161,6 +161,6 @@ def _swap(view: View, span: Run, new: str = "", muted: Container[int] = ()) -> S
     ]
     left_out = sorted({item.turn for item in items if is_muted(item)})
     blocks = [f"[The user left out {name_turns(turn_ranges(left_out))!s}.]"] if left_out else []
-    if told := [item for item in items if not item.empty and not is_muted(item)]:
-        blocks.append(f"{RESTORED}\n{transcript(content.entries(view.log, told))}")
+    if kept := [item for item in items if not item.empty and not is_muted(item)]:
+        blocks.append(f"{RESTORED}\n{transcript(content.entries(view.log, kept))}")
     return Slot(seqs, blocks or [FILLER], to_builtins(marks.SlotSource(marks.KIND, marks.VERSION, parts, left_out)))

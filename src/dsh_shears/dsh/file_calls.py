@@ -14,10 +14,10 @@ MOST_NAMES = 2_000  # of one command or script that are looked for on disk
 
 NAME = re.compile(r"""[^\s'"`;|&<>()=,{}]{1,260}""")
 _QUOTED_NAME = re.compile(r"""(?=(['"])([^'"\n]{1,260})\1)""")
-_ENTERED = re.compile(r"""\b(?:cd|pushd|Set-Location) +(?:"([^"]+)"|'([^']+)'|([^\s;&|]+))""")
+_CD = re.compile(r"""\b(?:cd|pushd|Set-Location) +(?:"([^"]+)"|'([^']+)'|([^\s;&|]+))""")
 _PIPELINE = re.compile(r"""(?:'[^']*'|"[^"]*"|>&|&>|\|(?!\|)|[^;&|\n])+""")
-_INERT = re.compile(r"""'[^']*'|"[^"$`]*"|\d?>&\d|[\d&]?> ?(?:/dev/null|\$null|nul\b)""")
-_LOOKS = re.compile(
+_HARMLESS_TEXT = re.compile(r"""'[^']*'|"[^"$`]*"|\d?>&\d|[\d&]?> ?(?:/dev/null|\$null|nul\b)""")
+_READ_ONLY = re.compile(
     r"\s*(?:(?:e?grep|rg|cat|head|tail|wc|ls|cd|echo|diff|sort(?!.* -o)|sed -n(?!.* -i)|cut|tr|findstr|Select-String"
     r"|Get-Content|git (?:add|commit|diff|grep|log|show|status))(?: [^>$`]*)?)?"
 )
@@ -64,7 +64,7 @@ _CHANGES = {
 
 
 def effect_on_files(tool: str, arguments: dict[str, Any]) -> FileArguments | Script | None:
-    """None if it can cost no file any of its text. The tools that a program calls are judged when it calls them."""
+    """None if it cannot remove text from a file. The tools that a program calls are judged when it calls them."""
     if change := _CHANGES.get(tool):
         needed = filter(None, (change.path, change.old or change.new))
         return change if all(isinstance(arguments.get(name), str) for name in needed) else None
@@ -81,23 +81,25 @@ def effect_on_files(tool: str, arguments: dict[str, Any]) -> FileArguments | Scr
 
 
 def _command(command: str, folders: list[str]) -> Script | None:
-    """A part that only looks counts too if another part could catch its output, as `{ …; } > file` does."""
-    bare = {part: _INERT.sub("", part) for part in _PIPELINE.findall(command)}
-    if not (acting := [part for part in bare if not all(map(_LOOKS.fullmatch, bare[part].split("|")))]):
+    """A read-only part counts too if another part could catch its output, as `{ …; } > file` does."""
+    bare = {part: _HARMLESS_TEXT.sub("", part) for part in _PIPELINE.findall(command)}
+    if not (acting := [part for part in bare if not all(map(_READ_ONLY.fullmatch, bare[part].split("|")))]):
         return None
     text = command if any(re.search(r"[>|]|<<", bare[part]) for part in acting) else "\n".join(acting)
-    onto = [name.strip("'\"") for name in _REDIRECTED.findall(text)]
-    onto += (name for operands in _SAVES.findall(text) for name in names_in(operands.partition("<")[0]))
+    overwritten = [name.strip("'\"") for name in _REDIRECTED.findall(text)]
+    overwritten += (name for operands in _SAVES.findall(text) for name in names_in(operands.partition("<")[0]))
     for operands in _COPIES.findall(text):
         source, *others = [name for name in NAME.findall(operands) if not name.startswith("-")] or [""]
-        onto += (name for name in names_in(operands) if name != source)
-        onto += (f"{folder}/{ntpath.basename(name)}" for folder in others[-1:] for name in (source, *others[:-1]))
+        overwritten += (name for name in names_in(operands) if name != source)
+        overwritten += (
+            f"{folder}/{ntpath.basename(name)}" for folder in others[-1:] for name in (source, *others[:-1])
+        )
     return Script(
         text,
         names_in(text),
         runs=True,
-        folders=["".join(groups) for groups in _ENTERED.findall(command)] + folders,
-        overwritten=onto[:MOST_NAMES],
+        folders=["".join(groups) for groups in _CD.findall(command)] + folders,
+        overwritten=overwritten[:MOST_NAMES],
         removed=[name for operands in _REMOVES.findall(text) for name in names_in(operands)][:MOST_NAMES],
     )
 

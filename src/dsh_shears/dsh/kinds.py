@@ -6,7 +6,7 @@ from dsh_shears.conversation.model import Nature
 
 TYPED = frozenset(("user", "im"))  # by a person; `im` is a chat app, on later hosts
 RELAYED = "agent-message"
-# Notices that are spent once read, or whose news is also in the system prompt or a snapshot.
+# Notices that do not matter once read, or whose news is also in the system prompt or a snapshot.
 PASSING = frozenset(
     (
         *("model-selection", "plan-mode", "ptc-mode", "repeat-tool-reminder", "session-reference", "tool-goal"),
@@ -37,9 +37,7 @@ _WITHDRAWS = re.compile(r"rewind|rollback|withdraw|retract|unsend|undo|delete|re
 
 
 def nature(role: str, kind: str, form: object, *, reports: bool = False) -> Nature:
-    """Another agent's message is a subagent's task, unless the sender `reports`: to a session that has a user, or to
-    the agent that started it.
-    """
+    """Another agent's message is a prompt, unless it `reports` to a session with a user or to its own parent."""
     if kind == RELAYED and reports:
         return "report"
     known = _ROLES.get(role) or _KINDS.get(kind) or _FORMS.get(str(form))

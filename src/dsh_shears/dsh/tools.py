@@ -49,8 +49,8 @@ def exchanges(entries: Sequence[Entry], lines: Lines = lambda seqs: ()) -> list[
     """Every call and notice, in order. A result answers the latest call with its id, as some providers reuse ids."""
     found: list[Exchange] = []
     waiting: dict[str, Exchange] = {}
-    heard: list[Exchange] = []  # in the order of their results
-    begun = None  # the turn of the latest prompt or answer
+    answered: list[Exchange] = []  # in the order of their results
+    spoken_in = None  # the turn of the latest prompt or answer
     for entry in entries:
         message = entry.message
         if message.role == "assistant":
@@ -61,27 +61,27 @@ def exchanges(entries: Sequence[Entry], lines: Lines = lambda seqs: ()) -> list[
         elif message.role == "tool":
             if exchange := waiting.pop(message.tool_call_id, None):
                 exchange.result = entry
-                heard.append(exchange)
-        elif notice := _notice(entry, alone=begun != entry.turn or entry.step > 1):
+                answered.append(exchange)
+        elif notice := _notice(entry, without_prompt=spoken_in != entry.turn or entry.step > 1):
             found.append(notice)
-            heard.append(notice)
+            answered.append(notice)
         if entry.nature in (PROMPT, "request", "report") or message.role == "assistant":
-            begun = entry.turn
-    _add_dispatches([each for each in heard if each.kind == "program"], lines)
+            spoken_in = entry.turn
+    _add_dispatches([each for each in answered if each.kind == "program"], lines)
     outcomes = _Outcomes()
-    for exchange in heard:
+    for exchange in answered:
         outcomes.read(exchange)
     return found
 
 
-def _notice(entry: Entry, *, alone: bool) -> Exchange | None:
+def _notice(entry: Entry, *, without_prompt: bool) -> Exchange | None:
     """A message of an unknown source counts unless it came with a prompt, as a plugin's memories and lore do."""
     kind: Kind
     if entry.nature == "request":
         kind = "goal" if entry.source == "goal" else "request"
     elif entry.nature == "report":
         kind = "poll" if entry.source == "tool-jobs" else "report"
-    elif entry.nature == "context" and alone and entry.source not in PASSING:
+    elif entry.nature == "context" and without_prompt and entry.source not in PASSING:
         kind = "report"
     else:
         return None

@@ -46,7 +46,7 @@ def _images(entry: Entry) -> list[Block]:
     return [block for block in entry.message.content if block.type == "image" and not block.offloaded]
 
 
-class _Things:
+class _Request:
     """The sizes are those of `view`, which may be past. What can be removed is judged by the next request."""
 
     def __init__(self, session: Session, view: View, measure: Measure) -> None:
@@ -61,7 +61,7 @@ class _Things:
     def _why_not(self, seqs: Iterable[int], reason: Phrase) -> Phrase:
         return reason if any(seq in self.live for seq in seqs) else phrase("thing.gone")
 
-    def _with_shrink(self, thing: Thing, otherwise: Phrase) -> Thing:
+    def _offer_shrink(self, thing: Thing, otherwise: Phrase) -> Thing:
         if seqs := [seq for seq in thing.seqs if seq in self.shrinkable]:
             thing.offer = Offer(phrase("offer.shrink", n=len(seqs)), "shrink", {"seqs": seqs})
         else:
@@ -81,7 +81,8 @@ class _Things:
                 thing.offer = Offer(phrase("offer.hide"), "tools/switch", {"hide": [name]})
             yield thing
 
-    def _copies(self, name: str | Phrase, found: Sequence[tuple[int, int]], reason: Phrase) -> Thing:
+    def _in_messages(self, name: str | Phrase, found: Sequence[tuple[int, int]], reason: Phrase) -> Thing:
+        """`found` has the seq of each message that holds the thing, and its tokens there."""
         seqs, tokens = [seq for seq, _ in found], sum(size for _, size in found)
         detail, why_not = phrase("thing.messages", n=len(seqs)), self._why_not(seqs, reason)
         return Thing(name=name, tokens=tokens, detail=detail, uses=len(seqs), seqs=seqs, why_not=why_not)
@@ -98,7 +99,7 @@ class _Things:
             elif entry.nature in ("instructions", "snapshot", "context") and not sections:
                 found["turn" if entry.nature == "context" else "standing", entry.source].append(whole)
         for (kind, name), copies in found.items():
-            yield self._copies(name or phrase("thing.system-prompt"), copies, phrase(f"thing.fixed.{kind}"))
+            yield self._in_messages(name or phrase("thing.system-prompt"), copies, phrase(f"thing.fixed.{kind}"))
 
     def skills(self) -> Iterable[Thing]:
         listed: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -114,16 +115,12 @@ class _Things:
                 loaded[each.target].append(each.result.seq)
         for name in {**listed, **loaded}:
             seqs = loaded[name]
-            thing = self._copies(
-                name, [*listed[name], *((seq, self.sizes[seq]) for seq in seqs)], phrase("thing.fixed.skill")
-            )
-            thing.uses, thing.detail = (
-                len(seqs),
-                phrase("thing.loaded", n=len(seqs)) if seqs else phrase("thing.listed"),
-            )
+            sizes = [(seq, self.sizes[seq]) for seq in seqs]
+            thing = self._in_messages(name, listed[name] + sizes, phrase("thing.fixed.skill"))
+            thing.uses, thing.detail = len(seqs), phrase("thing.listed")
             if seqs:
-                thing.why_not = None
-                self._with_shrink(thing, phrase("thing.fixed.turn"))
+                thing.detail, thing.why_not = phrase("thing.loaded", n=len(seqs)), None
+                self._offer_shrink(thing, phrase("thing.fixed.turn"))
             yield thing
 
     def _path(self, target: str) -> str:
@@ -153,7 +150,7 @@ class _Things:
                 uses=len(uses),
                 seqs=sorted({seq for each, _ in uses for seq in (each.seq, (each.result or each).seq)}),
             )
-            yield self._with_shrink(thing, phrase("thing.fixed.reads" if reads else "thing.fixed.writes"))
+            yield self._offer_shrink(thing, phrase("thing.fixed.reads" if reads else "thing.fixed.writes"))
 
     def images(self) -> Iterable[Thing]:
         for entry in self.entries:
@@ -162,19 +159,14 @@ class _Things:
             still_sent = blocks and item and _images(self.session.view.entries([item])[0])
             for block in blocks:
                 about = block.attachment or {}
-                thing = Thing(
-                    name=str(about.get("name") or about.get("mediaType") or block.type),
-                    tokens=message_tokens(Message("user", [block])),
-                    detail=phrase(
-                        "thing.image", width=about.get("width", "?"), height=about.get("height", "?"), turn=entry.turn
-                    ),
-                    uses=1,
-                    seqs=[entry.seq],
-                )
+                name = str(about.get("name") or about.get("mediaType") or block.type)
+                width, height = about.get("width", "?"), about.get("height", "?")
+                detail = phrase("thing.image", width=width, height=height, turn=entry.turn)
+                tokens = message_tokens(Message("user", [block]))
+                thing = Thing(name=name, tokens=tokens, detail=detail, uses=1, seqs=[entry.seq])
                 if still_sent:
-                    thing.offer = Offer(
-                        phrase("offer.images", n=len(blocks)), "shrink", {"images": True, "seqs": [entry.seq]}
-                    )
+                    words = phrase("offer.images", n=len(blocks))
+                    thing.offer = Offer(words, "shrink", {"images": True, "seqs": [entry.seq]})
                 else:
                     thing.why_not = phrase("thing.gone")
                 yield thing
@@ -185,7 +177,7 @@ def _largest_first(things: Iterable[Thing]) -> list[Thing]:
 
 
 def breakdown(session: Session, at: int | None = None) -> Breakdown:
-    things = _Things(session, *past_requests.measured(session, at))
+    things = _Request(session, *past_requests.measured(session, at))
     return Breakdown(
         at=at,
         tools=_largest_first(things.tools()),

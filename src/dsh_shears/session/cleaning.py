@@ -34,13 +34,13 @@ class Leftover(Struct, kw_only=True):
 
 class Cleaning(Struct, kw_only=True):
     dry: bool
-    words: Phrase  # the sum of it
+    words: Phrase  # the totals
     removed: list[Leftover]  # with `dry`, those that would be
     kept: list[Leftover]  # their logs were not found either
 
 
 def clean(workspace: Workspace, *, dry: bool = False, only: Collection[str] | None = None) -> Cleaning:
-    """With `only`, just those sessions, and the user's word that they were deleted stands in for proof."""
+    """With `only`, just those sessions, and we take the user's word that they were deleted."""
     if not dry:
         workspace.require_editable()
     store, packs = workspace.store, saved_originals.packs(workspace.folder)
@@ -49,10 +49,10 @@ def clean(workspace: Workspace, *, dry: bool = False, only: Collection[str] | No
     present, fates = workspace.host.look_for(names, places, store.seen()) if names else ({}, {})
     if unknown := set(only or ()) - fates.keys():
         raise ShearsError("invalid-session", "not-leftover", session=min(unknown))
-    needed = _needed(workspace, present, {name: holdings.get(name, Holding()) for name in fates}, places)
+    needed = _still_inherited_from(workspace, present, {name: holdings.get(name, Holding()) for name in fates}, places)
     result = Cleaning(dry=dry, words=phrase("clean.nothing"), removed=[], kept=[])
     for name, fate in fates.items():
-        row = _row(name, "fork" if name in needed else fate, holdings.get(name, Holding()), packs.get(name, []))
+        row = _leftover(name, "fork" if name in needed else fate, holdings.get(name, Holding()), packs.get(name, []))
         row.title = titles.shown(workspace, name, places[name].title) if name in places else ""
         wanted = fate == "deleted" if only is None else name in only
         (result.removed if wanted and name not in needed else result.kept).append(row)
@@ -68,14 +68,14 @@ def _kilobytes(size: int) -> int:
     return -(-size // 1000)
 
 
-def _row(name: str, reason: Fate | Literal["fork"], held: Holding, packs: list[Path]) -> Leftover:
+def _leftover(name: str, reason: Fate | Literal["fork"], held: Holding, packs: list[Path]) -> Leftover:
     size = held.bytes + sum(pack.stat().st_size for pack in packs)
     why = phrase(f"clean.reason.{reason}")
     words = phrase("clean.row", reason=why, n=held.entries, packs=len(packs), size=_kilobytes(size))
     return Leftover(session=name, reason=reason, words=words, entries=held.entries, packs=len(packs), bytes=size)
 
 
-def _needed(
+def _still_inherited_from(
     workspace: Workspace, present: dict[str, str], gone: dict[str, Holding], places: dict[str, Place]
 ) -> set[str]:
     """A fork or a later session copies the edits when it is opened, so open it. If that fails, it still needs them."""
@@ -87,9 +87,9 @@ def _needed(
                 workspace.by_id(name)
             except ShearsError:
                 needed.add(source)
-    settled = set(workspace.store.sessions())
+    with_own_edits = set(workspace.store.sessions())
     for name, folder in present.items() if gone else ():
-        if name in settled:
+        if name in with_own_edits:
             continue
         sources = {each for each in gone if each not in places or places[each].log.parents[1] == Path(folder).parent}
         try:

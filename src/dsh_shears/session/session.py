@@ -68,7 +68,7 @@ class Session:
             elif not self.store.writing:
                 self._follow()
         except ShearsError:
-            if self.store.writing or self.revision or self._flagged():
+            if self.store.writing or self.revision or self._may_have_edits():
                 raise
         state = (self.history_state, self.log.tools, self.log.window)
         if state != self._state:
@@ -81,7 +81,7 @@ class Session:
         if not self._recovering:
             if not (revision or (flag and flag.revision)):
                 revision = self._inherit()
-            if not revision and self._shows_drops() and not (flag and flag.required and flag.revision):
+            if not revision and self._log_has_drops() and not (flag and flag.required and flag.revision):
                 with self.store.transaction():  # a flag with no store beside it would mean a damaged store
                     flags.set(self.id, flag := Flag(required=True, revision=SOME_REVISION))
             if flag and flag.required and flag.revision > revision:
@@ -90,12 +90,12 @@ class Session:
             self.edits, self._plans, self.autopilot, self.revision = {}, {}, None, 0
             self._store_epoch, self._state, self._sources = self.store.epoch, None, []
         if revision != self.revision:
-            self.edits.update((edit.id, self._placed(edit)) for edit in self.store.edits(self.id, self.revision))
+            self.edits.update((edit.id, self._with_seq(edit)) for edit in self.store.edits(self.id, self.revision))
             self.autopilot = self.store.autopilot(self.id)
             self.revision = revision
             flags.restore([self._family_flag, self.id])
 
-    def _placed(self, edit: Edit) -> Edit:
+    def _with_seq(self, edit: Edit) -> Edit:
         """Format 1 kept only the time of an edit, and not its place in the log."""
         return edit if edit.at >= 0 else replace(edit, at=following.last_before(self.log, edit.time))
 
@@ -116,14 +116,14 @@ class Session:
         """It follows an earlier session, even once the hand-off is undone."""
         return any(source.handed_off for source in self._sources)
 
-    def _flagged(self) -> bool:
-        """Whether it may have edits. If not, it has no need of a store that cannot be read."""
+    def _may_have_edits(self) -> bool:
+        """Told without the store: a session that has none can go on while the store cannot be read."""
         header = self.log.header
         names = [self.id, *[self._family_flag] * header.is_seeded]
         names += [header.parent_session] if header.origin == "subagent" and header.parent_session else []
-        return any(map(self.store.flags.get, names)) or self._shows_drops()
+        return any(map(self.store.flags.get, names)) or self._log_has_drops()
 
-    def _shows_drops(self) -> bool:
+    def _log_has_drops(self) -> bool:
         return any(self.tree.muted.get(slot) for slot in self.log.surface)
 
     @property
@@ -141,7 +141,7 @@ class Session:
 
     @property
     def edit_state(self) -> tuple[object, ...]:
-        """Changes with anything but a plain new message."""
+        """Changes with every edit and setting, and with all in the log but a plain new message."""
         log = self.log
         stored = self._store_epoch, self.revision, len(self._earlier_edits)
         return log.epoch, log.generation, len(log.unanswered), stored, self.workspace.settings
@@ -230,9 +230,9 @@ class Session:
 
     def record(self, edits: Sequence[Edit], plans: Mapping[str, Plan]) -> None:
         """Call inside a transaction of the store."""
-        self.save([*self._gone_stale(), *edits], plans, self.autopilot, required=True)
+        self.save([*self._newly_stale(), *edits], plans, self.autopilot, required=True)
 
-    def _gone_stale(self) -> list[Edit]:
+    def _newly_stale(self) -> list[Edit]:
         """The waiting edits whose range has changed, marked so."""
         view = self.view
         return [replace(self.edits[edit], stale=True) for edit in view.misfits if not view.effects.cuts[edit].served]
@@ -245,7 +245,7 @@ class Session:
     def save(
         self, edits: Sequence[Edit], plans: Mapping[str, Plan], autopilot: AutopilotChoice | None, *, required: bool
     ) -> None:
-        """The flag goes up before the change is stored. It comes down, and gets the new revision, only in `tidy`."""
+        """The flag is set before the change is stored. Only `tidy` clears it and gives it the new revision."""
         self.store.flags.restore([self._family_flag])
         self.store.flags.set(self.id, Flag(required, self.revision))
         row = SessionRow(
@@ -262,8 +262,8 @@ class Session:
             if not self.workspace.settings.enabled:
                 return
             # An edit can come before the first message, which names the family.
-            unlisted = self.revision and self.id not in self.store.relatives(ancestry.family(self.log))
-            if unlisted or self._gone_stale():
+            family_unknown = self.revision and self.id not in self.store.relatives(ancestry.family(self.log))
+            if family_unknown or self._newly_stale():
                 with self.store.transaction():
                     self.refresh()
                     self.record([], {})

@@ -11,8 +11,8 @@ from dsh_shears.store.audit import Audit
 from dsh_shears.store.store import Store
 
 OPEN_BYTES = 256 << 20  # of memory for all open sessions
-LATEST = 8  # sessions that stay open whatever they are used for
-AT_WORK = 10 * 60  # seconds for which a session whose requests pass through us stays open after its last use
+ALWAYS_OPEN = 8  # the latest sessions, whatever they are used for
+BUSY_SECONDS = 10 * 60  # for which a session whose requests pass through us stays open after its last use
 
 
 class Workspace:
@@ -33,12 +33,6 @@ class Workspace:
     @property
     def log_refusal(self) -> ShearsError | None:
         return self.host.log_refusal
-
-    def meet(self, run: object) -> None:
-        """The host reads its last run by itself."""
-
-    def resolve(self, name: str) -> Path:
-        return self.host.resolve(name)
 
     def locate(self, session_id: str) -> Path:
         return self.host.locate(session_id)
@@ -75,10 +69,10 @@ class Workspace:
 
     def _close_some(self, room: int) -> None:
         """Keep the latest that fit. Many subagents may take turns, and each would read its log again at every step."""
-        all_asked, lately = self.settings.autopilot or self.settings.recall == "always", time.monotonic() - AT_WORK
+        every_request_passes = self.settings.autopilot or self.settings.recall == "always"
         for place, (name, (session, used)) in enumerate(list(reversed(self._open.items())), 2):
-            at_work = used > lately and (all_asked or session.revision)
-            if (place <= LATEST or at_work) and (memory := session.log.memory) <= room:
+            busy = time.monotonic() - used < BUSY_SECONDS and (every_request_passes or session.revision)
+            if (place <= ALWAYS_OPEN or busy) and (memory := session.log.memory) <= room:
                 room -= memory
             else:
                 del self._open[name]

@@ -126,8 +126,8 @@ def inventory(root: Path) -> dict[str, str]:
     try:
         for name in os.listdir(folder):  # noqa: PTH208
             folder = _inside(str(root), name)
-            certain = name.startswith("--")  # the host's; a disk's own folders, such as lost+found, are closed to us
-            found |= {_id_of(each): _inside(folder, each) for each in (os.listdir if certain else _names)(folder)}
+            is_workspace = name.startswith("--")  # others, such as lost+found, may be closed to us
+            found |= {_id_of(each): _inside(folder, each) for each in (os.listdir if is_workspace else _names)(folder)}
     except OSError as error:
         raise ShearsError("sessions-unreadable", path=folder, cause=error.strerror) from None
     return found
