@@ -22,8 +22,9 @@ WAYS_ROUND = {
         "edits/retry.py",
     },
     r"effects(\(\))?\.(pins|rewrites)\b": {
-        *("edits/lorebook.py", "edits/pin.py", "edits/rewrite.py", "session/checks.py", "session/copy_warnings.py"),
+        *("edits/lorebook.py", "edits/pin.py", "edits/rewrite.py", "session/copy_warnings.py"),
         "reports/rewrites.py",
+        "reports/in_force.py",  # it reads no text
     },
 }
 

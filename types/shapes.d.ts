@@ -302,6 +302,14 @@ interface HistoryDetail {
 }
 
 interface HistoryEntry {
+  originals: number;
+  route: string | null;
+  usage: Usage | null;
+  settled: boolean;
+  partial: boolean;
+  landed: number;
+  planned: number;
+  error: string | null;
   id: string;
   kind: string;
   state: "active" | "never-applied" | "off" | "pending" | "stale" | "superseded" | "undone";
@@ -311,18 +319,10 @@ interface HistoryEntry {
   first_turn: number | null;
   last_turn: number | null;
   undoable: boolean;
-  originals: number;
-  route: string | null;
-  usage: Usage | null;
   tokens_before: number | null;
   tokens_after: number | null;
   superseded_by: string | null;
   inherited: boolean;
-  settled: boolean;
-  partial: boolean;
-  landed: number;
-  planned: number;
-  error: string | null;
   excerpt: string;
 }
 

@@ -259,7 +259,7 @@ def test_cuts_that_only_the_log_shows_as_undone_are_redone_in_order_unless_their
     there = copied(log, tmp_path)
     if stored:
         imported(there, data)
-    assert edit(there, RedoRequest()).detail.startswith("omit")
+    assert edit(there, RedoRequest()).subject.params["kind"].key == "kind.omit"
     edit(there, DropRequest(first=3))
     assert refusal(edit, there, RedoRequest()) == "changed.redo"
     edit(there, UndropRequest(first=3))

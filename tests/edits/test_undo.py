@@ -39,7 +39,7 @@ def test_undo_walks_back_through_every_kind_and_redo_forward(home):
     do(TrimRequest(first=1, last=6))
     kinds = [entry.kind for entry in history(opened(log)).entries]
     for kind, state in zip(kinds, states[-2::-1], strict=True):
-        assert edit(log, UndoRequest()).detail.startswith(f"{kind} ") and reading(log) == state
+        assert edit(log, UndoRequest()).subject.params["kind"].key == f"kind.{kind}" and reading(log) == state
     for state in states[1:]:
         assert edit(log, RedoRequest()).kind == "redo" and reading(log) == state
     with pytest.raises(ShearsError, match="no undone edit"):
@@ -103,3 +103,13 @@ def test_switched_off_the_view_has_what_the_host_then_sends(home):
     log.write()
     assert [item.seq for item in opened(log, enabled=False).view.shown] == log.surface
     assert turns_read(log) == [1, 2, 3]
+
+
+def test_a_compaction_that_failed_names_no_turn(home):
+    log = story(home, 3)
+    log.event("compaction/start", {"compactionId": "failed", "turn": None})
+    log.event("compaction/end", {"compactionId": "failed", "turn": None, "error": "The model refused."})
+    log.write()
+    (row,) = history(opened(log)).entries
+    assert (row.state, row.first_turn, str(row.subject)) == ("never-applied", None, "this session")
+    assert row.error == "The model refused."

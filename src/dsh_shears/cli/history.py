@@ -95,7 +95,7 @@ def rules(workspace: Workspace, session: Session | None = None) -> None:
             short_id(r.session),
             (r.id, "cyan"),
             tr(f"kind.{r.kind}"),
-            span(r.first_turn, r.last_turn) * (r.kind != "pin"),
+            span(r.first_turn, r.last_turn),
             when(r.time),
         ]
         for r in found

@@ -1,6 +1,6 @@
 """What omit, trim, shrink and summarize share: a plan of checkpoints and stubs, which the host writes to its log."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Self
 
@@ -11,7 +11,7 @@ from dsh_shears.conversation.item import Item, Key, RangeOp
 from dsh_shears.conversation.model import Usage
 from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.conversation.turns import TurnRange, name_turns
-from dsh_shears.edits.edit import Change, Edit, Fork, Snapshot, Status
+from dsh_shears.edits.edit import Change, Details, Edit, Fork, Snapshot, Status
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.view import ranges
@@ -26,6 +26,8 @@ Said = tuple[int, tuple[str, ...] | None]  # a message's seq, and its text if th
 
 
 class LogEdit(Edit, frozen=True, kw_only=True):
+    IN_LOG = True
+
     turns: TurnRange = (0, 0)
     covered: int = 0  # groups in its plan
     notes: dict[int, list[Note]] = {}  # by range
@@ -76,7 +78,7 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         """If the fork point lies before this edit's own events, the fork gets it as pending.
 
         An omit is cut at the fork point. A digest or a summary that reaches past it would tell the fork its future,
-        so it is left behind. So is one that covers an attempt which the fork reads and the parent had set aside.
+        so it is left behind. So is one that covers a turn at which the fork has diverged from its parent.
         """
         view, plan = fork.view, fork.view.edits.plan(self.id)
         shared = [key for key in self.withheld if isinstance(key, int) and key <= fork.seq]
@@ -88,9 +90,9 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         folds: dict[int, PlannedRange] = {}
         taken: list[Item] = []
         for index, fold in enumerate(plan.folds):
-            first, last = fold.seqs or self.seqs_from_keys(fold, fork)
-            true_of_fork = last <= fork.seq and all(view.log.nodes[last].turn < turn for turn in fork.set_aside)
-            if first <= fork.seq and (true_of_fork or fold.op == "omit"):
+            first, last = self.seqs_of(fold, view, fork.seq, fork.turn)
+            true_of_fork = last <= fork.seq and all(view.log.nodes[last].turn < turn for turn in fork.diverged)
+            if first <= fork.seq and (true_of_fork or fold.is_omit):
                 if items := items_between(view, first, last if last <= fork.seq else end, fold.skips):
                     folds[index] = ranges.fold(view, items, fold.op, fold.blocks)
                     taken += items
@@ -106,15 +108,18 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         changed = {"turns": extent(taken), "covered": len(plan.keys()), "notes": notes, "withheld": shared}
         return replace(self, served=False, **changed), plan
 
-    def seqs_from_keys(self, fold: PlannedRange, fork: Fork) -> tuple[int, int]:
-        """For a plan of store format 1. An end that the fork does not have is taken from the edit's turns."""
-        nodes = [node for node in fork.view.log.nodes.values() if node.seq <= fork.seq and not node.replaces]
-        own = [node.seq for node in nodes if self.turns[0] <= node.turn <= self.turns[1]] or [fork.seq + 1]
-        talk = {node.seq for node in nodes if not standing(fork.view.layout.item(node.seq))}
-        first, last = (
-            key if isinstance(key, int) and key in talk else None for key in (fold.covers[0], fold.covers[-1])
-        )
-        return first or own[0], last or (own[-1] if self.turns[1] <= fork.turn else fork.seq + 1)
+    def seqs_of(self, fold: PlannedRange, view: View, seq: int, turn: int) -> tuple[int, int]:
+        """The first and last original message of a range, in a log that is ours up to that event and turn.
+
+        Store format 1 did not keep them. An end that the log does not have is then taken from the edit's turns.
+        """
+        if fold.seqs:
+            return fold.seqs
+        nodes = [node for node in view.log.nodes.values() if node.seq <= seq and not node.replaces]
+        own = [node.seq for node in nodes if self.turns[0] <= node.turn <= self.turns[1]] or [seq + 1]
+        said: dict[Key, int] = {node.seq: node.seq for node in nodes if not standing(view.layout.item(node.seq))}
+        last = own[-1] if self.turns[1] <= turn else seq + 1
+        return said.get(fold.covers[0]) or own[0], said.get(fold.covers[-1]) or last
 
     def again(self, now: Snapshot, then: View) -> Change:
         """With the same text, so a paid summary needs no new call. That holds only while its range reads the same."""
@@ -128,7 +133,7 @@ class LogEdit(Edit, frozen=True, kw_only=True):
             first, last = seq_range(pieces)
             items = items_between(view, first, last, set(range(first, last)) - inside)
             covers = [item for piece in pieces for item in piece.covers]
-            if not items or (pieces[0].op != "omit" and talk(view, items) != talk(then, covers)):
+            if not items or (not pieces[0].is_omit and talk(view, items) != talk(then, covers)):
                 raise ShearsError("changed", "redo", id=self.id)
             blocks = [block for piece in pieces for block in view.original_blocks(piece)]
             op: RangeOp = "omit" if pieces[0].is_omit else "trim" if pieces[0].is_digest else "summarize"
@@ -148,11 +153,19 @@ class LogEdit(Edit, frozen=True, kw_only=True):
     def extent(self) -> TurnRange | None:
         return self.turns
 
-    def rules(self, effects: Effects) -> list[TurnRange]:
-        return []
+    def recalled_turns(self, plan_of: Callable[[str], Plan]) -> TurnRange | None:
+        """Recall reads the originals beneath a digest, a summary or a stub, so only what is taken away counts."""
+        return self.turns if self.withheld or any(fold.is_omit for fold in plan_of(self.id).folds) else None
+
+    def details(self, view: View, status: Status) -> Details:
+        items, route = self.items(view), self.route and "/".join(self.route)
+        found = Details(originals=sum(item.count for item in items), route=route, usage=self.usage)
+        if self.covered and self.id in view.landed:
+            found.landed = len({each.group for item in items for each in item.covers})
+            found.planned, found.partial = self.covered, found.landed < self.covered
+        return found
 
     def items(self, view: View) -> list[Item]:
-        """What it put in the log, or will."""
         if self.id in view.landed:
             return view.layout.made[self.id]
         found, stack = [], [item for item in view.items if item.covers]

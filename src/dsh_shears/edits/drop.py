@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.turns import TurnRange, name_turns, turn_ranges
-from dsh_shears.edits.edit import Change, Edit, Fork, RangeRequest, Snapshot, Status, active_unless, logged
+from dsh_shears.edits.edit import Change, Details, Edit, Fork, RangeRequest, Snapshot, Status, active_unless, logged
 from dsh_shears.edits.retry import ChooseRequest
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
@@ -36,8 +36,14 @@ class TurnSwitch(Edit, frozen=True, kw_only=True):
     def originals(self, view: View) -> list[Item]:
         return logged(view, turns=self.turns)
 
+    def details(self, view: View, status: Status) -> Details:
+        settled = status.undoable and self.kind == "drop" and not view.muted.isdisjoint(self.turns)
+        return Details(originals=sum(view.turn_sizes[turn] for turn in self.turns), settled=settled)
+
 
 class Drop(TurnSwitch, frozen=True, kw_only=True, tag="drop"):
+    LAPSES_AS = "drops"
+
     def affect(self, effects: Effects) -> None:
         effects.dropped.update(dict.fromkeys(self.turns, self.id))
 
@@ -63,6 +69,11 @@ class Undrop(TurnSwitch, frozen=True, kw_only=True, tag="undrop"):
 
     def again(self, now: Snapshot, then: View) -> Change:
         return UndropRequest(turns=[*self.turns]).plan(now)
+
+
+def dropped_by(now: Snapshot, author: str) -> set[int]:
+    """The turns that this author ever dropped, whether or not they still are."""
+    return {turn for edit in now.edits.values() if isinstance(edit, Drop) and edit.by == author for turn in edit.turns}
 
 
 def _checkpoint_over(view: View, turns: list[int]) -> str | None:

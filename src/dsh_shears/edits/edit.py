@@ -1,13 +1,14 @@
 """What every kind of edit has: a request that plans it, and an entry that the history keeps of it."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Struct, field
 
 from dsh_shears.conversation.item import Item
+from dsh_shears.conversation.model import Usage
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase
@@ -21,6 +22,7 @@ from dsh_shears.view.unlocked import Unlocked
 from dsh_shears.view.view import View
 
 EditState = Literal["active", "pending", "superseded", "undone", "stale", "never-applied", "off"]
+Cautions = dict[str, Phrase]  # by code
 
 
 class Status(Struct, frozen=True):
@@ -56,8 +58,22 @@ class Fork(Struct):
     seq: int  # the last event
     turn: int  # the last turn
     messages: set[str]  # by id
-    set_aside: set[int]  # by first turn, the questions at which the parent was reading an attempt that the fork lacks
     view: View
+    left_behind: set[str] = set()  # the parent's edits that it does not get
+    diverged: set[int] = set()  # turns that it reads, and in whose place the parent reads one that the fork lacks
+
+
+class Details(Struct, kw_only=True):
+    """The part of a row of the history that depends on the kind of edit."""
+
+    originals: int = 0  # messages that it stands for
+    route: str | None = None  # provider/model, when a model wrote it
+    usage: Usage | None = None
+    settled: bool = False  # a drop that is written to the log as well
+    partial: bool = False  # only some of it reached the log: `landed` of `planned` messages
+    landed: int = 0
+    planned: int = 0
+    error: str | None = None
 
 
 class Change(Struct):
@@ -67,13 +83,14 @@ class Change(Struct):
     subject: Phrase
     edit: "Edit | None"  # None if things already are as asked
     plan: Plan | None = None
-    cautions: dict[str, Phrase] = {}  # by code
+    cautions: Cautions = {}
     removed: list[Item] = []  # what the model will no longer read whole
     must_shrink: bool = False
     target: int | None = None  # the size that it should bring the request under
     talk_kept: float | None = None  # by its digest
     in_log: bool = False  # it has the host write to its log
     calls_model: bool = False  # a request follows at once
+    stops_work: list[int] = []  # the turns whose subagents and jobs it stops
     pack: bool = False  # save a copy of what it removes
 
 
@@ -82,6 +99,10 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kin
 
     A subclass's tag and fields are part of the store's format. The fields below are filled in when it is recorded.
     """
+
+    IN_LOG: ClassVar[bool] = False  # it has a plan, which the host writes to its log
+    LAPSES_AS: ClassVar[str] = ""  # if it would lapse without the plugin, what `shears uninstall` counts it among
+    FOLLOWS_HANDOFF: ClassVar[bool] = False  # it also reaches the sessions that were handed off before it was made
 
     id: str = ""
     by: str = ""  # cli, panel, command, autopilot, import; or host or unknown, for what is only in the log
@@ -95,6 +116,11 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kin
     @property
     def kind(self) -> str:
         return str(self.__struct_config__.tag)
+
+    @property
+    def undoes(self) -> str:
+        """The entry that it takes back, if it is an undo."""
+        return ""
 
     @abstractmethod
     def affect(self, effects: Effects) -> None:
@@ -116,13 +142,13 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kin
     def subject(self) -> Phrase:
         """What it is about, such as "turns 5-7"."""
 
-    @abstractmethod
     def extent(self) -> TurnRange | None:
-        """The first and last turn that it concerns."""
+        """The first and last turn that it concerns, if it concerns any in particular."""
+        return None
 
-    @abstractmethod
     def rules(self, effects: Effects) -> list[TurnRange]:
         """A row of `shears rules` for each part of it that is in force, and would lapse without the plugin."""
+        return [self.extent() or (0, 0)] if self.LAPSES_AS and self.id not in effects.undone else []
 
     def handed_on(self, effects: Effects) -> Self | None:
         """What a new session that carries this one on takes along of it."""
@@ -132,14 +158,14 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kin
         """What each subagent of the session gets of it."""
         return None
 
-    def recalled_turns(self) -> TurnRange | None:
+    def recalled_turns(self, plan_of: Callable[[str], Plan]) -> TurnRange | None:
         """The turns in which it may change what recall finds."""
         return self.extent()
 
-    def linger(self, effects: Effects) -> None:
+    def affect_undone(self, effects: Effects) -> None:
         """Called in the place of `affect` once the edit is undone."""
 
-    def undo_cautions(self, now: Snapshot) -> dict[str, Phrase]:
+    def undo_cautions(self, now: Snapshot) -> Cautions:
         """What an undo of it will not take back."""
         return {}
 
@@ -149,6 +175,13 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kin
 
     def originals(self, view: View) -> list[Item]:
         """The logged messages that it is about."""
+        return []
+
+    def details(self, view: View, status: Status) -> Details:
+        return Details(originals=len(self.originals(view)))
+
+    def items(self, view: View) -> list[Item]:
+        """The checkpoints and stubs that it put in the log, or will."""
         return []
 
 
@@ -161,14 +194,8 @@ class WholeSessionEdit(Edit, frozen=True, kw_only=True):
     def status(self, now: Snapshot) -> Status:
         return Status("active")
 
-    def handed_on(self, effects: Effects) -> Self:
-        return self
-
-    def extent(self) -> None:
-        return None
-
-    def rules(self, effects: Effects) -> list[TurnRange]:
-        return [] if self.id in effects.undone else [(0, 0)]
+    def again(self, now: Snapshot, then: View) -> Change:
+        return Change(self.kind, self.subject(), self)
 
 
 class Request(Params, frozen=True, kw_only=True):

@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from dsh_shears.edits.edit import Edit, Fork
 from dsh_shears.edits.history import History, Undo
-from dsh_shears.edits.retry import AttemptEdit
 from dsh_shears.settings import Settings
 from dsh_shears.view.layout import Layout
 from dsh_shears.view.plan import Plan
@@ -20,22 +19,25 @@ def inherit(layout: Layout, seq: int, parent: History) -> tuple[list[Edit], dict
     undos = [undo for undo in undos if undo.target in parent.edits or layout.landed.get(undo.target, seq + 1) <= seq]
     kept: dict[str, Edit] = {}
     plans: dict[str, Plan] = {}
-    set_aside: set[int] = set()
 
     def plan_of(edit: str) -> Plan:
         return plans.get(edit) or parent.plan(edit)
 
-    view = None
+    def view() -> View:
+        return View(layout, History([*kept.values(), *undos], plan_of), Settings())
+
+    fork, outdated = Fork(seq=seq, turn=turn, messages=messages, view=view()), False
     for edit in parent.edits.values():
-        if isinstance(edit, Undo):
+        if edit.undoes:
             continue
-        view = view or View(layout, History([*kept.values(), *undos], plan_of), Settings())
-        got = edit.inherit(Fork(seq=seq, turn=turn, messages=messages, set_aside=set_aside, view=view))
-        if isinstance(edit, AttemptEdit):
-            set_aside = set_aside - {edit.first} if got else set_aside | {edit.first}
+        if outdated:
+            fork.view, outdated = view(), False
+        got = edit.inherit(fork)
         if isinstance(got, tuple):
             got, plans[edit.id] = got
         if got:
-            kept[edit.id], view = got, view if edit.id in view.undone else None
+            kept[edit.id], outdated = got, edit.id not in fork.view.undone
+        else:
+            fork.left_behind.add(edit.id)
     wanted = [*kept.values(), *(undo for undo in undos if undo.target in kept or undo.target not in parent.edits)]
     return [replace(edit, inherited=True, at=min(edit.at, seq)) for edit in wanted], plans

@@ -1,41 +1,27 @@
 """A session's edits in the order that they were made, and the entry that takes one of them back."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Self
 
-from dsh_shears.conversation.turns import TurnRange
-from dsh_shears.edits.edit import Change, Edit, Fork, Snapshot, Status
+from dsh_shears.edits.edit import Edit, WholeSessionEdit
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.view.effects import EarlierEdit, Effects
 from dsh_shears.view.plan import Plan
-from dsh_shears.view.view import View
 
 
-class Undo(Edit, frozen=True, kw_only=True, tag="undo"):
+class Undo(WholeSessionEdit, frozen=True, kw_only=True, tag="undo"):
     """It is not listed, and is never undone itself: a redo records its target anew."""
 
     target: str  # an edit, or a compaction or pruning that is only in the log
 
+    @property
+    def undoes(self) -> str:
+        return self.target
+
     def affect(self, effects: Effects) -> None:
         effects.undone.add(self.target)
 
-    def inherit(self, fork: Fork) -> Self:
-        return self
-
-    def status(self, now: Snapshot) -> Status:
-        return Status("undone")
-
-    def again(self, now: Snapshot, then: View) -> Change:
-        return Change("undo", self.subject(), None)
-
     def subject(self) -> Phrase:
         return phrase("subject.edit", id=self.target)
-
-    def extent(self) -> None:
-        return None
-
-    def rules(self, effects: Effects) -> list[TurnRange]:
-        return []
 
 
 class History:
@@ -67,5 +53,5 @@ class History:
             if edit.id not in effects.undone:
                 edit.affect(effects)
             else:
-                edit.linger(effects)
+                edit.affect_undone(effects)
         return effects

@@ -30,6 +30,8 @@ class ImageLines(Struct, frozen=True):
 
 
 class ShrinkImages(Edit, frozen=True, kw_only=True, tag="images"):
+    LAPSES_AS = "shrunk_images"
+
     images: dict[int, int]  # how many, by the seq of their message
     turns: TurnRange
     language: Language
@@ -53,9 +55,6 @@ class ShrinkImages(Edit, frozen=True, kw_only=True, tag="images"):
 
     def extent(self) -> TurnRange:
         return self.turns
-
-    def rules(self, effects: Effects) -> list[TurnRange]:
-        return [self.turns] if self.id in effects.images else []
 
     def originals(self, view: View) -> list[Item]:
         return [view.layout.item(seq) for seq in self.images]

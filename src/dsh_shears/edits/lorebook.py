@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.edits import world_info
-from dsh_shears.edits.edit import Change, Edit, Fork, Request, Snapshot, Status
+from dsh_shears.edits.edit import Cautions, Change, Fork, Request, Snapshot, WholeSessionEdit
 from dsh_shears.edits.pin import latest_turn
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.params.declare import ROUTE_ONLY, Arg
@@ -27,7 +27,9 @@ class Lore(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown
     title: str = ""
 
 
-class Lorebook(Edit, frozen=True, kw_only=True, tag="lorebook"):
+class Lorebook(WholeSessionEdit, frozen=True, kw_only=True, tag="lorebook"):
+    LAPSES_AS = "pins"
+
     title: str
     entries: list[Lore]
     after: int  # the turn that those with neither words nor a depth follow
@@ -52,9 +54,6 @@ class Lorebook(Edit, frozen=True, kw_only=True, tag="lorebook"):
     def handed_on(self, effects: Effects) -> Self | None:
         return replace(self, entries=own, after=0) if (own := self.own(effects)) else None
 
-    def status(self, now: Snapshot) -> Status:
-        return Status("active")
-
     def again(self, now: Snapshot, then: View) -> Change:
         return replace(self, entries=self.own(then.effects)).as_change(now.view)
 
@@ -68,13 +67,10 @@ class Lorebook(Edit, frozen=True, kw_only=True, tag="lorebook"):
     def subject(self) -> Phrase:
         return phrase("subject.lorebook", n=len(self.entries), title=self.title)
 
-    def extent(self) -> None:
-        return None
-
     def rules(self, effects: Effects) -> list[TurnRange]:
         return [(0, 0)] if self.own(effects) else []
 
-    def undo_cautions(self, now: Snapshot) -> dict[str, Phrase]:
+    def undo_cautions(self, now: Snapshot) -> Cautions:
         pins = now.view.pins
         changed = [name for name in self._named() if name in pins and pins[name].edit != self.id]
         return {"lore-changed": phrase("caution.lore-changed", pins=changed)} if changed else {}

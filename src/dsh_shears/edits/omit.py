@@ -19,6 +19,6 @@ class OmitRequest(RangeRequest, frozen=True, kw_only=True):
     def plan(self, now: Snapshot) -> Change:
         view, turns = now.view, self.named_turns(now.view)
         items = ranges.in_turns(view, now.measure, turns)
-        if items and all(item.op == "omit" for item in items):
+        if items and all(item.is_omit for item in items):
             raise ShearsError("covered", "turn", turn=turns[0], checkpoint=items[0].edit)
         return Omit().over(Plan([ranges.fold(view, items, "omit", [render(view.language, "model.omitted")])]), items)

@@ -1,18 +1,22 @@
 """Pin and unpin: text that the model reads word for word, in every request or while one of its words comes up."""
 
+from collections.abc import Callable, Sequence
 from typing import Annotated, Self
 
 from msgspec.structs import replace
 
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.turns import TurnRange
-from dsh_shears.edits.edit import Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
+from dsh_shears.edits.edit import Cautions, Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.params.declare import ROUTE_ONLY, Arg
 from dsh_shears.text.mentions import word_list
+from dsh_shears.view import pinning
 from dsh_shears.view.effects import Effects, Pinned
 from dsh_shears.view.lookup import current, find_message, message_of_turn, quoted
+from dsh_shears.view.measure import Measure
+from dsh_shears.view.plan import Plan
 from dsh_shears.view.view import View
 
 MAX_CHARS = 2_000_000  # of all the pins of a session; room for a lorebook of thousands of entries
@@ -22,6 +26,8 @@ MAX_WORD_CHARS = 10_000  # of all the words of a pin
 
 
 class Pin(Edit, frozen=True, kw_only=True, tag="pin"):
+    LAPSES_AS = "pins"
+
     text: str
     after: int  # the turn that it follows
     source: tuple[int, str] | None = None  # the turn and the message that its text was copied from
@@ -56,7 +62,7 @@ class Pin(Edit, frozen=True, kw_only=True, tag="pin"):
     def for_subagent(self) -> Self:
         return replace(self, after=0, source=None)
 
-    def recalled_turns(self) -> None:
+    def recalled_turns(self, plan_of: Callable[[str], Plan]) -> None:
         return None
 
     def status(self, now: Snapshot) -> Status:
@@ -96,7 +102,7 @@ class Unpin(Edit, frozen=True, kw_only=True, tag="unpin"):
 
     def inherit(self, fork: Fork) -> Self | None:
         """Even if the edit that brought the pin has been undone since: past requests went without it."""
-        return self if self.pin in fork.view.pins or self.pin.partition("-")[0] in fork.view.undone else None
+        return self if self.pin in fork.view.pins or self.pin not in fork.left_behind else None
 
     def for_subagent(self) -> Self:
         return self
@@ -111,11 +117,46 @@ class Unpin(Edit, frozen=True, kw_only=True, tag="unpin"):
     def subject(self) -> Phrase:
         return phrase("subject.pin", id=self.pin)
 
-    def extent(self) -> None:
-        return None
 
-    def rules(self, effects: Effects) -> list[TurnRange]:
-        return []
+def check(now: Snapshot, after: View, change: Change) -> Cautions:
+    """Of any edit, since an undo or an import can bring pins, and a drop can outdate one."""
+    before, measure, cautions = now.view, now.measure, {}
+    old, new = before.effects.pins, after.effects.pins
+    if new != old or after.replacements != before.replacements:
+        _require_room(measure, before, after)
+    if moving := [each for name, each in new.items() if each.moves and old.get(name) != each]:
+        own = sum(measure.text(pinning.pin_text(each)) for each in moving) // len(moving)
+        more = displaced_tokens(measure, after, moving)
+        cautions["moves"] = phrase("caution.moves", n=len(moving), own=own, more=more)
+        if crowded := [name for name in after.moving.crowded if name not in before.moving.crowded]:
+            cautions["crowded"] = phrase("caution.crowded", pins=crowded)
+    sources = {name: each.source for name, each in new.items() if each.source}
+    if copies := [
+        name for name, source in sources.items() if _as_edited(before, *source) != _as_edited(after, *source)
+    ]:
+        cautions["pinned"] = phrase("caution.pinned", n=len(copies), pins=copies)
+    return cautions
+
+
+def _require_room(measure: Measure, *views: View) -> None:
+    """No compaction can make room among pins, so those that are always sent may have half of the window."""
+    before, after = (sum(len(each.text) for each in view.effects.pins.values()) for view in views)
+    if after > max(before, MAX_CHARS):
+        raise ShearsError("pins-too-large", chars=after, limit=MAX_CHARS)
+    before, after = (sum(measure.text(each.text) for each in view.pins.values() if not each.when) for view in views)
+    if (window := measure.log.window) and after > max(before, window // 2):
+        raise ShearsError("pins-too-large", "window", tokens=after, window=window)
+
+
+def _as_edited(view: View, turn: int, message: str) -> object:
+    """What has been done to a message. A pin is a copy, so it outlives any such change."""
+    checkpoint = view.over.get(message)
+    return turn in view.dropped, view.effects.rewrites.get(message), bool(checkpoint and checkpoint.is_omit)
+
+
+def displaced_tokens(measure: Measure, view: View, moving: Sequence[Pinned]) -> int:
+    """The history that each new prompt sends uncached, because these pins move past it."""
+    return measure.tokens(pinning.displaced([item for _, item in view.steady], max(map(pinning.depth_of, moving))))
 
 
 def latest_turn(now: Snapshot) -> int:

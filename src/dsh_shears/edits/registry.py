@@ -42,6 +42,10 @@ REQUESTS: dict[str, type[Request]] = {
 }
 
 
+# What a kind asks of every edit, undo and import. Each refuses the change, or returns its cautions.
+CHECKS = retry.check, pin.check
+
+
 def kinds(base: type[Edit] = Edit) -> Iterator[type[Edit]]:
     """The stored kinds: each subclass that gives itself a tag."""
     for kind in base.__subclasses__():

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from dsh_shears.conversation.entry import CHECKPOINT
 from dsh_shears.conversation.model import Block
 from dsh_shears.conversation.search import argument_values
-from dsh_shears.edits.edit import Change, Request, Snapshot, WholeSessionEdit
+from dsh_shears.edits.edit import Cautions, Change, Request, Snapshot, WholeSessionEdit
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase, some
 from dsh_shears.params.declare import Arg
@@ -22,6 +22,9 @@ _FILE_OF_HITS = re.compile(r"^(.+)\n((?:Line \d+: .*\n?)+)", re.MULTILINE)
 
 
 class Replace(WholeSessionEdit, frozen=True, kw_only=True, tag="replace"):
+    LAPSES_AS = "replacements"
+    FOLLOWS_HANDOFF = True
+
     old: str
     new: str
 
@@ -35,7 +38,7 @@ class Replace(WholeSessionEdit, frozen=True, kw_only=True, tag="replace"):
             effects.substitutions.pop(self.substitution, None)
         effects.substitutions[self.substitution] = True
 
-    def linger(self, effects: Effects) -> None:
+    def affect_undone(self, effects: Effects) -> None:
         effects.substitutions.setdefault(self.substitution, False)
 
     def for_subagent(self) -> Self:
@@ -50,7 +53,7 @@ class Replace(WholeSessionEdit, frozen=True, kw_only=True, tag="replace"):
         new = clip(self.new.replace(self.old, hidden), SHOWN_CHARS)
         return phrase("subject.replace", old=hidden, new=new, n=len(self.old))
 
-    def undo_cautions(self, now: Snapshot) -> dict[str, Phrase]:
+    def undo_cautions(self, now: Snapshot) -> Cautions:
         """A summary that was written meanwhile was written from the new text, and so was a hand-off."""
         view = now.view
         later = {edit.id for edit in now.edits.values() if edit.stamp > self.stamp}
@@ -60,6 +63,20 @@ class Replace(WholeSessionEdit, frozen=True, kw_only=True, tag="replace"):
         names = {item.edit: None for item in kept if self.new and self.new in view.original(item)}
         where = [phrase("subject.checkpoint", id=name) if name else phrase("subject.handoff-text") for name in names]
         return {"replace-kept": phrase("caution.replace-kept", where=where)} if where else {}
+
+
+def replacements_to_hand_on(now: Snapshot) -> list[Replace]:
+    """In the order that they apply. A redo takes its old place in that order, so undone ones go along to hold it."""
+    found = []
+    for step in now.view.effects.substitutions:
+        made = [edit for edit in now.edits.values() if isinstance(edit, Replace) and edit.substitution == step]
+        found += [edit for edit in made if edit.id not in now.view.undone] or made[-1:]
+    return found
+
+
+def last_replacement(now: Snapshot) -> int:
+    """A number that grows with each new one; 0 if none is in force."""
+    return max((edit.stamp for edit in now.live() if isinstance(edit, Replace)), default=0)
 
 
 class ReplaceRequest(Request, frozen=True, kw_only=True):

@@ -1,5 +1,6 @@
 """Retry: ask the latest question again, as it was or in other words, and choose which attempt the model reads."""
 
+from collections.abc import Callable
 from typing import Annotated, Self
 from uuid import uuid4
 
@@ -9,7 +10,7 @@ from dsh_shears.conversation.entry import CHECKPOINT
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.turns import ALL_TURNS, TurnRange
-from dsh_shears.edits.edit import Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
+from dsh_shears.edits.edit import Cautions, Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.params.declare import Arg
@@ -18,6 +19,7 @@ from dsh_shears.view.attempts import Question
 from dsh_shears.view.effects import AttemptChoice, Effects
 from dsh_shears.view.lookup import current
 from dsh_shears.view.overlay import Send, sends
+from dsh_shears.view.plan import Plan
 from dsh_shears.view.view import View
 
 GAP = "\n\n"  # between a prompt and an instruction
@@ -25,6 +27,8 @@ NO_ATTEMPT = 0
 
 
 class AttemptEdit(Edit, frozen=True, kw_only=True):
+    LAPSES_AS = "retries"
+
     first: int  # the turn of the question's first attempt
     turn: int  # the attempt that the model is to read
 
@@ -39,7 +43,12 @@ class AttemptEdit(Edit, frozen=True, kw_only=True):
         swapped = (self.turn, earlier[-1].turn if earlier else self.first)
         return active_unless(next((view.covering[turn].edit for turn in swapped if turn in view.covering), None))
 
-    def recalled_turns(self) -> TurnRange:
+    def _inherited(self, fork: Fork, copy: Self | None) -> Self | None:
+        """A fork that lacks the chosen attempt reads another, which later checkpoints of the parent say nothing of."""
+        fork.diverged = fork.diverged - {self.first} if copy else fork.diverged | {self.first}
+        return copy
+
+    def recalled_turns(self, plan_of: Callable[[str], Plan]) -> TurnRange:
         return self.first, ALL_TURNS[1]
 
     def rules(self, effects: Effects) -> list[TurnRange]:
@@ -52,7 +61,7 @@ class Choose(AttemptEdit, frozen=True, kw_only=True, tag="choose"):
         effects.dropped.pop(self.turn, None)
 
     def inherit(self, fork: Fork) -> Self | None:
-        return self if self.turn <= fork.turn else None
+        return self._inherited(fork, self if self.turn <= fork.turn else None)
 
     def again(self, now: Snapshot, then: View) -> Change:
         return ChooseRequest(turn=self.turn).plan(now)
@@ -78,16 +87,16 @@ class Retry(AttemptEdit, frozen=True, kw_only=True, tag="retry"):
             AttemptChoice(edit=self.id, first=self.first, turn=self.turn, prompt=self.prompt, at=self.at)
         )
 
-    def linger(self, effects: Effects) -> None:
+    def affect_undone(self, effects: Effects) -> None:
         """Its attempt is still in the log, and still one of several."""
         self.affect(effects)
 
     def inherit(self, fork: Fork) -> Self | None:
         """A subagent that the new attempt starts gets the history before it, and must not read the old attempt."""
         if self.prompt in fork.messages:
-            return self
+            return self._inherited(fork, self)
         delegated = fork.view.log.header.origin == "subagent" and self.of <= fork.turn < self.turn
-        return replace(self, turn=NO_ATTEMPT, prompt="") if delegated else None
+        return self._inherited(fork, replace(self, turn=NO_ATTEMPT, prompt="") if delegated else None)
 
     def again(self, now: Snapshot, then: View) -> Change:
         """It goes back to the answer that was given, and asks nothing."""
@@ -109,6 +118,25 @@ class Retry(AttemptEdit, frozen=True, kw_only=True, tag="retry"):
         return logged(view, turns=[self.of])
 
 
+def check(now: Snapshot, after: View, change: Change) -> Cautions:
+    """A checkpoint holds the attempt that was chosen when it was made, and a running turn needs its own prompt."""
+    before = now.view
+    for first in before.questions.keys() | after.questions.keys():
+        swapped = {view.questions[first].chosen if first in view.questions else first for view in (before, after)}
+        if len(swapped) > 1:
+            if now.answering in swapped:
+                raise ShearsError("busy", "answering", turn=now.answering)
+            if change.edit:  # else it is an import, whose merge has brought choices and checkpoints into line
+                ranges.require_uncovered(after, sorted(swapped))
+    return {}
+
+
+def retry_in(edit: Edit | None) -> Retry:
+    """The entry that a `RetryRequest` planned or recorded."""
+    assert isinstance(edit, Retry)
+    return edit
+
+
 def latest_question(view: View) -> Question | None:
     """The last turn in which anything was said, with the other attempts at it."""
     nodes = (node for node in reversed(view.log.nodes.values()) if not node.replaces)
@@ -121,7 +149,7 @@ def prompts_of(view: View, turn: int) -> list[Item]:
 
 
 def _read_of(view: View, question: Question) -> list[Item]:
-    return [item for item in view.shown if item.turn == question.chosen and item.op != "pin" and not standing(item)]
+    return [item for item in view.shown if item.turn == question.chosen and not item.is_pin and not standing(item)]
 
 
 class RetryRequest(Request, frozen=True, kw_only=True):
@@ -161,6 +189,7 @@ class RetryRequest(Request, frozen=True, kw_only=True):
             instruction=self.instruction.strip(),
         )
         change = Change("retry", edit.subject(), edit, removed=_read_of(view, question), calls_model=True)
+        change.stops_work = question.turns  # of every attempt, not only of the one that was read
         if any(item.nature == "report" for item in change.removed):
             change.cautions["news-lost"] = phrase("caution.news-lost")
         if prompts[1:]:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.edits.edit import Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
-from dsh_shears.edits.history import Undo
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.view.effects import Effects, Rewritten
@@ -54,6 +53,8 @@ class MessageEdit(Edit, frozen=True, kw_only=True):
 
 
 class Rewrite(MessageEdit, frozen=True, kw_only=True, tag="rewrite"):
+    LAPSES_AS = "rewrites"
+
     def affect(self, effects: Effects) -> None:
         effects.rewrites[self.message] = Rewritten(edit=self.id, turn=self.turn, text=self.text)
 
@@ -66,8 +67,13 @@ class Restore(MessageEdit, frozen=True, kw_only=True, tag="restore"):
 def changes(now: Snapshot, message: str) -> list[Edit]:
     """Each change to a message's text, undos included. Its version is the count of them."""
     own = {name for name, edit in now.edits.items() if isinstance(edit, MessageEdit) and edit.message == message}
-    found = (e for e in now.edits.values() if e.id in own or (isinstance(e, Undo) and e.target in own))
+    found = (e for e in now.edits.values() if e.id in own or e.undoes in own)
     return list({edit.stamp: edit for edit in found}.values())
+
+
+def rewrites_of(now: Snapshot, message: str) -> dict[int, Rewrite]:
+    """Every text that the user has given a message, by version."""
+    return {version: edit for version, edit in enumerate(changes(now, message), 1) if isinstance(edit, Rewrite)}
 
 
 class RestoreRequest(Request, frozen=True, kw_only=True):

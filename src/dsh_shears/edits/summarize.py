@@ -3,8 +3,21 @@
 It has no request of its own. `summaries.previews` makes the text, has the user review it, and then records this.
 """
 
+from collections.abc import Iterable
+
+from dsh_shears.conversation.model import ModelCall
 from dsh_shears.edits.cut import LogEdit
+from dsh_shears.edits.edit import Edit
 
 
 class Summarize(LogEdit, frozen=True, kw_only=True, tag="summarize"):
     pass
+
+
+def our_summaries(edits: Iterable[Edit]) -> list[ModelCall]:
+    """The calls that we made, for which the log has no usage. A redo uses its text again, and makes no call."""
+    return [
+        ModelCall(edit.id, edit.time, *edit.route, edit.usage, summary=True, inherited=edit.inherited)
+        for edit in edits
+        if isinstance(edit, LogEdit) and edit.route and edit.usage and not edit.redoes
+    ]

@@ -17,12 +17,17 @@ from dsh_shears.view.view import View
 class SwitchTools(WholeSessionEdit, frozen=True, kw_only=True, tag="tools"):
     """Each is a name or a pattern with `*`, which also takes in the tools that appear later."""
 
+    LAPSES_AS = "hidden_tools"
+
     hide: list[str] = []
     show: list[str] = []  # these win over `hide`
 
     def affect(self, effects: Effects) -> None:
         effects.tools += [ToolSwitch(self.id, pattern, hidden=True) for pattern in self.hide]
         effects.tools += [ToolSwitch(self.id, pattern, hidden=False) for pattern in self.show]
+
+    def handed_on(self, effects: Effects) -> Self:
+        return self
 
     def for_subagent(self) -> Self:
         return self

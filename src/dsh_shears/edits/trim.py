@@ -41,6 +41,14 @@ def plan_fit(now: Snapshot, target: int, *, spare: int = 0) -> Change:
     return change
 
 
+def latest_trim(now: Snapshot) -> str | None:
+    """The latest that can be undone, leaving out any that a preview made along with other checkpoints."""
+    view = now.view
+    mixed = {item.edit for item in view.items if item.is_checkpoint and not item.is_digest}
+    trims = (edit.id for edit in reversed(now.live()) if isinstance(edit, Trim))
+    return next((name for name in trims if name in view.on_top and name not in mixed), None)
+
+
 class TrimRequest(RangeRequest, frozen=True, kw_only=True):
     COMMAND = "trim"
     AT_MOST_ONE = ("mode", "keep", "fit", "first", "topic")

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from dsh_shears.conversation.item import Op
 from dsh_shears.conversation.model import Compaction
 from dsh_shears.conversation.protection import extent
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.edits.cut import LogEdit
-from dsh_shears.edits.edit import Change, Edit, Request, Snapshot, Status
+from dsh_shears.edits.edit import Change, Details, Edit, Request, Snapshot, Status
 from dsh_shears.edits.history import History, Undo
 from dsh_shears.edits.omit import Omit
 from dsh_shears.edits.shrink import Shrink
@@ -25,7 +26,7 @@ _REMADE_AS = {"omit": Omit, "trim": Trim, "shrink": Shrink, "prune": Shrink}
 class LogOnlyEdit(LogEdit, frozen=True, kw_only=True):
     """What is in the log and not in the store: the host's, another plugin's, or ours from another home."""
 
-    op: str
+    op: Op
     asked: bool = False  # the user ran a command for it
     error: str = ""
 
@@ -38,6 +39,13 @@ class LogOnlyEdit(LogEdit, frozen=True, kw_only=True):
 
     def again(self, now: Snapshot, then: View) -> Change:
         return _REMADE_AS.get(self.op, Summarize)(id=self.id, route=self.route).again(now, then)
+
+    def subject(self) -> Phrase:
+        """A compaction that failed covers no turns."""
+        return super().subject() if self.extent() else phrase("subject.whole-session")
+
+    def details(self, view: View, status: Status) -> Details:
+        return replace(super().details(view, status), error=view.text(self.error) or None)
 
     def extent(self) -> TurnRange | None:
         return self.turns if self.turns[0] else None
@@ -53,8 +61,9 @@ def _found(view: View, name: str, compaction: Compaction | None) -> LogOnlyEdit:
     else:
         assert compaction
         found = LogOnlyEdit(id=name, op="compaction", at=compaction.seq, time=compaction.time)
+    found = replace(found, by="unknown", inherited=found.at <= view.log.inherited_seq)
     if compaction is None:
-        return replace(found, by="unknown")
+        return found
     # The log names no author. The host compacts on its own command, and by itself inside a turn.
     automatic = compaction.turn is not None and not compaction.command
     return replace(
@@ -73,7 +82,7 @@ def entries(now: Snapshot) -> list[Edit]:
     compactions = {f"c{each.checkpoint or each.seq}": each for each in view.log.compactions}
     failed = {name for name, each in compactions.items() if each.checkpoint is None}
     found = [_found(view, name, compactions.get(name)) for name in (view.landed | failed) - now.edits.keys()]
-    ours = [edit for edit in now.edits.values() if not isinstance(edit, Undo)]
+    ours = [edit for edit in now.edits.values() if not edit.undoes]
     return sorted([*found, *ours], key=lambda edit: (edit.at, edit.stamp), reverse=True)
 
 
@@ -130,13 +139,8 @@ class UndoRequest(Request, frozen=True, kw_only=True):
             raise ShearsError("covered", "edit", id=entry.id, checkpoint=state.under)
         if not state.undoable:
             raise ShearsError("nothing-to-do", "state", id=entry.id, state=phrase(f"state.{state.state}"))
-        return Change(
-            "undo",
-            named(entry),
-            Undo(target=entry.id),
-            cautions=entry.undo_cautions(now),
-            in_log=isinstance(entry, LogEdit),
-        )
+        undo = Undo(target=entry.id)
+        return Change("undo", named(entry), undo, cautions=entry.undo_cautions(now), in_log=entry.IN_LOG)
 
 
 def redoable(now: Snapshot) -> list[Undo]:

@@ -1,12 +1,10 @@
 """The history as people see it: our edits, and every compaction and pruning in the log, whoever made it."""
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from dsh_shears.conversation.model import Usage
 from dsh_shears.edits import undo
-from dsh_shears.edits.cut import LogEdit
-from dsh_shears.edits.drop import Drop, TurnSwitch
-from dsh_shears.edits.edit import Edit, EditState, Snapshot
+from dsh_shears.edits.edit import Details, Edit, EditState, Snapshot
 from dsh_shears.locale.phrase import Phrase
 from dsh_shears.reports.messages import PAGE_CHARS, MessagePage, page_of
 from dsh_shears.reports.turns import excerpt, gists, prompts
@@ -14,7 +12,7 @@ from dsh_shears.session.session import Session
 from dsh_shears.view.view import View
 
 
-class HistoryEntry(Struct, kw_only=True):
+class HistoryEntry(Details, kw_only=True):
     id: str
     kind: str  # a kind of edit; or compaction and prune, which are not ours
     state: EditState
@@ -24,18 +22,10 @@ class HistoryEntry(Struct, kw_only=True):
     first_turn: int | None
     last_turn: int | None
     undoable: bool
-    originals: int = 0  # messages that it stands for
-    route: str | None = None  # provider/model, when a model wrote it
-    usage: Usage | None = None
     tokens_before: int | None = None
     tokens_after: int | None = None
     superseded_by: str | None = None
     inherited: bool = False  # from the session that this one was forked from
-    settled: bool = False  # a drop that is written to the log as well
-    partial: bool = False  # only some of it reached the log: `landed` of `planned` messages
-    landed: int = 0
-    planned: int = 0
-    error: str | None = None
     excerpt: str = ""
 
 
@@ -55,7 +45,7 @@ def _row(now: Snapshot, edit: Edit) -> HistoryEntry:
     view, status = now.view, undo.status(now, edit)
     first, last = edit.extent() or (None, None)
     before, after = edit.tokens or (None, None)
-    row = HistoryEntry(
+    return HistoryEntry(
         id=edit.id,
         kind=edit.kind,
         state=status.state,
@@ -69,25 +59,12 @@ def _row(now: Snapshot, edit: Edit) -> HistoryEntry:
         tokens_after=after,
         superseded_by=status.under,
         inherited=edit.inherited,
-        settled=isinstance(edit, Drop) and status.undoable and not view.muted.isdisjoint(edit.turns),
+        **asdict(edit.details(view, status)),
     )
-    if isinstance(edit, LogEdit):
-        row.route, row.usage = edit.route and "/".join(edit.route), edit.usage
-        row.originals = sum(item.count for item in edit.items(view))
-        if isinstance(edit, undo.LogOnlyEdit):
-            row.error, row.inherited = view.text(edit.error) or None, edit.at <= view.log.inherited_seq
-        elif edit.id in view.landed:
-            row.landed = len({beneath.group for item in edit.items(view) for beneath in item.covers})
-            row.planned, row.partial = edit.covered, row.landed < edit.covered
-    elif isinstance(edit, TurnSwitch):
-        row.originals = sum(view.turn_sizes[turn] for turn in edit.turns)
-    else:
-        row.originals = len(edit.originals(view))
-    return row
 
 
-def _sizes_around(session: Session, edit: undo.LogOnlyEdit) -> tuple[int, int]:
-    """Nobody recorded them, so they are measured on the view as it was just before and just after."""
+def _sizes_around(session: Session, edit: Edit) -> tuple[int, int]:
+    """Of an entry that is only in the log. Nobody recorded them, so the views just before and after are measured."""
     view = session.view
     seqs = [item.seq for item in edit.items(view)]
     before, after = (
@@ -105,13 +82,12 @@ def history(session: Session, offset: int = 0, limit: int | None = None) -> Hist
     asked = prompts(session, [row.first_turn for row in rows if row.first_turn])
     heads = []
     for edit, row in zip(page, rows, strict=True):
-        if isinstance(edit, undo.LogOnlyEdit) and edit.id in now.view.landed:
+        if edit.id in now.view.landed and edit.id not in now.edits:
             row.tokens_before, row.tokens_after = _sizes_around(session, edit)
-        made = edit.items(now.view) if isinstance(edit, LogEdit) else None
-        if head := next((item for item in made or () if not item.empty), None):
+        if head := next((item for item in edit.items(now.view) if not item.empty), None):
             heads.append((row, head))
         else:
-            row.excerpt = excerpt((made is None and edit.words(now.view)) or asked.get(row.first_turn or 0, ""))
+            row.excerpt = excerpt((not edit.IN_LOG and edit.words(now.view)) or asked.get(row.first_turn or 0, ""))
     for (row, _), gist in zip(heads, gists(session, [head for _, head in heads]), strict=True):
         row.excerpt = gist
     return HistoryPage(len(entries), offset, rows, next((each.target for each in undo.redoable(now)), None))

@@ -6,23 +6,12 @@ from functools import partial
 from msgspec import Struct
 
 from dsh_shears.edits.history import History
+from dsh_shears.edits.registry import kinds
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.session.workspace import Workspace
 
-# For each kind of edit that lives in the store alone, its key in the census.
-COUNTED_AS = {
-    "drop": "drops",
-    "rewrite": "rewrites",
-    "pin": "pins",
-    "lorebook": "pins",
-    "replace": "replacements",
-    "tools": "hidden_tools",
-    "images": "shrunk_images",
-    "retry": "retries",
-    "choose": "retries",
-    "handoff": "handoffs",
-}
-LAPSING = [*dict.fromkeys(COUNTED_AS.values()), "pending"]
+COUNTED_AS = {kind.__struct_config__.tag: kind.LAPSES_AS for kind in kinds() if kind.LAPSES_AS}
+LAPSING = [*sorted(set(COUNTED_AS.values())), "pending"]  # the keys of the census
 
 
 class RuleRow(Struct):
@@ -42,16 +31,14 @@ def _history(workspace: Workspace, session: str) -> History:
 
 def rules(workspace: Workspace, session: str | None = None) -> list[RuleRow]:
     """The edits in force that live in the store alone. No log is read."""
-    settings = workspace.settings
-    stored = _stored(workspace, session) if settings.enabled else []
-    return [row for row in stored if settings.rewrite_in_context or row.kind != "rewrite"]
-
-
-def _stored(workspace: Workspace, session: str | None = None) -> list[RuleRow]:
+    if not workspace.settings.enabled:
+        return []
     rows = []
     for name in [session] if session else workspace.store.sessions():
         history = _history(workspace, name)
         effects = history.effects()
+        if not workspace.settings.rewrite_in_context:
+            effects.rewrites.clear()
         for edit in history.edits.values():
             rows += [RuleRow(name, edit.id, edit.kind, *turns, edit.time) for turns in edit.rules(effects)]
     return rows
@@ -60,9 +47,10 @@ def _stored(workspace: Workspace, session: str | None = None) -> list[RuleRow]:
 def census(workspace: Workspace) -> dict[str, int]:
     """What would lapse without the plugin, and the checkpoints, which would stay."""
     counts = Counter(dict.fromkeys([*LAPSING, "checkpoints"], 0))
-    counts.update(COUNTED_AS[row.kind] for row in _stored(workspace))
     for name in workspace.store.sessions():
-        effects = _history(workspace, name).effects()
+        history = _history(workspace, name)
+        effects = history.effects()
+        counts.update(edit.LAPSES_AS for edit in history.edits.values() for _ in edit.rules(effects))
         if effects.cuts or effects.undone:
             try:
                 view = workspace.by_id(name).view

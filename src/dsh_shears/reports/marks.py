@@ -6,7 +6,6 @@ from typing import Literal
 from msgspec import Struct
 
 from dsh_shears.edits import undo
-from dsh_shears.edits.history import Undo
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.session.session import Session
 
@@ -27,13 +26,13 @@ class Marks:
         entries = {entry.id: entry for entry in undo.entries(now)}
         found = []
         for entry in reversed(entries.values()):
-            if not isinstance(entry, undo.LogOnlyEdit):
+            if entry.id in now.edits:
                 found.append((entry.at + 1, Mark("edit", undo.named(entry), entry.id)))
             elif entry.id in now.view.landed:
-                kind: MarkKind = "compaction" if entry.op in ("compaction", "prune") else "edit"
+                kind: MarkKind = "compaction" if entry.items(now.view)[0].by_host else "edit"
                 found.append((entry.at, Mark(kind, undo.named(entry), entry.id)))
         for edit in now.edits.values():
-            if isinstance(edit, Undo) and (target := entries.get(edit.target)):
+            if target := entries.get(edit.undoes):
                 found.append((edit.at + 1, Mark("edit", phrase("mark.undo", edit=undo.named(target)), target.id)))
         found += [(seq, Mark("compaction", phrase("mark.offload"))) for seq in {seq for seq, _ in log.offloads}]
         found.sort(key=lambda pair: pair[0])

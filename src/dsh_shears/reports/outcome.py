@@ -48,5 +48,5 @@ def details(outcome: Outcome, command: Callable[[str, str], str] | None) -> Iter
     for caution in outcome.cautions.values():
         yield Line(phrase("cli.label.note"), caution, "warning")
     if command and outcome.id:
-        verb = "redo" if outcome.kind == "undo" else "undo"
+        verb = "redo" if outcome.state == "undone" else "undo"
         yield Line(phrase(f"cli.label.{verb}"), command(verb, outcome.id), "to-copy")

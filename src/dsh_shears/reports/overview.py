@@ -9,6 +9,7 @@ from msgspec import Struct
 from dsh_shears.conversation.item import Item, Key
 from dsh_shears.conversation.protection import extent, standing, steps
 from dsh_shears.conversation.turns import turn_ranges
+from dsh_shears.edits.replace import last_replacement
 from dsh_shears.edits.rewrite import changes
 from dsh_shears.reports.attempts import Attempts, questions, retryable
 from dsh_shears.reports.context import ContextReport, context
@@ -187,7 +188,7 @@ def state(session: Session) -> State:
         marks=sorted(marks, key=lambda mark: mark.first_turn),
         rewritten={name: (edit.turn, len(changes(session.now, name))) for name, edit in view.rewrites.items()},
         pinned={pin.source[1]: name for name, pin in view.pins.items() if pin.source},
-        last_replacement=max((edit.stamp for edit in session.now.live() if edit.kind == "replace"), default=0),
+        last_replacement=last_replacement(session.now),
         attempts=questions(view),
         retryable=retryable(view) if session.answering is None else {},
         enabled=settings.enabled,

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from dsh_shears.condense.rules import standing_rules
-from dsh_shears.edits.pin import MAX_CHARS
+from dsh_shears.edits.pin import MAX_CHARS, displaced_tokens
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.session.session import Session
 from dsh_shears.view import pinning
@@ -72,5 +72,4 @@ def _turn_cost(session: Session) -> int:
     view, measure = session.view, session.measure
     if not (sent := [view.pins[name] for name in view.moving.sent]):
         return 0
-    displaced = pinning.displaced([item for _, item in view.steady], max(map(pinning.depth_of, sent)))
-    return measure.tokens(displaced) + sum(measure.text(pinning.pin_text(each)) for each in sent)
+    return displaced_tokens(measure, view, sent) + sum(measure.text(pinning.pin_text(each)) for each in sent)

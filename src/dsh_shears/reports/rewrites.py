@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from dsh_shears.compare.words import Piece, inline_diff
-from dsh_shears.edits.rewrite import Rewrite, changes
+from dsh_shears.edits.rewrite import changes, rewrites_of
 from dsh_shears.session.session import Session
 from dsh_shears.text.markdown import render
 from dsh_shears.view.lookup import find_message
@@ -39,7 +39,7 @@ def versions(session: Session, message_id: str) -> MessageVersions:
     original = view.messages([item])[0].text
     rewrite = view.edits.effects().rewrites.get(message_id)  # also while edits are switched off
     current = view.text(rewrite.text) if rewrite else None
-    texts = [Version(n, edit.words(view), edit.time) for n, edit in enumerate(made, 1) if isinstance(edit, Rewrite)]
+    texts = [Version(n, edit.words(view), edit.time) for n, edit in rewrites_of(session.now, message_id).items()]
     return MessageVersions(
         message_id=message_id,
         turn=item.turn,

@@ -10,8 +10,7 @@ from msgspec.structs import astuple
 
 from dsh_shears.conversation.model import LogUsage, ModelCall, Usage
 from dsh_shears.conversation.prices import Money, Prices
-from dsh_shears.edits.cut import LogEdit
-from dsh_shears.edits.edit import Edit
+from dsh_shears.edits.summarize import our_summaries
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure
 from dsh_shears.session.host import Host
@@ -84,15 +83,6 @@ def added(parts: Iterable[Totals]) -> Totals:
     whole.cost = whole.money.usd if whole.money else None
     whole.hit_rate = whole.cached / (whole.cached + whole.uncached) if whole.cached + whole.uncached else None
     return whole
-
-
-def our_summaries(edits: Iterable[Edit]) -> list[ModelCall]:
-    """The log has no usage for these. A redo uses its text again, and makes no call."""
-    return [
-        ModelCall(edit.id, edit.time, *edit.route, edit.usage, summary=True, inherited=edit.inherited)
-        for edit in edits
-        if isinstance(edit, LogEdit) and edit.route and edit.usage and not edit.redoes
-    ]
 
 
 def summaries(session: Session) -> list[ModelCall]:

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_shears.condense.digest import Size
-from dsh_shears.edits.trim import TrimRequest
+from dsh_shears.edits.trim import TrimRequest, latest_trim
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure
 from dsh_shears.locale.words import render
@@ -29,10 +29,7 @@ class TrimStatus(Struct):
 
 def trim_status(session: Session, unlocked: Unlocked = nullcontext) -> TrimStatus:
     """The panel asks as it opens, and two digests of a long story take seconds."""
-    now, view = session.now, session.view
-    mixed = {item.edit for item in view.items if item.is_checkpoint and not item.is_digest}  # made from a preview
-    trims = (edit.id for edit in reversed(now.live()) if edit.kind == "trim")
-    latest = next((name for name in trims if name in view.on_top and name not in mixed), None)
+    view, latest = session.view, latest_trim(session.now)
     status = TrimStatus(session.measure.total(view), session.log.window, bool(session.running), {}, {}, latest)
     for request in TrimRequest(mode="normal"), TrimRequest(mode="deep"):
         mode = str(request.mode)

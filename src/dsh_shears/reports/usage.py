@@ -13,9 +13,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from dsh_shears.conversation.model import LogUsage
+from dsh_shears.edits.summarize import our_summaries
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure
-from dsh_shears.reports.spending import Totals, added, by_quarter, our_summaries, priced
+from dsh_shears.reports.spending import Totals, added, by_quarter, priced
 from dsh_shears.session import titles
 from dsh_shears.session.host import Host
 from dsh_shears.session.workspace import Workspace

@@ -4,14 +4,11 @@ from contextlib import suppress
 from uuid import uuid4
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from dsh_shears.bridge import models
 from dsh_shears.bridge.rpc import Caller
 from dsh_shears.dsh.session_state import EVENTS, PROJECTIONS, SessionState
-from dsh_shears.edits.handoff import Handoff
-from dsh_shears.edits.history import Undo
-from dsh_shears.edits.replace import Replace
+from dsh_shears.edits.handoff import first_entries
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.words import render
 from dsh_shears.params.declare import Params
@@ -83,22 +80,11 @@ def _state_to_carry(call: Caller, session_id: str) -> SessionState:
 
 
 def _hand_on_edits(old: Session, new: str, title: str) -> None:
-    """The history of a session that has no log yet. Each entry has a stamp of its own, which keeps them in order."""
+    """The history of a session that has no log yet."""
     store = old.store
     with store.transaction():
         old.refresh()
-        link = replace(old.signed(Handoff(source=old.id)), by="handoff")
-        along = [copy for edit in old.now.live() if (copy := edit.handed_on(old.view.effects))]
-        # A redo takes its old place among the replacements, so the undone ones go along to hold theirs.
-        in_force = old.view.effects.substitutions
-        made = {edit.substitution: edit for edit in old.edits.values() if isinstance(edit, Replace)}
-        undone, steps = [edit for step, edit in made.items() if not in_force[step]], list(in_force)
-        along += [*undone, *(old.signed(Undo(target=edit.id)) for edit in undone)]
-        along.sort(key=lambda edit: steps.index(edit.substitution) if isinstance(edit, Replace) else len(steps))
-        edits = [
-            replace(edit, by=link.by, time=link.time, stamp=stamp, at=0, inherited=isinstance(edit, Undo))
-            for stamp, edit in enumerate([link, *along], link.stamp)
-        ]
+        edits = first_entries(old.now, old.id, old.signed)
         log = old.log.path.parent.with_name(new) / old.log.path.name
         row = SessionRow(id=new, autopilot=old.autopilot, family=new, log=log, title=title, revision=edits[-1].stamp)
         store.flags.set(new, Flag(required=True, revision=0))

@@ -16,7 +16,7 @@ from dsh_shears.dsh.log import find
 from dsh_shears.edits.edit import Request
 from dsh_shears.edits.registry import REQUESTS
 from dsh_shears.edits.retry import RetryRequest
-from dsh_shears.edits.rewrite import RestoreRequest
+from dsh_shears.edits.rewrite import RestoreRequest, RewriteRequest
 from dsh_shears.install.findings import Diagnosis
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure, Phrase
@@ -67,6 +67,10 @@ MAX_HITS = 500
 WHOLE = 1 << 30
 
 
+# The requests for which the host does more than write its log.
+WITH_THE_HOST: dict[type[Request], Callable[[Session, Caller, str, Any], Outcome]] = {RetryRequest: resend.retry}
+
+
 class Context(Struct):
     """What one call from the bridge can reach."""
 
@@ -82,8 +86,8 @@ class Context(Struct):
 
     def edit(self, request: Request) -> Outcome:
         session = self.session(request, resume=not request.dry)
-        if isinstance(request, RetryRequest):
-            return resend.retry(session, self.call, self.by, request)
+        if carry_out := WITH_THE_HOST.get(type(request)):
+            return carry_out(session, self.call, self.by, request)
         return live.committed(session, self.call, self.by, lambda: perform(session, request))
 
     def import_edits(self, params: ImportParams) -> Outcome:
@@ -278,12 +282,10 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     ),
     "preview/get": reading(Params, SessionPreview, lambda s, _: SessionPreview(previews.current(s))),
     "preview/status": reading(OfAnyPreview, PreviewStatus, lambda s, p: previews.status(s, p.preview_id)),
-    **{
-        route: Operation("POST", request, RewriteResult, _rewrite)
-        if issubclass(request, RestoreRequest)
-        else Operation("POST", request, Outcome, Context.edit)
-        for route, request in REQUESTS.items()
-    },
+    **{route: Operation("POST", request, Outcome, Context.edit) for route, request in REQUESTS.items()},
+    # The editor also needs the message's versions:
+    "edits/put": Operation("POST", RewriteRequest, RewriteResult, _rewrite),
+    "edits/delete": Operation("POST", RestoreRequest, RewriteResult, _rewrite),
     "autopilot/set": acting(
         AutopilotParams,
         autopilot.Autopilot,

@@ -5,7 +5,7 @@ from functools import reduce
 
 from dsh_shears.bridge import live, models
 from dsh_shears.bridge.rpc import Caller
-from dsh_shears.edits.retry import Retry, RetryRequest, background_to_send, message_to_send
+from dsh_shears.edits.retry import Retry, RetryRequest, background_to_send, message_to_send, retry_in
 from dsh_shears.edits.undo import UndoRequest
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
@@ -32,8 +32,7 @@ def retry(session: Session, call: Caller, by: str, request: RetryRequest) -> Out
         changes = reduce(lambda one, other: phrase("caution.both", one=one, other=other), reasons)
         raise ShearsError("files-changed" if "hides-changes" in preview.cautions else "work-remains", changes=changes)
     outcome = live.committed(session, call, by, lambda: perform(session, request))
-    edit = session.edits[outcome.id or ""]
-    assert isinstance(edit, Retry)
+    edit = retry_in(session.edits[outcome.id or ""])
     try:
         background, message = background_to_send(session.view, edit), message_to_send(session.now, edit)
         stop = _to_stop(session, edit)
@@ -47,8 +46,7 @@ def retry(session: Session, call: Caller, by: str, request: RetryRequest) -> Out
 
 def _require_fit_model(session: Session, call: Caller, request: RetryRequest) -> None:
     """The host checks this for a prompt that a person sends, and not for ours."""
-    edit, route = request.plan(session.now).edit, session.log.route
-    assert isinstance(edit, Retry)
+    edit, route = retry_in(request.plan(session.now).edit), session.log.route
     send = message_to_send(session.now, edit)
     assert send.seq is not None
     logged = enumerate(session.log.messages([send.seq])[0].content)

@@ -109,4 +109,4 @@ def _from(workspace: "Workspace", tree: Layout, source: str, seq: int, between: 
 def _outline(found: Bequest) -> list[Edit]:
     """Enough to tell whether two bequests have the same effect."""
     undone = History(found.edits, found.plans.__getitem__).effects().undone
-    return [replace(edit, at=0) for edit in found.edits if edit.id not in undone and edit.kind != "undo"]
+    return [replace(edit, at=0) for edit in found.edits if edit.id not in undone and not edit.undoes]

@@ -7,9 +7,7 @@ from msgspec import Struct
 
 from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.tokens import parse_amount
-from dsh_shears.edits.cut import LogEdit
 from dsh_shears.edits.edit import Change, Snapshot
-from dsh_shears.edits.history import Undo
 from dsh_shears.edits.trim import plan_fit
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
@@ -74,7 +72,7 @@ def configure(
 def _recently_undone(session: Session) -> bool:
     """Whether the user has lately brought back history that was cut."""
     cuts = session.view.landed
-    undos = [edit.at for edit in session.edits.values() if isinstance(edit, Undo) and edit.target in cuts]
+    undos = [edit.at for edit in session.edits.values() if edit.undoes in cuts]
     if not undos:
         return False
     undone = max(undos)
@@ -104,7 +102,7 @@ def _cut_pays(session: Session, size: int) -> bool:
     """
     view, measure = session.view, session.measure
     cache = Cache(view, measure, now())
-    cuts = (edit.at for edit in session.edits.values() if isinstance(edit, LogEdit))
+    cuts = (edit.at for edit in session.edits.values() if edit.IN_LOG)
     last_cut = max([*cuts, *view.layout.replacements], default=-1)
     if not cache.answers or cache.answers[-1].seq <= last_cut:  # that cut has not even been sent
         return False

@@ -1,10 +1,9 @@
-"""Warnings about the sessions that were handed off or forked from this one before an edit."""
+"""Warnings about the copies that an edit does not reach: earlier hand-offs and forks, and an uploaded log."""
 
 from collections.abc import Iterator
 from math import inf
 
 from dsh_shears.edits.edit import Change
-from dsh_shears.edits.history import Undo
 from dsh_shears.locale.phrase import Phrase, phrase, some
 from dsh_shears.replacing.replacements import Replacements
 from dsh_shears.session import titles
@@ -19,11 +18,14 @@ def cautions(session: Session, change: Change, before: View, after: View) -> Ite
     added = Replacements(tuple(step for step in after.replacements.steps if step not in before.replacements.steps))
     if not (later or added):
         return
+    if added and (upload := session.host.log_upload()) != "off":
+        yield "log-upload", phrase("caution.upload-held" if upload == "held" else "caution.upload-on")
     listed = titles.listings(session.workspace)
     names = {each.id: phrase("subject.titled", title=added.clipped(each.title), id=each.id) for each in listed}
     later = {name: handoff for name, handoff in later.items() if name in names}
 
-    made = session.edits[change.edit.target].stamp if replaced and isinstance(change.edit, Undo) else inf
+    undone = change.edit and session.edits.get(change.edit.undoes)
+    made = undone.stamp if undone else inf
     if reached := [names[name] for name, handoff in later.items() if replaced and handoff.stamp < made]:
         yield "handed-off", phrase("caution.handed-off.replace", sessions=some(reached))
     began = min((session.log.turns[turn].started for turn in turns), default=inf)

@@ -6,9 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dsh_shears.edits.edit import Change, Request, Snapshot
-from dsh_shears.edits.history import Undo
 from dsh_shears.session import saved_originals
-from dsh_shears.session.checks import CHECKS, Trial
+from dsh_shears.session.checks import check
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
 from dsh_shears.store.audit import AuditRow
@@ -46,10 +45,8 @@ def weigh(session: Session, change: Change, after: View) -> Outcome:
         ranges=len(change.plan.folds) if change.plan else 0,
         talk_kept=change.talk_kept,
     )
-    for code, words in change.cautions.items():
+    for code, words in check(session, change, after, *tokens):
         outcome.warn(code, words)
-    for check in CHECKS:
-        check(Trial(session, change, before, after, outcome))
     return outcome
 
 
@@ -74,8 +71,8 @@ def carry_out(
                 pack = saved_originals.write_pack(session, change, edit.id)
                 outcome.saved_to = outcome.saved_to or pack
             session.record([edit], {edit.id: change.plan} if change.plan else {})
-            outcome.id = edit.target if isinstance(edit, Undo) else edit.id
-            outcome.state = "undone" if isinstance(edit, Undo) else "pending" if change.plan else "active"
+            outcome.id = edit.undoes or edit.id
+            outcome.state = "undone" if edit.undoes else "pending" if change.plan else "active"
     if outcome.id:
         session.tidy()
     return outcome

@@ -1,20 +1,20 @@
 """Export a session's edits to a file, and import them into any home that has the same log."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from dsh_shears.edits.cut import LogEdit
-from dsh_shears.edits.edit import Change
+from dsh_shears.edits.edit import Change, Edit
+from dsh_shears.edits.merging import Merge, OtherHome
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.session import ancestry
 from dsh_shears.session.editing import weigh
-from dsh_shears.session.merging import Merge
 from dsh_shears.session.outcome import Outcome
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
@@ -54,7 +54,7 @@ def export(session: Session) -> Exported:
         revision=session.revision,
         autopilot=session.autopilot,
         edits=edits,
-        plans={edit.id: store.plan(session.id, edit.id) for edit in edits if isinstance(edit, LogEdit)},
+        plans={edit.id: store.plan(session.id, edit.id) for edit in edits if edit.IN_LOG},
         seen={folder: seen[folder] for folder in sorted(log.neighbours()) if folder in seen},
     )
     name = f"{quote(session.id, safe='')}.shears.json"
@@ -109,11 +109,11 @@ def import_edits(
             workspace.by_id(session.id)
     with session.editing(dry):
         _check_log(session, file)
-        merge = Merge(session, file)
+        merge = _merge(session, file)
         if merge.lost and not (dry or anyway):
             raise ShearsError("edits-clash", edits=merge.lost)
         edits, after = merge.news, merge.view
-        owed = _owed(session)
+        owed = _required_revision(session)
         behind = owed > max(session.revision, file.revision) or _misses_drops(session, file, after)
         added = sum(edit.id not in session.edits for edit in file.edits)
         subject = phrase("subject.import", n=added, session=after.title or session.id)
@@ -128,7 +128,7 @@ def import_edits(
             outcome.warn("merged", phrase("caution.merged", n=len(own)))
         outcome.state = "dry" if dry else "active"
         if not dry:
-            _record(merge, autopilot, behind=behind)
+            _record(session, file, merge, autopilot, behind=behind)
     if not (dry or behind):
         session.tidy()
     return outcome
@@ -139,6 +139,32 @@ def _check_log(session: Session, file: EditsFile) -> None:
     log = session.log
     if LogMark.of(log.nodes.values(), file.log.last_seq) != file.log:
         raise ShearsError("wrong-log", "shorter" if log.last_node < file.log.last_seq else "other", session=session.id)
+
+
+def _merge(session: Session, file: EditsFile) -> Merge:
+    """The revision is above that of each hand-off, since a later session follows only what came after."""
+    handoffs = (edit.stamp + 1 for edit in session.store.handed_off_from(session.id).values())
+    revision = max(file.revision, session.revision + 1, *handoffs)
+    other = OtherHome({edit.id: edit for edit in file.edits}, file.plans, file.log.last_seq)
+    return Merge(session.now, other, list(_new_entries(session, file)), revision, session.signed)
+
+
+def _new_entries(session: Session, file: EditsFile) -> Iterator[Edit]:
+    """Those that the session lacks, each with its place in this log.
+
+    If this home has kept its own history all along, what it sent after the last shared message went without the entries
+    that were made since. Those take their place in the log now, so that a result of recall is seen to be out of date.
+    """
+    log = session.log
+    went_on = log.last_node > file.log.last_seq and 0 < session.revision >= session.store.flags.revision(session.id)
+    for edit in file.edits:
+        known = session.edits.get(edit.id)
+        if known is None:
+            late = went_on and edit.at >= file.log.last_seq and edit.id not in session.view.landed
+            at = min(edit.at, log.last_seq)  # a copy may lack events with no message
+            yield replace(edit, at=log.last_seq if late else at)
+        elif (known.kind, known.time) != (edit.kind, edit.time):
+            raise ShearsError("version-conflict", "same-id", id=edit.id)
 
 
 def _autopilot(session: Session, file: EditsFile, outcome: Outcome) -> AutopilotChoice | None:
@@ -154,7 +180,7 @@ def _autopilot(session: Session, file: EditsFile, outcome: Outcome) -> Autopilot
     return theirs if taken else own
 
 
-def _owed(session: Session) -> int:
+def _required_revision(session: Session) -> int:
     """The revision that the store must have before the session may send."""
     flag = session.store.flags.get(session.id)
     return flag.revision if flag and flag.required else 0
@@ -167,17 +193,18 @@ def _misses_drops(session: Session, file: EditsFile, after: View) -> bool:
     return not session.revision and bool(muted - after.dropped.keys())
 
 
-def _record(merge: Merge, autopilot: AutopilotChoice | None, *, behind: bool) -> None:
+def _record(
+    session: Session, file: EditsFile, merge: Merge, autopilot: AutopilotChoice | None, *, behind: bool
+) -> None:
     """It takes the file's revision and not today's, so that the same file can make good a later loss of the store."""
-    session, revision = merge.session, merge.revision
-    store, log = session.store, session.log
+    store, log, revision = session.store, session.log, merge.revision
     family = ancestry.family(log)
     store.flags.restore([ancestry.family_flag(family)])
-    owed = max(_owed(session), revision + 1 if behind else session.revision)
+    owed = max(_required_revision(session), revision + 1 if behind else session.revision)
     store.flags.set(session.id, Flag(required=True, revision=owed))
     store.stamp = max(store.stamp, revision + 1)
     row = SessionRow(
         id=session.id, autopilot=autopilot, family=family, log=log.path, title=log.title, revision=revision
     )
     store.save(row, merge.news, merge.plans, log.neighbours())
-    store.note_seen(merge.file.seen)
+    store.note_seen(file.seen)

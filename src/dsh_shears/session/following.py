@@ -6,6 +6,7 @@ its id, so it is taken once, and an undo of the original reaches it.
 """
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -13,14 +14,10 @@ from msgspec.structs import replace
 
 from dsh_shears.conversation.transcript import Transcript
 from dsh_shears.conversation.turns import ALL_TURNS
-from dsh_shears.edits.cut import LogEdit
+from dsh_shears.edits import handoff
 from dsh_shears.edits.edit import Edit
-from dsh_shears.edits.handoff import Handoff
-from dsh_shears.edits.history import Undo
-from dsh_shears.edits.replace import Replace
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.view.effects import EarlierEdit
-from dsh_shears.view.plan import Plan
 
 if TYPE_CHECKING:
     from dsh_shears.session.workspace import Workspace
@@ -33,9 +30,7 @@ class Source(Struct, frozen=True):
 
 
 def handoffs(workspace: "Workspace", own: Iterable[Edit]) -> list[Source]:
-    """An undone one too: that ends recall, but what was handed off or recalled is still there."""
-    links = (edit for edit in own if isinstance(edit, Handoff))
-    return [Source(edit.source, workspace.store.revision(edit.source), edit.stamp) for edit in links]
+    return [Source(link.source, workspace.store.revision(link.source), link.stamp) for link in handoff.links(own)]
 
 
 def sources(workspace: "Workspace", log: Transcript, own: Mapping[str, Edit]) -> list[Source]:
@@ -54,14 +49,14 @@ def sources(workspace: "Workspace", log: Transcript, own: Mapping[str, Edit]) ->
 def copies(workspace: "Workspace", followed: Iterable[Source], own: Mapping[str, Edit], at: int) -> list[Edit]:
     """Those that the session lacks."""
     new: dict[str, Edit] = {}
+    went_along = handoff.went_along(own.values())  # an import stores them anew in the earlier session
     for source in followed:
         passed: set[str] = set()
         for edit in sorted(workspace.store.edits(source.session, source.handed_off), key=lambda edit: edit.stamp):
-            if isinstance(edit, Undo):
-                copy: Edit | None = edit if edit.target in passed else None
-            elif source.handed_off:  # an import stores the older ones anew, and those are this session's own
-                went_along = edit.id in own and own[edit.id].by == "handoff"
-                copy = edit if isinstance(edit, Replace) and not went_along else None
+            if edit.undoes:
+                copy = edit if edit.undoes in passed else None
+            elif source.handed_off:
+                copy = edit if edit.FOLLOWS_HANDOFF and edit.id not in went_along else None
             else:
                 copy = edit.for_subagent()
             if copy:
@@ -78,21 +73,13 @@ def earlier_edits(workspace: "Workspace", followed: Iterable[Source], log: Trans
         changes = workspace.store.changes(source.session, source.handed_off)
         known = {edit.id: edit for edit in workspace.store.edits(source.session)} if changes else {}
         for revision, edit in changes:
-            about = known.get(edit.target, edit) if isinstance(edit, Undo) else edit
-            if isinstance(about, LogEdit) and not _takes_away(about, workspace.store.plan(source.session, about.id)):
-                continue
-            if turns := about.recalled_turns():
+            if turns := known.get(edit.undoes, edit).recalled_turns(partial(workspace.store.plan, source.session)):
                 found.append(EarlierEdit(source.session, revision, turns, last_before(log, edit.time)))
         if (
             lost := workspace.store.flags.revision(source.session)
         ) > source.revision:  # cleaned: any turn may have changed
             found.append(EarlierEdit(source.session, lost, ALL_TURNS, last_before(log, lost)))
     return found
-
-
-def _takes_away(cut: LogEdit, plan: Plan) -> bool:
-    """Recall reads the originals beneath a digest, a summary or a stub."""
-    return bool(cut.withheld) or any(fold.is_omit for fold in plan.folds)
 
 
 def last_before(log: Transcript, time: int) -> int:

@@ -5,9 +5,9 @@ from functools import partial
 from msgspec import Struct
 
 from dsh_shears.conversation.transcript import Transcript
-from dsh_shears.edits.drop import Drop, DropRequest
+from dsh_shears.edits.drop import DropRequest, dropped_by
 from dsh_shears.edits.edit import Change, Snapshot
-from dsh_shears.edits.rewrite import Rewrite, RewriteRequest
+from dsh_shears.edits.rewrite import RewriteRequest, rewrites_of
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.locale.words import Language, render
@@ -67,7 +67,7 @@ def _host_turns(log: Transcript, rule: ForeignDrop) -> range:
 
 def _drop(rule: ForeignDrop, session: Session, now: Snapshot) -> Change:
     """Turns that were imported before are left as they are now, dropped or not."""
-    seen = {turn for edit in now.edits.values() if isinstance(edit, Drop) and edit.by == BY for turn in edit.turns}
+    seen = dropped_by(now, BY)
     turns = [turn for turn in _host_turns(session.log, rule) if turn not in seen]
     change = DropRequest(turns=[*turns]).plan(now) if turns else Change("drop", phrase("subject.no-dropped"), None)
     if (last := len(_scalpel_turns(session.log))) < rule.last:
@@ -88,7 +88,7 @@ def _prompts(session: Session, rule: ForeignDrop) -> list[Prompt]:
 
 
 def _rewrite(edit: ForeignRewrite, now: Snapshot) -> Change:
-    ours = [each for each in now.edits.values() if isinstance(each, Rewrite) and each.message == edit.message_id]
+    ours = rewrites_of(now, edit.message_id).values()
     if same := next((each for each in ours if each.text == edit.text), None):
         return Change("rewrite", same.subject(), None)
     if any(each.by != BY for each in ours):

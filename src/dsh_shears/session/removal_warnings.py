@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dsh_shears.conversation.exchange import Exchange
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.model import Task
+from dsh_shears.conversation.protection import standing
 from dsh_shears.edits.edit import Change
-from dsh_shears.edits.retry import Retry
 from dsh_shears.locale.phrase import Phrase, phrase, some
 from dsh_shears.session.delegated import delegated
 from dsh_shears.session.session import Session
@@ -26,8 +26,8 @@ def cautions(session: Session, change: Change, before: View, after: View) -> Ite
     if files := list(dict.fromkeys([*changed, *changed_by_others])):
         yield "hides-changes", phrase("caution.hides-changes", files=some(files))
     tasks, code = by_others.tasks, "still-running"
-    if isinstance(change.edit, Retry):  # it stops the work of every attempt, not only of the one that was read
-        tasks, code = delegated(session, after.questions[change.edit.first].turns).tasks, "stops-work"
+    if change.stops_work:
+        tasks, code = delegated(session, change.stops_work).tasks, "stops-work"
         if any(each.kind == "command" for each in (*tried, *by_others.work)):
             yield "ran-commands", phrase("caution.ran-commands")
     if running := [_named(after, task) for task in tasks if not task.stays]:
@@ -43,6 +43,8 @@ def cautions(session: Session, change: Change, before: View, after: View) -> Ite
         tools := session.host.tools_with_copies(after.log.tools, work)
     ):
         yield "out-of-reach", phrase("caution.out-of-reach", tools=tools)
+    if not change.must_shrink and (orphans := _without_prompt(change, after)):
+        yield "no-prompt", phrase("caution.no-prompt", turn=min(orphans))
 
 
 def done(view: View, items: Iterable[Item]) -> list[Exchange]:
@@ -62,6 +64,14 @@ def _gone(before: View, after: View) -> list[Item]:
         return []
     reachable = (item for item in before.originals(before.items) if not before.is_dropped(item))
     return [item for item in reachable if after.is_dropped(item) or item.key in after.omitted]
+
+
+def _without_prompt(change: Change, after: View) -> set[int]:
+    """The turns that are left with no prompt. One that carries on a failed turn has none of its own."""
+    gone = {item.turn for item in change.removed}
+    following = {turn + 1 for turn in gone} - gone
+    said = [item for item in after.shown if item.turn in following and not standing(item)]
+    return {item.turn for item in said} - {item.turn for item in said if item.role == "user"}
 
 
 def _files(work: Iterable[Exchange]) -> list[str]:

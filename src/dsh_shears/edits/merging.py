@@ -5,29 +5,26 @@ turn that the other home dropped or rewrote. Omits, stubs and unedited digests n
 planned again over the merged history. A summary keeps its text, and what clashes with it is named as lost.
 """
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_shears.condense.digest import Size
 from dsh_shears.condense.notes import Note
-from dsh_shears.conversation.item import Item, Key
+from dsh_shears.conversation.item import Item, Key, Op
 from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.tokens import text_tokens
 from dsh_shears.edits import undo
 from dsh_shears.edits.cut import LogEdit, Said, talk
-from dsh_shears.edits.edit import Edit, Fork, Snapshot
+from dsh_shears.edits.edit import Edit, Snapshot
 from dsh_shears.edits.history import History, Undo
 from dsh_shears.edits.omit import Omit
 from dsh_shears.edits.retry import Choose
 from dsh_shears.edits.shrink import Shrink
 from dsh_shears.edits.summarize import Summarize
 from dsh_shears.edits.trim import Trim
-from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
-from dsh_shears.session.session import Session
-from dsh_shears.store.edits_file import EditsFile
 from dsh_shears.view import ranges, sources, trimming
 from dsh_shears.view.layout import beneath, seq_range
 from dsh_shears.view.plan import Plan, PlannedRange
@@ -35,7 +32,6 @@ from dsh_shears.view.refit import items_between, stubs_for
 from dsh_shears.view.view import View
 
 BY = "import"
-SUMMARIES = ("summarize", "compaction")  # their text cannot be made again without a model
 
 
 class Range(Struct):
@@ -61,19 +57,29 @@ class Range(Struct):
         return first <= self.last and last >= self.first and not self.holds(first, last)
 
 
-class Merge:
-    """Works it out and records nothing."""
+class OtherHome(Struct):
+    """The history that is imported."""
 
-    def __init__(self, session: Session, file: EditsFile) -> None:
-        self.session, self.file = session, file
-        self.edits = session.edits | {edit.id: edit for edit in _news(session, file)}
-        self.plans = {name: plan for name, plan in file.plans.items() if name not in session.edits}
-        # It grows with each entry that the merge adds. A later session follows only what came after its hand-off.
-        handoffs = (edit.stamp + 1 for edit in session.store.handed_off_from(session.id).values())
-        self.revision = max(file.revision, session.revision + 1, *handoffs)
+    edits: Mapping[str, Edit]
+    plans: Mapping[str, Plan]
+    last_seq: int  # where its log ended
+
+
+class Merge:
+    """Works it out and records nothing. The entries that it adds of its own get stamps above `revision`."""
+
+    def __init__(
+        self, ours: Snapshot, other: OtherHome, new: Sequence[Edit], revision: int, signed: Callable[[Edit], Edit]
+    ) -> None:
+        """`new` has the other home's entries that we lack, each with its place in our log."""
+        self._ours, self._other, self._signed, self.revision = ours, other, signed, revision
+        self.edits = {**ours.edits, **{edit.id: edit for edit in new}}
+        for name, edit in other.edits.items():  # whether a cut is stale, each home says for itself
+            if isinstance(edit, LogEdit) and edit.served:
+                self.edits[name] = replace(self.edits[name], served=True)
+        self.plans = {name: plan for name, plan in other.plans.items() if name not in ours.edits}
         self.cautions: dict[str, Phrase] = {}
         self.lost: list[Phrase] = []
-        self._theirs = {edit.id: edit for edit in file.edits}
         self._remade: dict[str, str] = {}  # for each cut that was planned again, the one that it stands for
         self._named: dict[str, Edit] = {}
         self.view = self._view_of(self.edits)
@@ -86,39 +92,39 @@ class Merge:
     @property
     def news(self) -> list[Edit]:
         """The entries to store."""
-        return [edit for edit in self.edits.values() if edit != self.session.edits.get(edit.id)]
+        return [edit for edit in self.edits.values() if edit != self._ours.edits.get(edit.id)]
 
     @property
     def _now(self) -> Snapshot:
-        return Snapshot(view=self.view, measure=self.session.measure, edits=self._history(self.edits).edits)
+        return Snapshot(view=self.view, measure=self._ours.measure, edits=self._history(self.edits).edits)
 
-    def _history(self, edits: dict[str, Edit]) -> History:
-        stored, earlier = self.session.view.edits.plan, self.session.view.effects.earlier_edits
+    def _history(self, edits: Mapping[str, Edit]) -> History:
+        stored, earlier = self._ours.view.edits.plan, self._ours.view.effects.earlier_edits
         return History(edits.values(), lambda name: self.plans.get(name) or stored(name), earlier)
 
-    def _view_of(self, edits: dict[str, Edit], through: int | None = None) -> View:
-        return View(self.session.tree, self._history(edits), self.session.workspace.settings, through)
+    def _view_of(self, edits: Mapping[str, Edit], through: int | None = None) -> View:
+        return View(self._ours.view.layout, self._history(edits), self._ours.view.settings, through)
 
-    def _home_of(self, cut: str) -> dict[str, Edit]:
+    def _home_of(self, cut: str) -> Mapping[str, Edit]:
         """The history that a cut was made with.
 
         The log does not say where the host compacted: we take it to be there before the export, and here after it.
         Any other cut that neither home has an entry for gets the merged history, with which it cannot clash.
         """
         cut = self._remade.get(cut, cut)
-        if cut in self.session.edits:
-            return self.session.edits
-        if cut in self._theirs:
-            return self._theirs
-        tree = self.session.tree
+        if cut in self._ours.edits:
+            return self._ours.edits
+        if cut in self._other.edits:
+            return self._other.edits
+        tree = self._ours.view.layout
         if tree.made[cut][0].op != "compaction":
             return self.edits
-        return self._theirs if tree.landed[cut] <= self.file.log.last_seq else self.session.edits
+        return self._other.edits if tree.landed[cut] <= self._other.last_seq else self._ours.edits
 
     def _add(self, edit: Edit, plan: Plan | None = None) -> str:
         name = ""
         while not name or name in self.edits:
-            name = (edit := self.session.signed(edit)).id
+            name = (edit := self._signed(edit)).id
         self.revision += 1
         self.edits[name] = replace(edit, by=BY, stamp=self.revision)
         if plan:
@@ -126,13 +132,13 @@ class Merge:
         self.view = self._view_of(self.edits)
         return name
 
-    def _end(self, cut: str) -> str:
-        """Undo it for good: an undo that counts as its own redo leaves nothing to redo."""
+    def _undo_for_good(self, cut: str) -> str:
+        """An undo that counts as its own redo leaves nothing to redo."""
         return self._add(Undo(target=cut, redoes=cut))
 
     def _name(self, name: str) -> Phrase:
         edit = self._named.get(self._remade.get(name, name)) or self.edits[name]
-        return phrase("import.undo-of", edit=self._name(edit.target)) if isinstance(edit, Undo) else undo.named(edit)
+        return phrase("import.undo-of", edit=self._name(edit.undoes)) if edit.undoes else undo.named(edit)
 
     def _warn(self, code: str, names: list[str]) -> None:
         if names:
@@ -149,30 +155,30 @@ class Merge:
             if isinstance(self._named.get(each.target), LogEdit):
                 histories = self.edits, self._home_of(each.target)
                 then, at_home = (undo.view_before(each, edits.values(), self.view) for edits in histories)
-                told = [item for item in then.items if item.edit == each.target and item.op not in ("omit", "shrink")]
+                told = [item for item in then.items if item.edit == each.target and not (item.is_omit or item.is_stub)]
                 if talk(then, told) != talk(at_home, told):
                     outdated.append(each.target)
-                elif not each.id and each.target in self._theirs.keys() - self.session.edits.keys():
+                elif not each.id and each.target in self._other.edits.keys() - self._ours.edits.keys():
                     in_log.append(each.target)
         for name in outdated:
-            self._end(name)
+            self._undo_for_good(name)
         self._warn("no-redo", outdated)
         self._warn("undone-in-log", in_log)
 
     def _ranges(self, name: str) -> list[Range]:
-        cut, log = self.edits[name], self.session.log
+        cut, view = self.edits[name], self.view
         assert isinstance(cut, LogEdit)
-        whole = Fork(seq=log.last_seq, turn=len(log.turns), messages=set(), set_aside=set(), view=self.view)
+        end = next(reversed(view.log.nodes)), len(view.log.turns)
         return [
-            Range(cut, fold, cut.notes.get(index, []), *(fold.seqs or cut.seqs_from_keys(fold, whole)))
-            for index, fold in enumerate(self.view.edits.plan(name).folds)
+            Range(cut, fold, cut.notes.get(index, []), *cut.seqs_of(fold, view, *end))
+            for index, fold in enumerate(view.edits.plan(name).folds)
         ]
 
     def _take_back_clashes(self) -> dict[str, str]:
         """Digests go first, since an omit that one was in the way of then fits as it is. Returns each cut's undo."""
         taken: dict[str, str] = {}
-        ours, theirs = self.session.view, self._view_of(self._theirs)
-        exported = self._view_of(self._theirs, through=self.file.log.last_seq)
+        ours, theirs = self._ours.view, self._view_of(self._other.edits)
+        exported = self._view_of(self._other.edits, through=self._other.last_seq)
         served = {name for view in (ours, exported) for name in view.misfits if view.effects.cuts[name].served}
         while True:
             misfits = [name for name in self.view.misfits if name not in served]
@@ -180,19 +186,19 @@ class Merge:
             digests = [
                 pieces[0].edit
                 for pieces in _checkpoints(self.view, self.view.items, through=("trim", "omit"))
-                if pieces[0].op == "trim" and pieces[0].edit in self.edits.keys() - self.view.undone
+                if pieces[0].is_digest and pieces[0].edit in self.edits.keys() - self.view.undone
                 if any(each.is_crossed_by(pieces) for each in wanted)
-                or self._is_outdated(pieces, ours if pieces[0].edit in self.session.edits else theirs)
+                or self._is_outdated(pieces, ours if pieces[0].edit in self._ours.edits else theirs)
             ]
             if not (digests or misfits):
                 return taken
-            taken |= {name: self._end(name) for name in dict.fromkeys(digests or misfits)}
+            taken |= {name: self._undo_for_good(name) for name in dict.fromkeys(digests or misfits)}
 
     def _is_outdated(self, digest: list[Item], at_home: View) -> bool:
         """It tells of other talk than there is now, or quotes a summary that the other home has undone."""
         if at_home.effects == self.view.effects:
             return False
-        quoted = {each[0].edit for each in _checkpoints(at_home, digest, ("trim",)) if each[0].op in SUMMARIES}
+        quoted = {each[0].edit for each in _checkpoints(at_home, digest, ("trim",)) if each[0].is_summary}
         return talk(self.view, digest) != talk(at_home, digest) or bool(quoted & self.view.undone - at_home.undone)
 
     def _plan_again(self, taken: dict[str, str]) -> None:
@@ -205,9 +211,9 @@ class Merge:
             skips = {*each.fold.skips, *(seq_range(pieces)[0] for pieces in crossing)}
             items = items_between(self.view, each.first, each.last, skips)
             items = [] if all(map(standing, items)) else items
-            in_the_way = [pieces[0] for pieces in crossing if pieces[0].op in SUMMARIES]
-            if each.fold.op == "omit":
-                if not all(item.op == "omit" or standing(item) for item in items):
+            in_the_way = [pieces[0] for pieces in crossing if pieces[0].is_summary]
+            if each.fold.is_omit:
+                if not all(item.is_omit or standing(item) for item in items):
                     self._remake(each, Omit(), items, each.texts)
             elif each.fold.op == "summarize":
                 in_the_way = [pieces[0] for pieces in crossing] or self._new_omits(each, items)
@@ -240,7 +246,11 @@ class Merge:
         earlier = {name: edit for name, edit in self._home_of(each.cut.id).items() if edit.stamp < each.cut.stamp}
         then = self._view_of(earlier, through=each.cut.at)
         told = {seq for seq, _ in talk(then, then.items)}
-        omits = (pieces for pieces in _checkpoints(self.view, items, ("trim", *SUMMARIES)) if pieces[0].op == "omit")
+        omits = (
+            pieces
+            for pieces in _checkpoints(self.view, items, ("trim", "summarize", "compaction"))
+            if pieces[0].is_omit
+        )
         return [pieces[0] for pieces in omits if any(item.origin in told for item in beneath(pieces))]
 
     def _digest(self, each: Range, items: list[Item], held: list[Range]) -> None:
@@ -250,7 +260,11 @@ class Merge:
         notes = list(dict.fromkeys([*carried, *(note for other in held for note in other.notes)]))
         inside = {item.key for item in beneath(items)} - view.withheld
         withheld = sorted({key for other in held for key in other.cut.withheld} & inside, key=str)
-        if all(item.op in ("trim", "omit") or standing(item) for item in items) and notes == carried and not withheld:
+        if (
+            all(item.is_digest or item.is_omit or standing(item) for item in items)
+            and notes == carried
+            and not withheld
+        ):
             return
         keeps_output = len(each.texts) > 1
         size = Size(text_tokens(each.fold.blocks[0]) + trimming.SMALL_DIGEST, text_tokens)
@@ -275,12 +289,12 @@ class Merge:
         omitted = []
         for pieces in list(_checkpoints(self.view, self.view.items, through=("trim",))):
             top, covers = pieces[0], [item for piece in pieces for item in piece.covers]
-            if top.op == "trim" or top.edit in self.view.undone:
+            if top.is_digest or top.edit in self.view.undone:
                 continue
             home = self._home_of(top.edit)
             at_home = self._view_of(home)
             old, new = set(talk(at_home, covers)), set(talk(self.view, covers))
-            if top.op == "omit":
+            if top.is_omit:
                 omitted += self._causes(home, covers, new - old)
             elif old != new:
                 for name in self._causes(home, covers, old ^ new):
@@ -288,7 +302,7 @@ class Merge:
                 self._keep_attempts(at_home, covers)
         self._warn("omitted", omitted)
 
-    def _causes(self, home: dict[str, Edit], items: list[Item], changed: set[Said]) -> list[str]:
+    def _causes(self, home: Mapping[str, Edit], items: list[Item], changed: set[Said]) -> list[str]:
         """The entries, unknown to that home, that last changed what these messages say."""
         if not changed:
             return []
@@ -311,27 +325,7 @@ class Merge:
                 self._add(Choose(first=first, turn=question.chosen))
 
 
-def _news(session: Session, file: EditsFile) -> Iterator[Edit]:
-    """The entries to add, and the known ones that have since been served. Each home says for itself what is stale.
-
-    If this home has kept its own history all along, what it sent after the last shared message went without the entries
-    that were made since. Those take their place in the log now, so that a result of recall is seen to be out of date.
-    """
-    log = session.log
-    went_on = log.last_node > file.log.last_seq and 0 < session.revision >= session.store.flags.revision(session.id)
-    for edit in file.edits:
-        known = session.edits.get(edit.id)
-        if known is None:
-            late = went_on and edit.at >= file.log.last_seq and edit.id not in session.view.landed
-            at = min(edit.at, log.last_seq)  # a copy may lack events with no message
-            yield replace(edit, at=log.last_seq if late else at)
-        elif (known.kind, known.time) != (edit.kind, edit.time):
-            raise ShearsError("version-conflict", "same-id", id=edit.id)
-        elif isinstance(known, LogEdit) and edit.served:
-            yield replace(known, served=True)
-
-
-def _checkpoints(view: View, items: Sequence[Item], through: Container[str] = ()) -> list[list[Item]]:
+def _checkpoints(view: View, items: Sequence[Item], through: Container[Op] = ()) -> list[list[Item]]:
     """The pieces of each checkpoint among the items, and beneath those that are undone or have one of these ops."""
     groups: dict[Key, list[Item]] = {}
     stack = [*reversed(items)]
