@@ -72,7 +72,8 @@ window.__ModuleLoader__.load({
         money({ cny, usd }) {
           const [sign, amount] = currency() === "cny" ? ["¥", cny] : ["$", usd];
           const size = Math.abs(amount);
-          const decimals = size ? Math.min(6, Math.max(2, 1 - Math.floor(Math.log10(size)))) : 2;
+          if (size <= 5e-7) return `${sign}0.00`;
+          const decimals = Math.min(6, Math.max(2, 1 - Math.floor(Math.log10(size))));
           const figure = size.toLocaleString("en", {
             minimumFractionDigits: decimals,
             maximumFractionDigits: decimals,
