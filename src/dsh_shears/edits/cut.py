@@ -38,8 +38,12 @@ class LogEdit(Edit, frozen=True, kw_only=True):
     stale: bool = False  # its range changed before it reached the log
     served: bool = False  # while it was pending, the host summarized history with it applied
 
+    def covering(self, plan: Plan, items: Sequence[Item]) -> Self:
+        """This edit with a new plan, which takes the items."""
+        return replace(self, turns=extent(items), covered=len(plan.keys()), stale=False, served=False)
+
     def over(self, plan: Plan, items: Sequence[Item]) -> Change:
-        """This edit, carrying out a plan that takes the items."""
+        """The same, as a change to be priced and recorded."""
         stubbed = {key for key, _ in plan.stubs}
         folded = [item for item in items if item.key not in stubbed]
         parts = [ranges.describe(folded)] if folded else []
@@ -47,7 +51,7 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         return Change(
             kind=self.kind,
             subject=phrase("subject.both", one=parts[0], other=parts[1]) if parts[1:] else parts[0],
-            edit=replace(self, turns=extent(items), covered=len(plan.keys()), stale=False, served=False),
+            edit=self.covering(plan, items),
             plan=plan,
             removed=list(items),
             must_shrink=self.kind != "omit",
@@ -81,7 +85,6 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         so it is left behind. So is one that covers a turn at which the fork has diverged from its parent.
         """
         view, plan = fork.view, fork.view.edits.plan(self.id)
-        shared = [key for key in self.withheld if isinstance(key, int) and key <= fork.seq]
         if view.layout.landed.get(self.id, fork.seq + 1) <= fork.seq:
             return self, plan
         if self.stale or self.id in view.undone:
@@ -91,22 +94,22 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         taken: list[Item] = []
         for index, fold in enumerate(plan.folds):
             first, last = self.seqs_of(fold, view, fork.seq, fork.turn)
-            true_of_fork = last <= fork.seq and all(view.log.nodes[last].turn < turn for turn in fork.diverged)
-            if first <= fork.seq and (true_of_fork or fold.is_omit):
+            holds_in_fork = last <= fork.seq and all(view.log.nodes[last].turn < turn for turn in fork.diverged)
+            if first <= fork.seq and (holds_in_fork or fold.is_omit):
                 if items := items_between(view, first, last if last <= fork.seq else end, fold.skips):
                     folds[index] = ranges.fold(view, items, fold.op, fold.blocks)
                     taken += items
                 elif self.served:  # a summary of the host's lies over it, in the fork too
                     return self, plan
-        outputs = [(key, text) for key, text in plan.stubs if isinstance(key, int) and key <= fork.seq]
-        stubs = stubs_for(view, [(view.layout.item(key).origin, text) for key, text in outputs])
-        taken += [view.layout.item(key) for key, _ in stubs]
+        shared_stubs = [(key, text) for key, text in plan.stubs if isinstance(key, int) and key <= fork.seq]
+        stubs, outputs = stubs_for(view, shared_stubs)
+        taken += outputs
         if not taken:
             return None
         plan = Plan(list(folds.values()), stubs)
         notes = {new: self.notes[old] for new, old in enumerate(folds) if old in self.notes}
-        changed = {"turns": extent(taken), "covered": len(plan.keys()), "notes": notes, "withheld": shared}
-        return replace(self, served=False, **changed), plan
+        withheld = [key for key in self.withheld if isinstance(key, int) and key <= fork.seq]
+        return replace(self.covering(plan, taken), notes=notes, withheld=withheld), plan
 
     def seqs_of(self, fold: PlannedRange, view: View, seq: int, turn: int) -> tuple[int, int]:
         """The first and last original message of a range, in a log that is ours up to that event and turn.
@@ -139,10 +142,9 @@ class LogEdit(Edit, frozen=True, kw_only=True):
             op: RangeOp = "omit" if pieces[0].is_omit else "trim" if pieces[0].is_digest else "summarize"
             folds.append(ranges.fold(view, items, op, blocks))
             taken += items
-        results = [item for item in made if item.role == "tool"]
-        texts = (parse_stub(view.original(item))[1] for item in results)
-        stubs = stubs_for(view, zip((item.origin for item in results), texts, strict=True))
-        taken += [view.layout.item(key) for key, _ in stubs]
+        texts = ((item.origin, parse_stub(view.original(item))[1]) for item in made if item.role == "tool")
+        stubs, outputs = stubs_for(view, texts)
+        taken += outputs
         if not taken:
             raise ShearsError("changed", "redo", id=self.id)
         return self.over(Plan(folds, stubs), taken)

@@ -12,6 +12,8 @@ from dsh_shears.view.view import View
 
 def inherit(layout: Layout, seq: int, parent: History) -> tuple[list[Edit], dict[str, Plan]]:
     """The fork's edits and their plans. `seq` is the last event that it shares with its parent."""
+    if not parent.edits:
+        return [], {}
     shared = [node for node in layout.log.nodes.values() if node.seq <= seq]
     turn, messages = max((node.turn for node in shared), default=0), {node.id for node in shared}
     undos = [edit for edit in parent.edits.values() if isinstance(edit, Undo)]

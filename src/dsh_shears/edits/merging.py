@@ -85,9 +85,9 @@ class Merge:
         self.view = self._view_of(self.edits)
         if self.news:
             self._named = {edit.id: edit for edit in undo.entries(self._now)}
-            self._check_undone()
+            self._block_outdated_redos()
             self._plan_again(self._take_back_clashes())
-            self._name_what_is_covered()
+            self._report_covered_edits()
 
     @property
     def news(self) -> list[Edit]:
@@ -116,10 +116,10 @@ class Merge:
             return self._ours.edits
         if cut in self._other.edits:
             return self._other.edits
-        tree = self._ours.view.layout
-        if tree.made[cut][0].op != "compaction":
+        layout = self._ours.view.layout
+        if layout.made[cut][0].op != "compaction":
             return self.edits
-        return self._other.edits if tree.landed[cut] <= self._other.last_seq else self._ours.edits
+        return self._other.edits if layout.landed[cut] <= self._other.last_seq else self._ours.edits
 
     def _add(self, edit: Edit, plan: Plan | None = None) -> str:
         name = ""
@@ -144,11 +144,11 @@ class Merge:
         if names:
             self.cautions[code] = phrase(f"caution.{code}", edits=list(map(self._name, dict.fromkeys(names))))
 
-    def _lose(self, name: str, other: str) -> None:
+    def _note_clash(self, name: str, other: str) -> None:
         if (words := phrase("import.clash", edit=self._name(name), other=self._name(other))) not in self.lost:
             self.lost.append(words)
 
-    def _check_undone(self) -> None:
+    def _block_outdated_redos(self) -> None:
         """A redo uses the old text, so it must not bring back what the other home had edited by then."""
         outdated, in_log = [], []
         for each in undo.redoable(self._now):
@@ -226,14 +226,12 @@ class Merge:
             beside = self._history(self._home_of(each.cut.id)).effects().cuts  # one of these covered it at home too
             for item in in_the_way:
                 if self._remade.get(item.edit, item.edit) not in beside:
-                    self._lose(each.cut.id, item.edit)
+                    self._note_clash(each.cut.id, item.edit)
                     lost.add(each.cut.id)
         for name in taken:
-            outputs = [(self.view.layout.item(key).origin, text) for key, text in self.view.edits.plan(name).stubs]
-            if stubs := stubs_for(self.view, outputs):
-                change = Shrink(redoes=name).over(Plan(stubs=stubs), [self.view.layout.item(key) for key, _ in stubs])
-                assert change.edit
-                self._remade[self._add(change.edit, change.plan)] = name
+            stubs, outputs = stubs_for(self.view, self.view.edits.plan(name).stubs)
+            if stubs:
+                self._add_again(name, Shrink(), Plan(stubs=stubs), outputs)
         # It is only stale here. An undo would travel back with the next export, and end it in its own home too.
         for name in lost - self.view.landed:
             self.edits[name] = replace(self.edits[name], stale=True)
@@ -278,13 +276,14 @@ class Merge:
     ) -> None:
         inside = {item.key for item in beneath(items)}
         withheld = new.withheld or [key for key in old.cut.withheld if key in inside]
-        new = replace(new, notes={0: list(notes)} if notes else {}, withheld=withheld, redoes=old.cut.id)
+        new = replace(new, notes={0: list(notes)} if notes else {}, withheld=withheld)
         blocks = [*texts, *trimming.note_blocks(self.view, notes)]
-        change = new.over(Plan([ranges.fold(self.view, items, old.fold.op, blocks)]), items)
-        assert change.edit
-        self._remade[self._add(change.edit, change.plan)] = old.cut.id
+        self._add_again(old.cut.id, new, Plan([ranges.fold(self.view, items, old.fold.op, blocks)]), items)
 
-    def _name_what_is_covered(self) -> None:
+    def _add_again(self, old: str, new: LogEdit, plan: Plan, items: list[Item]) -> None:
+        self._remade[self._add(replace(new.covering(plan, items), redoes=old), plan)] = old
+
+    def _report_covered_edits(self) -> None:
         """The other home's edits beneath a summary are lost. Beneath an omit, the model reads nothing either way."""
         omitted = []
         for pieces in list(_checkpoints(self.view, self.view.items, through=("trim",))):
@@ -298,7 +297,7 @@ class Merge:
                 omitted += self._causes(home, covers, new - old)
             elif old != new:
                 for name in self._causes(home, covers, old ^ new):
-                    self._lose(name, top.edit)
+                    self._note_clash(name, top.edit)
                 self._keep_attempts(at_home, covers)
         self._warn("omitted", omitted)
 

@@ -54,9 +54,8 @@ class ToolsRequest(Request, frozen=True, kw_only=True):
         view = now.view
         names = [name for name in view.tool_names if name != recall_tool.NAME]
         names += view.hidden_among(self.show)  # one of those that a pattern has hidden from the start
-        names += (
-            name for edit in now.edits.values() if isinstance(edit, SwitchTools) for name in edit.hide + edit.show
-        )
+        earlier = (edit for edit in now.edits.values() if isinstance(edit, SwitchTools))
+        names += (name for edit in earlier for name in edit.hide + edit.show)
         # The tools that only a program can call are defined in the system prompt, and none is known before a request.
         prompt = "\n".join(each.text for each in view.messages(item for item in view.shown if item.role == "system"))
         names += (

@@ -44,10 +44,8 @@ def attempts(session: Session) -> list[AttemptRow]:
         """Of a chosen attempt. A checkpoint may stand in the place of its answer."""
         if turn in view.dropped:
             return "dropped"
-        match rows[turn].state if turn in rows else None:
-            case "omitted" | "trimmed" | "summarized" as covered:
-                return covered
-        return "read"
+        covered = rows[turn].state if turn in rows else None
+        return covered if covered in ("omitted", "trimmed", "summarized") else "read"
 
     return [
         AttemptRow(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from dsh_shears.conversation.item import Item
+from dsh_shears.edits.edit import logged
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.reports.turns import TurnState, item_state
 from dsh_shears.session.session import Session
@@ -63,8 +64,7 @@ def turn_items(session: Session, turn: int) -> list[Item]:
     view = session.view
     ranges.check_turns(view, turn, None)
     stubs = {item.origin: item for item in view.items if item.role == "tool" and item.turn == turn}
-    nodes = (node for node in session.log.nodes.values() if node.turn == turn and not (node.replaces or node.empty))
-    return [stubs.get(node.seq) or view.edited(view.layout.item(node.seq)) for node in nodes if node.role != "system"]
+    return [stubs.get(item.seq) or view.edited(item) for item in logged(view, turns=[turn]) if not item.empty]
 
 
 def show_turn(session: Session, turn: int) -> list[MessageView]:

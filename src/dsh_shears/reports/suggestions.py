@@ -13,7 +13,7 @@ from dsh_shears.reports import comparing
 from dsh_shears.reports.turns import excerpt, prompts, turns
 from dsh_shears.session.editing import price
 from dsh_shears.session.outcome import Outcome
-from dsh_shears.session.removal_warnings import done
+from dsh_shears.session.removal_warnings import successful_work
 from dsh_shears.session.session import Session
 from dsh_shears.view.trimming import Stub, Trimmer, with_stubs
 from dsh_shears.view.view import View
@@ -76,7 +76,8 @@ def _drops(session: Session) -> Iterator[tuple[Reason, str, list[int]]]:
 def _leaves_no_trace(view: View, turn: int) -> bool:
     """Whether the turn holds no more of the user's words than its first prompt, and only looked at things."""
     items = [item for item in view.shown if item.turn == turn and not item.is_pin]
-    return sum(item.is_prompt for item in items) <= 1 and all(each.kind in READ_ONLY for each in done(view, items))
+    work = successful_work(view, items)
+    return sum(item.is_prompt for item in items) <= 1 and all(each.kind in READ_ONLY for each in work)
 
 
 def _cheap(outcome: Outcome) -> bool:

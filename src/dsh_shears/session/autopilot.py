@@ -71,8 +71,7 @@ def configure(
 
 def _recently_undone(session: Session) -> bool:
     """Whether the user has lately brought back history that was cut."""
-    cuts = session.view.landed
-    undos = [edit.at for edit in session.edits.values() if edit.undoes in cuts]
+    undos = [edit.at for edit in session.edits.values() if edit.undoes in session.view.landed]
     if not undos:
         return False
     undone = max(undos)

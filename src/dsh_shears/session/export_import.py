@@ -16,6 +16,7 @@ from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.session import ancestry
 from dsh_shears.session.editing import weigh
 from dsh_shears.session.outcome import Outcome
+from dsh_shears.session.saved_originals import writing
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.store import edits_file
@@ -65,12 +66,10 @@ def save(exported: Exported, path: Path) -> SavedExport:
     """`path` may be a folder. The only file that is ever replaced is an export that holds nothing more."""
     data = exported.text.encode()
     path = path / exported.name if path.is_dir() else path
-    try:
+    with writing(path):
         if os.path.lexists(path) and not (path.is_file() and _supersedes(data, path.read_bytes())):
             raise ShearsError("export-failed", "exists", path=str(path))
         write_whole(path, data)
-    except OSError as error:
-        raise ShearsError("export-failed", path=str(path), cause=error.strerror) from error
     return SavedExport(exported.session, exported.entries, str(path))
 
 

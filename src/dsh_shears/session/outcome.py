@@ -30,9 +30,8 @@ class Outcome(Struct, kw_only=True):
         """How much of the talk its digest keeps."""
         if self.talk_kept is None:
             return None
-        return (
-            phrase("talk-kept.all") if self.talk_kept == 1 else phrase("talk-kept", percent=int(100 * self.talk_kept))
-        )
+        percent = int(100 * self.talk_kept)
+        return phrase("talk-kept.all") if self.talk_kept == 1 else phrase("talk-kept", percent=percent)
 
     def warn(self, code: str, words: Phrase) -> None:
         self.cautions[code], self.warnings[code] = words, str(words)

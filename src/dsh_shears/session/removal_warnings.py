@@ -36,7 +36,7 @@ def cautions(session: Session, change: Change, before: View, after: View) -> Ite
         yield "stays", phrase("caution.stays", tasks=staying)
     if read := _files(each for each in work if each.kind == "read" and each.target not in changed):
         whole = (item for item in after.shown if not item.is_stub)
-        known = {each.target for each in done(after, whole) if each.kind == "read" and each.result}
+        known = {each.target for each in successful_work(after, whole) if each.kind == "read" and each.result}
         if unknown := [name for name in read if name not in known]:
             yield "only-read", phrase("caution.only-read", files=some(unknown))
     if (gone or after.rewrites.keys() - before.rewrites.keys()) and (
@@ -47,15 +47,12 @@ def cautions(session: Session, change: Change, before: View, after: View) -> Ite
         yield "no-prompt", phrase("caution.no-prompt", turn=min(orphans))
 
 
-def done(view: View, items: Iterable[Item]) -> list[Exchange]:
-    """The work among the items that did not fail."""
+def successful_work(view: View, items: Iterable[Item]) -> list[Exchange]:
     return [each for each in view.work(items) if not each.failed]
 
 
 def _named(view: View, task: Task) -> Phrase:
-    return phrase(
-        f"task.{task.kind}", label=clip(" ".join(view.text_again(task.label or task.id).split()), LABEL_CHARS)
-    )
+    return phrase(f"task.{task.kind}", label=clip(view.text_again(task.label or task.id), LABEL_CHARS))
 
 
 def _gone(before: View, after: View) -> list[Item]:

@@ -33,7 +33,7 @@ def _document(session: Session, change: Change) -> bytes:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -43,7 +43,7 @@ def _writing(path: Path) -> Iterator[None]:
 def write_export(session: Session, change: Change, path: Path) -> str:
     """Never over another file. The same export again, as after a dry run, is no conflict."""
     document = _document(session, change)
-    with _writing(path):
+    with writing(path):
         if not (path.is_file() and path.stat().st_size == len(document) and path.read_bytes() == document):
             with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 file.write(document)
@@ -60,6 +60,6 @@ def packs(folder: Path) -> dict[str, list[Path]]:
 
 def write_pack(session: Session, change: Change, edit: str) -> str:
     path = session.workspace.folder / "packs" / f"{quote(session.id, safe='')}-{edit}.json.zst"
-    with _writing(path):
+    with writing(path):
         private_file(path).write_bytes(zstandard.compress(_document(session, change)))
     return str(path)

@@ -30,7 +30,8 @@ def items_between(view: View, first: int, last: int, skips: Container[int] = ())
     return [item for item in view.items if item.group in taken]
 
 
-def stubs_for(view: View, stubs: Iterable[tuple[int, str]]) -> list[tuple[Key, str]]:
-    """Those of the stubs, given by the seq of the original output, whose output the view still shows."""
-    results = {item.origin: item.key for item in view.items if item.role == "tool" and not item.is_stub}
-    return [(results[seq], text) for seq, text in stubs if seq in results]
+def stubs_for(view: View, stubs: Iterable[tuple[Key, str]]) -> tuple[list[tuple[Key, str]], list[Item]]:
+    """Those of the stubs whose output the view still shows, and that output. Each is given by any key of its output."""
+    results = {item.origin: item for item in view.items if item.role == "tool" and not item.is_stub}
+    kept = [(item, text) for key, text in stubs if (item := results.get(view.layout.item(key).origin))]
+    return [(item.key, text) for item, text in kept], [item for item, _ in kept]
