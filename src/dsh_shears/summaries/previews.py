@@ -1,4 +1,4 @@
-"""Reviewed compaction: make a preview, let the user change it, and apply it once.
+"""Previews of what is to replace ticked rows: make one, let the user change it, and apply it once.
 
 A session has at most one preview. It is kept in the store, and holds for as long as its own ranges are unchanged.
 What was typed or paid for in an earlier preview is kept too: a new one uses it again, or else offers it.
@@ -46,6 +46,7 @@ from dsh_shears.view.plan import Plan
 from dsh_shears.view.view import View
 
 N = TypeVar("N", Note, GroupNote)
+# These errors concern one range, and the others go on.
 RANGE_FAILURES = ("summary-cut-off", "summary-empty", "summary-failed", "summary-larger", "preview-ended")
 RANGE_REFUSALS = ("not-smaller", "nothing-to-do")
 
@@ -58,7 +59,7 @@ class Draft(Struct, kw_only=True):
     failed: list[Failure]
 
 
-class Kept(Struct, kw_only=True):
+class Stored(Struct, kw_only=True):
     """What the store holds for a session."""
 
     draft: Draft | None = None
@@ -69,29 +70,35 @@ class Kept(Struct, kw_only=True):
         return [*(self.draft.ranges if self.draft else ()), *self.earlier]
 
 
-def _load(session: Session) -> Kept:
-    return session.store.preview(session.id, Kept) or Kept()
+def _load(session: Session) -> Stored:
+    return session.store.preview(session.id, Stored) or Stored()
 
 
-def _save(session: Session, kept: Kept) -> None:
-    session.store.save_preview(session.id, kept, session.log.path, session.log.title)
+def _save(session: Session, stored: Stored) -> None:
+    session.store.save_preview(session.id, stored, session.log.path, session.log.title)
 
 
-def _named_draft(kept: Kept, name: str) -> Draft:
-    if kept.draft is None or kept.draft.id != name:
-        reason = "replaced" if kept.draft else "gone"
+def _named_draft(stored: Stored, name: str) -> Draft:
+    if stored.draft is None or stored.draft.id != name:
+        reason = "replaced" if stored.draft else "gone"
         raise ShearsError("preview-ended", reason, reason=reason)
-    return kept.draft
+    return stored.draft
 
 
-def _name(some: Iterable[RangeText]) -> Phrase:
+def _name_turns(some: Iterable[RangeText]) -> Phrase:
     """Such as "turns 1-3, 5"."""
     turns = {turn for each in some for turn in range(each.recipe.first_turn, each.recipe.last_turn + 1)}
     return name_turns(turn_ranges(turns))
 
 
 def _changed(each: RangeText) -> ShearsError:
-    return ShearsError("preview-ended", "changed", reason="changed", turns=_name([each]))
+    return ShearsError("preview-ended", "changed", reason="changed", turns=_name_turns([each]))
+
+
+def _unchanged_items(session: Session, each: RangeText) -> list[Item]:
+    if (items := each.items(session)) is None:
+        raise _changed(each)
+    return items
 
 
 def status(session: Session, name: str | None) -> PreviewStatus:
@@ -108,18 +115,14 @@ def status(session: Session, name: str | None) -> PreviewStatus:
 
 
 def current(session: Session) -> Preview | None:
-    kept = _load(session)
-    return _describe(session, kept.draft, kept.earlier) if kept.draft else None
+    stored = _load(session)
+    return _describe(session, stored.draft, stored.earlier) if stored.draft else None
 
 
-def _writer(session: Session, call: Caller, selection: Selection) -> Writer:
-    if any(choice.action == "summarize" for choice in selection.choices):
-        return choose_writer(session, call, selection.model)
-    return session_model(session)
-
-
-def _plan(session: Session, selection: Selection, writer: Writer) -> tuple[list[Job], list[ShearsError]]:
-    """The ranges that can shrink, and why the others cannot."""
+def _plan(session: Session, call: Caller, selection: Selection) -> tuple[Writer, list[Job], list[ShearsError]]:
+    """The model that would write, the ranges that can shrink, and why the others cannot."""
+    summarizes = any(choice.action == "summarize" for choice in selection.choices)
+    writer = choose_writer(session, call, selection.model) if summarizes else session_model(session)
     earlier = _load(session).texts
     jobs, skipped = [], []
     for each in to_ranges(session, selection):
@@ -129,16 +132,15 @@ def _plan(session: Session, selection: Selection, writer: Writer) -> tuple[list[
             if error.code not in RANGE_REFUSALS:
                 raise
             skipped.append(error)
-    return jobs, skipped
+    return writer, jobs, skipped
 
 
 def quote(session: Session, call: Caller, selection: Selection) -> Quote:
-    writer = _writer(session, call, selection)
-    jobs, skipped = _plan(session, selection, writer) if selection.choices else ([], [])
+    writer, jobs, skipped = _plan(session, call, selection) if selection.choices else (session_model(session), [], [])
     return Quote(
         tokens=sum(job.result.tokens for job in jobs),
         ranges=len(jobs),
-        turns=_name(job.result for job in jobs) if jobs else None,
+        turns=_name_turns(job.result for job in jobs) if jobs else None,
         calls=sum(len(job.prompts) for job in jobs),
         split=sum(len(job.prompts) > 1 for job in jobs),
         reused=sum(job.source is not None for job in jobs),
@@ -151,8 +153,7 @@ def create(session: Session, call: Caller, selection: Selection) -> Preview:
     """A range that fails is left out. If none is left, the session keeps the preview that it had."""
     session.workspace.require_editable()
     session.require_idle()
-    writer = _writer(session, call, selection)
-    jobs, skipped = _plan(session, selection, writer)
+    writer, jobs, skipped = _plan(session, call, selection)
     _save(session, _load(session))  # find out before paying that the result could not be kept
     made: list[RangeText] = []
     used: list[RangeText | None] = []
@@ -164,12 +165,12 @@ def create(session: Session, call: Caller, selection: Selection) -> Preview:
             made.append(range_text.finish(session, job))
             used.append(job.source)
             if job.prompts:
-                _set_aside(session, job, made[-1])
+                _save_progress(session, job, made[-1])
         except ShearsError as error:
             if error.code not in (*RANGE_FAILURES, *RANGE_REFUSALS):
                 raise
             if error.code == "summary-larger":
-                _set_aside(session, job, None)
+                _save_progress(session, job, None)
             (failed if error.code in RANGE_FAILURES else skipped).append(error)
         done += len(job.prompts)
     if not made:
@@ -178,15 +179,15 @@ def create(session: Session, call: Caller, selection: Selection) -> Preview:
         selection=selection, ranges=made, skipped=list(map(Failure.of, skipped)), failed=list(map(Failure.of, failed))
     )
     earlier = [old for old in _load(session).texts if old.precious and old not in made and old not in used]
-    _save(session, Kept(draft=draft, earlier=earlier))
+    _save(session, Stored(draft=draft, earlier=earlier))
     return _describe(session, draft, earlier)
 
 
-def _set_aside(session: Session, job: Job, progress: RangeText | None) -> None:
+def _save_progress(session: Session, job: Job, progress: RangeText | None) -> None:
     """Store how far a job has got, so that a cancel, a failure or a crash after this loses no paid reply."""
-    kept = _load(session)
-    others = [old for old in kept.earlier if old.id != job.result.id and old != job.source]
-    _save(session, replace(kept, earlier=[progress, *others] if progress else others))
+    stored = _load(session)
+    others = [old for old in stored.earlier if old.id != job.result.id and old != job.source]
+    _save(session, replace(stored, earlier=[progress, *others] if progress else others))
 
 
 def _get_replies(session: Session, call: Caller, job: Job, writer: Writer, *, calls_before: int, total: int) -> None:
@@ -207,7 +208,7 @@ def _get_replies(session: Session, call: Caller, job: Job, writer: Writer, *, ca
             on_tick=report,
         ):
             new.replies.append(reply)
-            _set_aside(session, job, new)
+            _save_progress(session, job, new)
             number += 1
     except ShearsError as error:
         if error.code != "changed":
@@ -217,8 +218,8 @@ def _get_replies(session: Session, call: Caller, job: Job, writer: Writer, *, ca
 
 def revise(session: Session, revision: Revision) -> Preview:
     """A new preview in the old one's place. If the change is refused, the old one stays."""
-    kept = _load(session)
-    draft = _named_draft(kept, revision.preview_id)
+    stored = _load(session)
+    draft = _named_draft(stored, revision.preview_id)
     by_key = {each.key: each for each in draft.ranges}
     keys = {*revision.texts, *revision.restore, *(n.key for n in revision.notes), *(r.key for r in revision.remove)}
     if unknown := keys - by_key.keys():
@@ -235,54 +236,52 @@ def revise(session: Session, revision: Revision) -> Preview:
         gone = {removal.index for removal in revision.remove if removal.key == key}
         each.notes = [note for index, note in enumerate(notes) if index not in gone]
         if key in revision.restore:
-            _restore(kept, each, revision.restore[key])
+            _restore(stored, each, revision.restore[key])
         added = [note for note in revision.notes if note.key == key]
         if added or set(each.notes) - set(notes):
-            items = each.items(session)
-            if items is None:
-                raise _changed(each)
+            items = _unchanged_items(session, each)
             each.notes = list(dict.fromkeys([*each.notes, *(make_note(session, n, items[0].origin) for n in added)]))
             check_notes(session, Range(key=key, action=each.recipe.action, items=items, notes=each.notes))
     draft.id = new_id()
-    _save(session, kept)
-    return _describe(session, draft, kept.earlier)
+    _save(session, stored)
+    return _describe(session, draft, stored.earlier)
 
 
-def _restore(kept: Kept, each: RangeText, name: str) -> None:
-    """Take an earlier text and the notes kept with it. The text that gives way is offered in its turn."""
-    old = next((old for old in _offers(each, kept.earlier) if old.id == name), None)
+def _restore(stored: Stored, each: RangeText, name: str) -> None:
+    """Take an earlier text and the notes kept with it. The text that it replaces is offered in its place."""
+    old = next((old for old in _offered(each, stored.earlier) if old.id == name), None)
     if old is None:
         raise ShearsError("invalid-body", "earlier", id=name)
-    kept.earlier.remove(old)
+    stored.earlier.remove(old)
     if each.precious:
-        kept.earlier.insert(0, replace(each, id=new_id()))
+        stored.earlier.insert(0, replace(each, id=new_id()))
     each.text, each.edited, each.notes = old.text, True, list(dict.fromkeys([*each.notes, *old.own_notes]))
 
 
-def _offers(each: RangeText, earlier: list[RangeText]) -> list[RangeText]:
+def _offered(each: RangeText, earlier: list[RangeText]) -> list[RangeText]:
     return [old for old in earlier if old.text and old.overlaps(each) and each.recipe.action != "omit"]
 
 
-def _close(session: Session, kept: Kept, draft: Draft) -> None:
+def _close(session: Session, stored: Stored, draft: Draft) -> None:
     """The earlier texts that it offered go with it."""
-    offered = {old.id for each in draft.ranges for old in _offers(each, kept.earlier)}
-    _save(session, Kept(earlier=[old for old in kept.earlier if old.id not in offered]))
+    offered = {old.id for each in draft.ranges for old in _offered(each, stored.earlier)}
+    _save(session, Stored(earlier=[old for old in stored.earlier if old.id not in offered]))
 
 
 def discard(session: Session, name: str) -> None:
-    kept = _load(session)
-    if kept.draft and kept.draft.id == name:
-        _close(session, kept, kept.draft)
+    stored = _load(session)
+    if stored.draft and stored.draft.id == name:
+        _close(session, stored, stored.draft)
 
 
 def apply(session: Session, name: str) -> Outcome:
     session.require_idle()
 
     def plan(_: object) -> Change:
-        kept = _load(session)
-        draft = _named_draft(kept, name)
+        stored = _load(session)
+        draft = _named_draft(stored, name)
         change = _change(session, draft)
-        _close(session, kept, draft)  # in the edit's own transaction, so both happen or neither
+        _close(session, stored, draft)  # in the edit's own transaction, so both happen or neither
         return change
 
     return carry_out(session, plan)
@@ -298,9 +297,7 @@ def _change(session: Session, draft: Draft) -> Change:
     view = session.view
     folds, items = [], []
     for each in draft.ranges:
-        own = each.items(session)
-        if own is None:
-            raise _changed(each)
+        own = _unchanged_items(session, each)
         folds.append(ranges.fold(view, own, each.op, each.blocks(view)))
         items += own
     notes = {index: each.notes for index, each in enumerate(draft.ranges) if each.notes}
@@ -311,7 +308,7 @@ def _change(session: Session, draft: Draft) -> Change:
     if draft.selection.tool_output == "omit":
         results = [item.key for item in beneath(items) if item.role == "tool"]
         edit = replace(edit, withheld=results)
-    return replace(edit.over(Plan(folds), items), subject=_name(draft.ranges))
+    return replace(edit.over(Plan(folds), items), subject=_name_turns(draft.ranges))
 
 
 def _leaves_steps(session: Session, items: list[Item]) -> bool:
@@ -351,17 +348,17 @@ def _describe_range(session: Session, each: RangeText, earlier: list[RangeText])
                 notes=_shown(view, old.own_notes),
                 edited=old.edited or bool(old.own_notes),
             )
-            for old in _offers(each, earlier)
+            for old in _offered(each, earlier)
         ],
     )
 
 
 def _describe(session: Session, draft: Draft, earlier: list[RangeText]) -> Preview:
-    view, selection, outcome, obstacle = session.view, draft.selection, None, None
+    view, selection, outcome, refusal = session.view, draft.selection, None, None
     try:
         outcome = price(session, _change(session, draft))
     except ShearsError as error:
-        obstacle = Failure.of(error)
+        refusal = Failure.of(error)
     shown = [_describe_range(session, each, earlier) for each in draft.ranges]
     replies = [reply for each in draft.ranges for reply in each.replies]
     return Preview(
@@ -372,7 +369,7 @@ def _describe(session: Session, draft: Draft, earlier: list[RangeText]) -> Previ
         skipped=draft.skipped,
         failed=draft.failed,
         outcome=outcome,
-        refusal=obstacle,
+        refusal=refusal,
         precious=any(each.precious for each in draft.ranges) or any(each.earlier for each in shown),
         calls=len(replies),
         usage=_usage(replies),

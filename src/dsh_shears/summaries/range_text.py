@@ -49,7 +49,7 @@ class RangeText(Struct, kw_only=True):
     recipe: Recipe
     groups: list[Key]  # what it covers
     tokens: int  # of the range when it was made
-    calls: int = 0
+    calls: int = 0  # that its summary takes
     replies: list[Reply] = []
     text: str = ""  # empty until every call has been answered
     edited: bool = False
@@ -103,7 +103,7 @@ class Job(Struct):
     items: list[Item]
     replacements: Replacements  # that its prompts were made with
     prompts: list[summary.SummaryPrompt] = []  # the calls that are not yet paid for
-    source: RangeText | None = None  # the earlier text that it carries on
+    source: RangeText | None = None  # the earlier text, or the earlier replies, that it reuses
 
 
 def _protected(session: Session) -> dict[Key, str]:
@@ -115,7 +115,7 @@ def _reads(view: View, items: list[Item]) -> list[tuple[Key, str]]:
 
 
 def plan(session: Session, selection: Selection, each: Range, earlier: list[RangeText], window: int | None) -> Job:
-    """Calls no model. It carries on the first of `earlier` with the same recipe, and refuses what cannot shrink."""
+    """Calls no model. It reuses the first of `earlier` with the same recipe, and refuses what cannot shrink."""
     view = session.view
     first, last = extent(each.items)
     recipe = Recipe(

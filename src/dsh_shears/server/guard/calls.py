@@ -1,4 +1,4 @@
-"""The verdict on one tool call, by the replacements that its model was reading through and those that it once did."""
+"""The verdict on one tool call, by the replacements that were in force for its request and those undone before it."""
 
 import ntpath
 from typing import Any
@@ -11,12 +11,12 @@ from dsh_shears.dsh.file_calls import FileArguments, Script, effect_on_files
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.replacing.replacements import Replacements, Substitution
 from dsh_shears.server.guard.disk import Disk
-from dsh_shears.server.guard.files import Guard
+from dsh_shears.server.guard.files import FileGuard
 from dsh_shears.session.session import Session
 
 
 class Verdict(Struct):
-    """Other arguments for the call."""
+    """The arguments to change in a call, or why it must not run."""
 
     paths: dict[str, object] = {}  # the host's permissions must judge these
     texts: dict[str, object] = {}  # only the tool may see these: a reviewer of calls is a model too
@@ -25,24 +25,26 @@ class Verdict(Struct):
 
 def check(session: Session, call: Caller, tool: str, arguments: dict[str, Any]) -> Verdict:
     answer = next((node for node in reversed(session.log.nodes.values()) if node.role == "assistant"), None)
-    known = _read_through(session, answer) if answer else {}
-    now, gone = (Replacements(tuple(step for step in known if known[step] is wanted)) for wanted in (True, False))
+    known = _replacements_then(session, answer) if answer else {}
+    in_force, undone = (
+        Replacements(tuple(step for step in known if known[step] is wanted)) for wanted in (True, False)
+    )
     disk = Disk(call, session.id)
-    paths = disk.with_real_names(now, tool, arguments)
+    paths = disk.with_real_names(in_force, tool, arguments)
     arguments = arguments | paths
     if (effect := effect_on_files(tool, arguments)) is None:
         return Verdict(paths)
     try:
-        if gone:
-            _require_read_again(session, Guard(session.view, disk, gone), effect, arguments)
-        return Verdict(paths, Guard(session.view, disk, now).judge(effect, arguments) if now else {})
+        if undone:
+            _require_read_again(session, FileGuard(session.view, disk, undone), effect, arguments)
+        return Verdict(paths, FileGuard(session.view, disk, in_force).judge(effect, arguments) if in_force else {})
     except ShearsError as error:
         if error.code != "stand-in":
             raise
         return Verdict(refusal=error.text(session.view.language))
 
 
-def _read_through(session: Session, answer: Node) -> dict[Substitution, bool]:
+def _replacements_then(session: Session, answer: Node) -> dict[Substitution, bool]:
     """Every replacement so far, and whether the request for that answer had it.
 
     An edit at the very event of the request may have come before it or after it, so both count.
@@ -53,23 +55,23 @@ def _read_through(session: Session, answer: Node) -> dict[Substitution, bool]:
 
 
 def _require_read_again(
-    session: Session, gone: Guard, effect: FileArguments | Script, arguments: dict[str, Any]
+    session: Session, undone: FileGuard, effect: FileArguments | Script, arguments: dict[str, Any]
 ) -> None:
-    """After an undo the model still has stand-ins in what it wrote itself. Once it has read the file, it means them."""
+    """After an undo the model still has stand-ins in what it wrote itself. They are refused until a new read."""
     try:
-        if gone.judge(effect, arguments).items() <= arguments.items():
+        if undone.judge(effect, arguments).items() <= arguments.items():
             return
         assert isinstance(effect, FileArguments)
         path = arguments[effect.path]
     except ShearsError as error:
         if error.code != "stand-in":
             raise
-        if error.key.endswith(".unread"):  # and never can be
+        if error.key.endswith(".unread"):  # the file is too large or no text, so reading it again cannot help
             return
         path = str(error.details["path"])
     reads = (each for each in session.view.all_work if each.kind == "read")
     if last := max((each.seq for each in reads if ntpath.basename(each.target) == ntpath.basename(path)), default=0):
-        then = _read_through(session, session.log.nodes[last])
-        if all(then.get(step) is False for step in gone.replacements.steps):
+        then = _replacements_then(session, session.log.nodes[last])
+        if all(then.get(step) is False for step in undone.replacements.steps):
             return
     raise ShearsError("stand-in", "undone", path=path)

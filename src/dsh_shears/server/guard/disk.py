@@ -41,7 +41,7 @@ class Disk:
         return {name: changed for name, value in arguments.items() if (changed := real(value, name)) != value}
 
     def _real_path(self, path: str, olds: dict[str, str]) -> str:
-        """Folder by folder. One whose name was replaced is meant, unless one has the name as written."""
+        """Folder by folder. A stand-in becomes the real name if only that exists on disk."""
         found = ""
         for part in _AFTER_SEPARATOR.split(path):
             written, real = found + part, found + _swapped(part, olds)

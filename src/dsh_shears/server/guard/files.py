@@ -24,7 +24,7 @@ CHANGED_BYTES = 64 << 20  # of a file that a tool is about to change
 NAMED_BYTES = 2 << 20  # of a file that a command only names
 
 
-class Guard:
+class FileGuard:
     def __init__(self, view: View, disk: Disk, replacements: Replacements) -> None:
         self._view, self._disk, self.replacements = view, disk, replacements
 
@@ -43,12 +43,12 @@ class Guard:
     def _restored(self, change: FileArguments, arguments: dict[str, Any]) -> dict[str, object]:
         path, new = arguments[change.path], str(arguments.get(change.new) or "")
         if (text := self._disk.read([path], CHANGED_BYTES).get(path, "")) is None:
-            self._refuse({path: None}, [new], overwritten=True)
+            self._refuse_stand_ins({path: None}, [new], overwritten=True)
             return {}
         if change.old or "\r\n" not in new:  # the host reads, and edits, with plain line ends
             text, new = text.replace("\r\n", "\n"), new.replace("\r\n", "\n")
         if not (held := self._stand_ins(text)):
-            return self._readable(change, new)
+            return self._with_real_names(change, new)
         if not change.old:
             return {change.new: self._put_back(path, text, new, held)}
 
@@ -62,7 +62,7 @@ class Guard:
         as_asked = edited == text.replace(old, new) and text.count(old) == shown.count(old)
         return {} if as_asked else {change.old: text, change.new: edited}
 
-    def _readable(self, change: FileArguments, new: str) -> dict[str, object]:
+    def _with_real_names(self, change: FileArguments, new: str) -> dict[str, object]:
         """A name that would be replaced again when the file is read is saved as its old one. A secret never is."""
         saved = self.replacements.as_original(new)
         return {change.new: saved} if saved != new and all(map(is_name, self.replacements.ambiguous.values())) else {}
@@ -83,15 +83,15 @@ class Guard:
 
     def _require_harmless(self, script: Script) -> None:
         """It must not bring a stand-in, by itself or from a file that it names, to a file that holds the old text."""
-        files = self._named(script.names, script.folders, known_too=self._has_stand_in(script.text))
+        files = self._files_named(script.names, script.folders, known_too=self._has_stand_in(script.text))
         copies = [text for text in files.values() if text and self._has_stand_in(text) and not self._stand_ins(text)]
         for program in filter(may_write, copies) if script.runs else ():  # this file may be what it runs
-            self._refuse(self._named(names_in(program), script.folders, known_too=True), [program])
-        self._refuse(files, [script.text])
+            self._refuse_stand_ins(self._files_named(names_in(program), script.folders, known_too=True), [program])
+        self._refuse_stand_ins(files, [script.text])
         sources = [script.text, *copies]
-        onto = self._named(script.overwritten, script.folders, known_too=any(map(self._has_stand_in, sources)))
-        self._refuse(onto, sources, overwritten=True)
-        for path, text in self._named(script.removed, script.folders, known_too=False).items():
+        onto = self._files_named(script.overwritten, script.folders, known_too=any(map(self._has_stand_in, sources)))
+        self._refuse_stand_ins(onto, sources, overwritten=True)
+        for path, text in self._files_named(script.removed, script.folders, known_too=False).items():
             secrets = {old: each for old, each in self._stand_ins(text or "").items() if not is_name(old)}
             self._require_kept(path, "", secrets)
 
@@ -103,27 +103,30 @@ class Guard:
     def _worked_on(self) -> set[str]:
         return {each.target for each in self._view.all_work if each.kind in ("read", "change")}
 
-    def _named(self, names: Sequence[str], folders: Sequence[str], *, known_too: bool) -> Files:
+    def _files_named(self, names: Sequence[str], folders: Sequence[str], *, known_too: bool) -> Files:
         """The files that they may mean. `known_too` adds those that the session worked on, for a `*` or a variable."""
         paths = [posixpath.join(folder, os.path.expanduser(name)) for folder in ("", *folders) for name in names]  # noqa: PTH111
         if ends := [ntpath.basename(name) for name in names if known_too]:
             paths += (path for path in self._worked_on if any(fnmatchcase(ntpath.basename(path), end) for end in ends))
         return self._disk.read(paths, NAMED_BYTES)
 
-    def _refuse(self, files: Files, sources: list[str], *, overwritten: bool = False) -> None:
-        """A file that is `overwritten` loses a blank stand-in's text too, and one that we cannot read may hold any."""
+    def _refuse_stand_ins(self, files: Files, sources: list[str], *, overwritten: bool = False) -> None:
+        """Raises if a source mentions the stand-in for a text in one of the files.
+
+        An `overwritten` file also loses a text whose stand-in is blank, and one that we cannot read may hold any.
+        """
         for path, text in files.items():
             if text is None:
-                if overwritten and _hold(sources, *filter(None, self.replacements.stand_ins)):
+                if overwritten and _mention(sources, *filter(None, self.replacements.stand_ins)):
                     raise ShearsError("stand-in", "unread", path=path)
                 continue
             shown, marks = self.replacements.marked(text)
             for stand_in, word in {(shown[each.start : each.end], word_around(shown, each)) for each in marks}:
-                if _hold(sources, stand_in, word) if stand_in else overwritten:
+                if _mention(sources, stand_in, word) if stand_in else overwritten:
                     raise ShearsError("stand-in", "command" if stand_in else "blank", path=path, text=stand_in)
 
 
-def _hold(scripts: list[str], *wanted: str) -> bool:
+def _mention(scripts: list[str], *wanted: str) -> bool:
     """As a word. A shell or a pattern may have it with backslashes, or after a `\\n`."""
     forms = (form for each in scripts for form in (each, each.replace("\\", ""), re.sub(r"\\[nrt]", " ", each)))
     return any(any(words(word, form)) for form in forms for word in wanted)
