@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from contextlib import closing
 
+from dsh_shears.demo.providers import blocks_of
 from dsh_shears.dsh.host import DshHost
 from dsh_shears.reports.request import request
 from dsh_shears.session.past_requests import answers
@@ -22,11 +23,13 @@ def _received(blocks):
             case "image":
                 parts[-1] = ("image",)
             case "tool_result":
-                parts.append(("result", block["tool_use_id"], _received(block["content"])))
+                parts.append(("result", block["tool_use_id"], _received(blocks_of(block))))
             case "tool_use":
                 parts.append(("tool-call", block["id"], block["name"], block["input"]))
             case "thinking":
                 parts.append(("reasoning", block["thinking"]))
+            case "text" if block["text"].startswith("[image omitted"):
+                parts.append(("offloaded",))
             case "text":
                 parts.append(("text", block["text"]))
     return parts
@@ -47,8 +50,10 @@ def _reported(message):
     for block in message.content:
         if block.type == "tool-call":
             parts.append((block.type, block.id, block.name, json.loads(block.arguments)))
+        elif block.type == "image":
+            parts.append(("offloaded" if block.offloaded else "image",))
         else:
-            parts.append(("image",) if block.type == "image" else (block.type, block.text))
+            parts.append((block.type, block.text))
     if message.role == "tool":
         return [("user", ("result", message.tool_call_id, parts))]
     return [(message.role, part) for part in parts]
@@ -72,3 +77,10 @@ def past_requests(home, session_id):
         for answer in answers(session):
             found[answer.turn].append(as_reported(request(session, answer.seq)))
     return found
+
+
+def assert_reported_as_received(chat, received):
+    """The messages of every request that the session has made."""
+    reported = [each for turn in past_requests(chat.host.home, chat.id).values() for each in turn]
+    for number, (ours, wire) in enumerate(zip(reported, received, strict=True)):
+        assert ours["messages"] == as_received(wire)["messages"], f"request {number}"

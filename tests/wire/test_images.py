@@ -5,6 +5,7 @@ import base64
 import pytest
 from support.hosts import png
 from support.logs import LogBuilder, image
+from support.sent import assert_reported_as_received
 from support.wire import Chat
 
 from dsh_shears.demo.host import model_row
@@ -49,11 +50,13 @@ def chat(shared_host, model):
     return Chat(shared_host, model).fill(1, steps=0)
 
 
-def test_over_the_limit_the_oldest_restored_images_give_way(chat):
+def test_over_the_limit_the_oldest_restored_images_give_way(chat, shears):
     pictures = cut_and_bring_back(chat, [5, 5])
     sent = images_in(chat.ask())
     assert 0 < len(sent) < 8 and sent == pictures[-len(sent) :]
     assert images_in(chat.ask()) == images_in(chat.fork().ask()) == sent
+    assert_reported_as_received(chat, chat.model.seen(session=chat.id))
+    assert shears("request", chat.id).stdout.count("[An image that was taken out]") == len(pictures) - len(sent)
     assert chat.command("/compact")["kind"] == "success"
 
 
@@ -70,6 +73,7 @@ def test_undropped_images_give_way_to_a_new_one(chat):
     show(chat, 5)
     chat.post("undrop", all=True)
     show(chat, 1)
+    assert_reported_as_received(chat, chat.model.seen(session=chat.id))
 
 
 def test_the_images_of_a_rewritten_prompt_give_way_too(chat):

@@ -1,6 +1,8 @@
 """Edited history under each provider's rules, through the host's own adapters."""
 
 import pytest
+from faults.rig import Rig, linux, patch, status, until
+from support.sent import assert_reported_as_received
 from support.wire import Chat
 
 from dsh_shears.demo.loopback import Call, Model, Reply, Request
@@ -69,7 +71,7 @@ def test_anthropic_binds_reasoning_to_all_that_came_before(strict):
 
 @pytest.fixture
 def through_pi(make_host, model):
-    def start(name):
+    def start(name, before_start=lambda host: None):
         entry = {"id": name, "contextWindow": 400_000, "reasoningEfforts": {"high": "high"}}
         provider = {"api": "anthropic-messages", "baseURL": model.url, "apiKeyEnv": "KEY", "models": [entry]}
         rows = [
@@ -77,7 +79,9 @@ def through_pi(make_host, model):
             {"id": "agent-default-model", "config": {"provider": "custom", "model": name, "reasoningEffort": "high"}},
         ]
         model.script = lambda request: Reply("Fine.", reasoning=f"idea-{len(model.requests)}.")
-        return PiChat(make_host(patches=rows, env={"KEY": "scripted"}), model)
+        host = make_host(patches=rows, env={"KEY": "scripted"}, start=False)
+        before_start(host)
+        return PiChat(host.start(), model)
 
     return start
 
@@ -111,7 +115,10 @@ def test_every_edit_and_its_undo_is_accepted_through_pi_ai(through_pi, model, na
         assert back in chat.ask().text
     chat.host.restart()
     chat.ask()
-    PiChat(chat.host, model, chat.host.fork(chat.id)).ask()
+    fork = PiChat(chat.host, model, chat.host.fork(chat.id))
+    fork.ask()
+    assert_reported_as_received(chat, model.seen()[:-1])
+    assert_reported_as_received(fork, model.seen())
     assert chat.command("/compact")["kind"] == "success"
     chat.ask()
     assert model.refused == []
@@ -124,3 +131,25 @@ def test_claude_keeps_the_reasoning_that_is_still_valid(through_pi):
     chat.post("drop", turns=[3])
     text = chat.fill(2).last.text
     assert [turn for turn in range(2, 8) if f"thought-{turn}" in text] == [2, 6, 7]
+    assert_reported_as_received(chat, chat.model.seen())
+    changed = chat.get("request/sent", at=chat.host.events(chat.id, "assistant/message")[10]["seq"], changes="true")
+    assert [message["turn"] for message in changed["messages"] if message["change"] == "changed"] == [4, 4, 5]
+
+    patch(chat.host, config={"enabled": False})
+    until(lambda: not status(chat.host).json["enabled"])
+    text = chat.fill(2).last.text
+    assert "question-3" in text and [turn for turn in range(2, 10) if f"thought-{turn}" in text] == [8, 9]
+    assert_reported_as_received(chat, chat.model.seen())
+
+
+@linux
+def test_with_its_edits_undone_a_claude_session_goes_on_while_the_engine_is_down(through_pi, model):
+    rigs = []
+    chat = through_pi("claude-custom", lambda host: rigs.append(Rig(host))).fill(2)
+    chat.post("drop", turns=[1])
+    chat.turn().post("undo")
+    assert "thought-4" in chat.fill(2).last.text
+    with rigs[0].down():
+        assert "thought-" not in chat.turn().last.text
+    assert "thought-7" in chat.turn().last.text and "thought-4" not in chat.last.text
+    assert model.refused == []

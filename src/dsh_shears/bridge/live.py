@@ -39,7 +39,7 @@ def measure_host(session: Session, call: Caller) -> Pressure:
 def append(session: Session, call: Caller, swaps: Sequence[object], turn: int | None) -> None:
     """The bridge refuses if any message was logged after the last one that we planned on."""
     last = session.log.last_node
-    call.ask("append", bool, sessionId=session.id, swaps=swaps, lastNode=last, turn=turn)
+    call.do("append", sessionId=session.id, swaps=swaps, lastNode=last, turn=turn)
     session.refresh()
     if session.log.last_node == last:
         raise ShearsError("not-saved", "unseen")

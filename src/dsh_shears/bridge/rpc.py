@@ -46,6 +46,10 @@ class Caller:
     def ask(self, method: str, result: type[T], **params: object) -> T:
         return msgspec.json.decode(self._peer.ask(self._number, method, params), type=result)
 
+    def do(self, method: str, **params: object) -> None:
+        """`ask`, for a service with no result."""
+        self._peer.ask(self._number, method, params)
+
     @contextmanager
     def unlocked(self) -> Iterator[None]:
         """Let other calls run meanwhile. Touch no session inside, and use it in no inline method."""

@@ -52,5 +52,7 @@ def _message(message: SentMessage, *, compared: bool) -> None:
     for block in message.content:
         if block.type == "reasoning":
             say((tr("cli.request.reasoning") + block.text.rstrip("\n"), "dim"))
+        elif block.offloaded:
+            say((f"[{tr('panel.sent.offloaded')}]", "dim"))
         else:
             say(readable(Message(message.role, [block])).rstrip("\n"))

@@ -88,6 +88,13 @@ class ModelCall(Struct, gc=False):
     inherited: bool = False  # made by the session that this one was forked from
 
 
+class Signing(Struct, gc=False):
+    """Of an answer whose reasoning reaches the model again only with a signature."""
+
+    covers_history: bool  # its signature holds only while all that came before it is unchanged
+    reusable: str  # one that serves for other reasoning too, if its provider checks none
+
+
 class Node(Struct, gc=False):
     """One message event, without its text."""
 
@@ -107,6 +114,7 @@ class Node(Struct, gc=False):
     asked: int = -1  # assistant: the last event before its request went out
     asked_time: int = 0
     usage: Usage | None = None  # assistant
+    signing: Signing | None = None  # assistant
     replaces: tuple[int, ...] = ()  # the surface nodes that it replaced, in surface order
     cites: tuple[int, ...] = ()  # replacements only: its other `sourceEventSeqs`
     source: dict[str, Any] | None = None  # replacements only: the whole `source`

@@ -1,5 +1,6 @@
 """A past request as it was sent: its tools and its messages with the edits of that moment, and what was new in it."""
 
+from itertools import takewhile
 from typing import Any, Literal
 
 from msgspec import Struct, json
@@ -7,9 +8,11 @@ from msgspec.structs import replace
 
 from dsh_shears.conversation.item import Item, Key
 from dsh_shears.conversation.model import Block, Usage
+from dsh_shears.conversation.tokens import message_tokens
 from dsh_shears.reports.differences import Difference, Sent, differences, kept_prefix
 from dsh_shears.reports.marks import Marks
 from dsh_shears.reports.turns import STATES, TurnState
+from dsh_shears.session.left_out import as_received, recorded
 from dsh_shears.session.past_requests import answer_at, answers, view_sent
 from dsh_shears.session.session import Session
 from dsh_shears.view.measure import Measure
@@ -83,21 +86,23 @@ def request(
     view = view_sent(session, answer)
     measure, changes = Measure.of_answer(view, answer), []
     earlier: list[Item] = []
+    left_out, reduced = recorded(session, answer.asked), set[int]()
     if index:
         before = session.log.nodes[seqs[index - 1]]
         then = view_sent(session, before)
         earlier, changes = then.shown, differences(session, Marks(session), Sent(before, then), Sent(answer, view))
+        reduced = left_out.beyond(recorded(session, before.asked))
     old = {_identity(item): item for item in earlier}
     held = {_identity(item) for item in view.shown}
 
     def change(item: Item) -> MessageChange:
         was = old.get(_identity(item))
-        return "new" if was is None else "same" if view.same(was, item) else "changed"
+        return "new" if was is None else "same" if view.same(was, item) and item.seq not in reduced else "changed"
 
     listed = [item for item in view.shown if not only_changes or change(item) != "same"]
     page = listed[offset:][:limit]
     messages = []
-    for item, message, tokens in zip(page, view.messages(page), measure.each(page), strict=True):
+    for item, message in zip(page, as_received(view, answer, left_out, page), strict=True):
         blocks, cut = _clipped(message.content, chars)
         messages.append(
             SentMessage(
@@ -107,7 +112,7 @@ def request(
                 kind=item.kind,
                 state=STATES.get(item.op, "kept"),
                 change=change(item),
-                tokens=tokens,
+                tokens=round(message_tokens(message) * measure.scale),
                 content=blocks,
                 tool_call_id=message.tool_call_id,
                 cut=cut,
@@ -125,7 +130,7 @@ def request(
         previous=seqs[index - 1] if index else None,
         next=next(iter(seqs[index + 1 :]), None),
         changes=changes,
-        kept=kept_prefix(view, earlier, view.shown),
+        kept=kept_prefix(view, list(takewhile(lambda item: item.seq not in reduced, earlier)), view.shown),
         new=len(held - old.keys()),
         removed=len(old.keys() - held),
         system=head[0].text if head else "",

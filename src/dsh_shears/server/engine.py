@@ -73,6 +73,8 @@ class Engine:
         session = self.workspace.by_id(params.session_id)
         if method == "beforeCall":
             return self.hooks.before_call(session, params.purpose, params.tag)
+        if method == "tooManyImages":
+            return self.hooks.too_many_images(session, params.input)
         if method == "beforeStep":
             session.running = True
             return self.hooks.before_step(session, call)

@@ -1,6 +1,7 @@
 """Start a new session from a reviewed digest or summary of this one, with its pins and a way back to its history."""
 
 from contextlib import suppress
+from typing import get_args
 from uuid import uuid4
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from dsh_shears.bridge.rpc import Caller
 from dsh_shears.dsh.session_state import EVENTS, PROJECTIONS, SessionState
 from dsh_shears.edits.handoff import first_entries
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.locale.words import render
+from dsh_shears.locale.words import Language, render
 from dsh_shears.params.declare import Params
 from dsh_shears.session import ancestry
 from dsh_shears.session.session import Session
@@ -49,20 +50,27 @@ def start(workspace: Workspace, old: Session, call: Caller, params: HandoffParam
     blocks = [render(language, "model.handoff"), view.text_again(params.text)]
     if tool := recall_name(view):
         blocks.append(render(language, "model.handoff.recall", tool=tool, session=old.id))
-    title = render(language, "handoff.title", title=view.replacements.as_original(view.title)).strip()
+    title = _continued(view.replacements.as_original(view.title), language)
     prompt = params.goal.strip() or render(language, "model.handoff.no-goal")
 
     new, preset = f"session-{uuid4()}", state.projections.get("agentPreset")
     try:
         _hand_on_edits(old, new, title)
-        call.ask("createSession", bool, sessionId=new, like=old.id, agentPreset=preset, events=state.events())
+        call.do("createSession", sessionId=new, like=old.id, agentPreset=preset, events=state.events())
         if differences := state.differences(_state(call, new)):
             raise ShearsError("host-refused", "handoff", settings=differences)
-        call.ask("openWith", bool, sessionId=new, title=title, background=blocks, prompt=prompt)
+        call.do("openWith", sessionId=new, title=title, background=blocks, prompt=prompt)
     except ShearsError:
         _abandon(workspace.store, call, new)
         raise
     return HandedOff(new)
+
+
+def _continued(title: str, language: Language) -> str:
+    """A title says so only once, however often its session is handed off."""
+    for each in get_args(Language):
+        title = title.removesuffix(render(each, "handoff.title", title="").strip()).rstrip()
+    return render(language, "handoff.title", title=title).strip()
 
 
 def _state(call: Caller, session_id: str) -> SessionState:
@@ -94,7 +102,7 @@ def _hand_on_edits(old: Session, new: str, title: str) -> None:
 def _abandon(store: Store, call: Caller, new: str) -> None:
     """Each part is tried whatever became of the others. `shears clean` lists anything that stays."""
     with suppress(ShearsError):
-        call.ask("archiveSession", bool, sessionId=new)
+        call.do("archiveSession", sessionId=new)
     with suppress(ShearsError):
         if store.revision(new):
             with store.transaction():

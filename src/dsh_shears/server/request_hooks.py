@@ -20,6 +20,7 @@ from dsh_shears.dsh import marks, pressure
 from dsh_shears.dsh.commit import settle_swaps
 from dsh_shears.dsh.log.reader import Log
 from dsh_shears.locale.errors import ShearsError
+from dsh_shears.server.provider_rules import ProviderRules
 from dsh_shears.session import autopilot, failed_retry
 from dsh_shears.session.session import Session
 from dsh_shears.store.audit import AuditRow
@@ -31,7 +32,7 @@ ONE_STEP = 100_000  # tokens; more than a step can be expected to add
 METER_LIFE = 30_000  # milliseconds for which the host's policy is taken as unchanged
 
 
-class Planned(msgspec.Struct):
+class RequestPlan(msgspec.Struct):
     """What was worked out for a session, and the state that it holds for."""
 
     state: object
@@ -44,9 +45,9 @@ class Planned(msgspec.Struct):
     pins_move: bool
     tool: object
     switches_tools: bool  # a tool that appears later may be hidden too
-    quiet: bool  # nothing is waiting to be written
+    all_written: bool  # nothing is waiting to be written
     preempts_compaction: bool  # the host's next compaction concerns us
-    awaiting: bool  # a retry's prompt, so any new message may change what is dropped
+    awaits_retry: bool  # a retry's prompt, so any new message may change what is dropped
     attempts: set[int]  # if such a turn fails, history comes back with no new edit to tell the bridge
 
 
@@ -55,7 +56,7 @@ class AgentTools(msgspec.Struct):
     hidden: list[str]
 
 
-class Reading(msgspec.Struct):
+class MeterReading(msgspec.Struct):
     """The host's meter, as last asked."""
 
     state: object
@@ -67,28 +68,29 @@ class Reading(msgspec.Struct):
 
 class RequestHooks:
     def __init__(self) -> None:
-        self._planned: WeakKeyDictionary[Session, Planned] = WeakKeyDictionary()
-        self._readings: WeakKeyDictionary[Session, Reading] = WeakKeyDictionary()
+        self._planned: WeakKeyDictionary[Session, RequestPlan] = WeakKeyDictionary()
+        self._readings: WeakKeyDictionary[Session, MeterReading] = WeakKeyDictionary()
+        self._rules: dict[str, ProviderRules] = {}  # by id, since they must outlast an open session
         self._tags = itertools.count(now() * 1000)
-        self._unwritten: list[tuple[Session, AuditRow]] = []
+        self._audit_queue: list[tuple[Session, AuditRow]] = []
 
-    def _plan(self, session: Session) -> Planned:
+    def _plan(self, session: Session) -> RequestPlan:
         log, planned = session.log, self._planned.get(session)
-        if planned and planned.state == (session.edit_state, log.tools) and not planned.awaiting:
-            fresh = [
+        if planned and planned.state == (session.edit_state, log.tools) and not planned.awaits_retry:
+            added = [
                 session.tree.item(seq) for seq in range(planned.last_seq + 1, log.last_seq + 1) if seq in log.nodes
             ]
             last_dropped = planned.dropped[-1][1] if planned.dropped else 0
-            changed = any(content.recipes(log, [replace(item, filters=planned.filters) for item in fresh]))
+            changed = any(content.recipes(log, [replace(item, filters=planned.filters) for item in added]))
             # Only the steps of one answer leave the pins that move as they were.
-            changed |= planned.pins_move and any(item.role != "tool" and not item.calls for item in fresh)
-            if not (changed or any(standing(item) or item.turn <= last_dropped for item in fresh)):
+            changed |= planned.pins_move and any(item.role != "tool" and not item.calls for item in added)
+            if not (changed or any(standing(item) or item.turn <= last_dropped for item in added)):
                 planned.last_seq = log.last_seq
                 return planned
         session.tidy()
         view = session.view
-        quiet = not (view.pending or view.misfits or any(item.edit in view.undone for _, item in view.logged))
-        planned = self._planned[session] = Planned(
+        all_written = not (view.pending or view.misfits or any(item.edit in view.undone for _, item in view.logged))
+        planned = self._planned[session] = RequestPlan(
             state=(session.edit_state, log.tools),
             last_seq=log.last_seq,
             tag=next(self._tags),
@@ -99,8 +101,8 @@ class RequestHooks:
             pins_move=view.pins_move,
             tool=recall_tool.DEFINITION if view.offers_recall else None,
             switches_tools=bool(view.effects.tools),
-            quiet=quiet and view.muted <= view.dropped.keys() and not failed_retry.history_came_back(view),
-            awaiting=any(question.awaited for question in view.questions.values()),
+            all_written=all_written and view.muted <= view.dropped.keys() and not failed_retry.history_came_back(view),
+            awaits_retry=any(question.awaited for question in view.questions.values()),
             attempts=set(view.attempts),
             preempts_compaction=any(map(view.is_dropped, view.items))
             or any(slot != item.seq for slot, item in view.logged),
@@ -108,7 +110,7 @@ class RequestHooks:
         return planned
 
     def before_call(self, session: Session, purpose: str | None, tag: int | None) -> dict[str, object]:
-        """The overlay, or only its tag if the bridge already has it."""
+        """The overlay, or only its tag if the bridge already has it. The agent's own requests have no `purpose`."""
         planned = self._plan(session)
         result, summary = planned.overlay, purpose == "compaction"
         if summary:
@@ -129,16 +131,31 @@ class RequestHooks:
                 restored=result.restored,
                 pinned=result.pinned,
             )
-            self._unwritten.append((session, row))
-        reply = {"overlay": result, "replacing": bool(planned.filters), "guarded": planned.guarded}
-        if summary:
-            return reply
-        reply |= {"tag": planned.tag, "rest": self._may_rest(session, planned)}
-        return reply | {"overlay": None} if tag == planned.tag else reply
+            self._audit_queue.append((session, row))
+        reply: dict[str, object] = {"replacing": bool(planned.filters), "guarded": planned.guarded}
+        rules = self._rules_of(session)
+        if purpose:
+            return reply | {"overlay": rules.for_other_call(session.log, result)}
+        if tag == planned.tag:
+            rules.same_overlay(session.log)
+        else:
+            reply["overlay"] = rules.new_overlay(session, result, saw_last_request=tag == rules.tag)
+            rules.tag = planned.tag
+        return reply | {"tag": planned.tag, "skipSteps": self._may_skip_step(session, planned)}
 
-    def _may_rest(self, session: Session, planned: Planned) -> bool:
+    def too_many_images(self, session: Session, count: int) -> bool:
+        """Whether the request has fewer now, and is worth sending again."""
+        self._planned.pop(session, None)
+        return self._rules_of(session).offload_images(session, count)
+
+    def _rules_of(self, session: Session) -> ProviderRules:
+        if session.id not in self._rules:
+            self._rules[session.id] = ProviderRules(session)
+        return self._rules[session.id]
+
+    def _may_skip_step(self, session: Session, planned: RequestPlan) -> bool:
         """Whether the next step can go without us, unless an edit is made first."""
-        if not planned.quiet or planned.switches_tools or session.log.open_turn in planned.attempts:
+        if not planned.all_written or planned.switches_tools or session.log.open_turn in planned.attempts:
             return False
         if autopilot.status(session).enabled:
             return False
@@ -151,9 +168,9 @@ class RequestHooks:
 
     def write_audit(self) -> None:
         """After the reply, off the request's path. The audit must never fail a request."""
-        while self._unwritten:
+        while self._audit_queue:
             time.sleep(0.001)  # the host, woken by the reply, may be waiting for this core
-            session, row = self._unwritten.pop(0)
+            session, row = self._audit_queue.pop(0)
             with suppress(ShearsError):
                 session.workspace.audit.add(row)
 
@@ -162,12 +179,12 @@ class RequestHooks:
         turn = session.log.open_turn
         refused = session.workspace.refusal or session.workspace.log_refusal
         if turn is not None and session.log.open_step is None and not refused:
-            if not self._plan(session).quiet:
+            if not self._plan(session).all_written:
                 failed_retry.make_room(session)
                 live.commit(session, call, turn)
-            piloted = autopilot.status(session).enabled
-            if piloted or self._plan(session).preempts_compaction:
-                self._preempt_compaction(session, call, turn, piloted)
+            autopilot_on = autopilot.status(session).enabled
+            if autopilot_on or self._plan(session).preempts_compaction:
+                self._preempt_compaction(session, call, turn, autopilot_on)
         return self.tools(session, call)
 
     def after_turn(self, session: Session, call: Caller) -> None:
@@ -182,21 +199,21 @@ class RequestHooks:
         names = call.ask("toolNames", list[str], sessionId=session.id) if planned.switches_tools else []
         return AgentTools(planned.tool, session.view.hidden_among(names) if names else [])
 
-    def _preempt_compaction(self, session: Session, call: Caller, turn: int, piloted: bool) -> None:
+    def _preempt_compaction(self, session: Session, call: Caller, turn: int, autopilot_on: bool) -> None:
         reading = self._read_meter(session, call)
-        if _due(reading) and (swaps := settle_swaps(session.view)):
+        if _compaction_due(reading) and (swaps := settle_swaps(session.view)):
             live.append(session, call, swaps, turn)
             reading = self._read_meter(session, call)
-        if piloted:
+        if autopilot_on:
             revision = session.revision
-            autopilot.cut_if_due(session, reading.threshold, _due(reading))
+            autopilot.cut_if_due(session, reading.threshold, _compaction_due(reading))
             if session.revision != revision:
                 live.commit(session, call, turn)
                 reading = self._read_meter(session, call)
-        if _due(reading):
-            _unblock(session, call)
+        if _compaction_due(reading):
+            _compact_through_large_slot(session, call)
 
-    def _last_reading(self, session: Session) -> Reading | None:
+    def _last_reading(self, session: Session) -> MeterReading | None:
         """The last reading, raised by the most that new messages can have added; None if it no longer holds."""
         log, reading = session.log, self._readings.get(session)
         if not reading or reading.state != _meter_state(log) or now() - reading.time >= METER_LIFE:
@@ -208,13 +225,13 @@ class RequestHooks:
         reading.last_seq = log.last_seq
         return reading
 
-    def _read_meter(self, session: Session, call: Caller) -> Reading:
+    def _read_meter(self, session: Session, call: Caller) -> MeterReading:
         """Asking costs the host a pass over its surface, so skip that while the total cannot be at the threshold."""
         reading = self._last_reading(session)
-        if reading is None or _due(reading):
+        if reading is None or _compaction_due(reading):
             log, meter = session.log, live.measure_host(session, call)
             limits = pressure.limits(log, meter.policy)
-            reading = Reading(_meter_state(log), now(), log.last_seq, meter.total, limits and limits[0])
+            reading = MeterReading(_meter_state(log), now(), log.last_seq, meter.total, limits and limits[0])
             self._readings[session] = reading
         return reading
 
@@ -223,11 +240,11 @@ def _meter_state(log: Log) -> object:
     return log.epoch, log.generation, log.route, log.window, log.tools
 
 
-def _due(reading: Reading) -> bool:
+def _compaction_due(reading: MeterReading) -> bool:
     return reading.threshold is not None and reading.total >= reading.threshold
 
 
-def _unblock(session: Session, call: Caller) -> None:
+def _compact_through_large_slot(session: Session, call: Caller) -> None:
     """The host keeps the node that crosses the start of its tail. If that is a slot so large that compacting all
     before it would not do, have the host compact through the slot. Undoing its own compaction makes such a slot."""
     meter = live.measure_host(session, call)
@@ -240,6 +257,6 @@ def _unblock(session: Session, call: Caller) -> None:
         if kept >= limits[1]:
             freed = sum(tokens for _, tokens in meter.nodes[1:]) - kept
             if session.log.nodes[seq].kind == marks.KIND and tokens > freed and meter.total - freed >= limits[0] // 2:
-                call.ask("compact", bool, sessionId=session.id, start=meter.nodes[1][0], end=seq)
+                call.do("compact", sessionId=session.id, start=meter.nodes[1][0], end=seq)
                 session.refresh()
             return

@@ -36,7 +36,7 @@ def retry(session: Session, call: Caller, by: str, request: RetryRequest) -> Out
     try:
         background, message = background_to_send(session.view, edit), message_to_send(session.now, edit)
         stop = _to_stop(session, edit)
-        call.ask("prompt", bool, sessionId=session.id, turn=edit.turn, background=background, message=message, **stop)
+        call.do("prompt", sessionId=session.id, turn=edit.turn, background=background, message=message, **stop)
     except ShearsError:
         with suppress(ShearsError):  # another prompt came first, so it lapses by itself
             perform(session, UndoRequest(id=edit.id))

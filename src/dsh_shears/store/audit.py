@@ -12,6 +12,7 @@ from dsh_shears.locale.errors import ShearsError
 from dsh_shears.store.files import private_file
 
 KEPT = 5_000
+KEPT_LEFT_OUT = 100_000
 
 
 class AuditRow(Struct, kw_only=True):
@@ -27,6 +28,21 @@ class AuditRow(Struct, kw_only=True):
     replaced: int = 0
     restored: int = 0
     pinned: int = 0
+
+
+class LeftOut(Struct):
+    """What requests go without for a provider's sake, by the seq of the message."""
+
+    reasoning: set[int] = set()
+    images: dict[int, int] = {}  # how many, from its first
+
+    def add(self, more: "LeftOut") -> None:
+        self.reasoning |= more.reasoning
+        self.images |= more.images
+
+    def beyond(self, earlier: "LeftOut") -> set[int]:
+        """The messages that go without more than they did then."""
+        return self.reasoning - earlier.reasoning | {seq for seq, _ in self.images.items() - earlier.images.items()}
 
 
 class Audit:
@@ -49,7 +65,11 @@ class Audit:
                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                     "CREATE TABLE IF NOT EXISTS audit (n INTEGER PRIMARY KEY, session TEXT, body BLOB);"
                     "CREATE TRIGGER IF NOT EXISTS bound AFTER INSERT ON audit"
-                    f" BEGIN DELETE FROM audit WHERE n <= new.n - {KEPT}; END"
+                    f" BEGIN DELETE FROM audit WHERE n <= new.n - {KEPT}; END;"
+                    "CREATE TABLE IF NOT EXISTS left_out (n INTEGER PRIMARY KEY, family, seq, message, body);"
+                    "CREATE INDEX IF NOT EXISTS by_family ON left_out (family);"
+                    "CREATE TRIGGER IF NOT EXISTS bound_left_out AFTER INSERT ON left_out"
+                    f" BEGIN DELETE FROM left_out WHERE n <= new.n - {KEPT_LEFT_OUT}; END"
                 )
             return self._db.execute(query, values).fetchall()
         except (sqlite3.Error, OSError) as error:
@@ -65,3 +85,13 @@ class Audit:
             return []
         query = "SELECT body FROM audit WHERE ?1 IS NULL OR session = ?1 ORDER BY n DESC LIMIT ?2"
         return [json.decode(row[0], type=AuditRow) for row in self._run(query, session, limit)]
+
+    def add_left_out(self, family: str, seq: int, message: str, more: LeftOut) -> None:
+        self._run("INSERT INTO left_out VALUES (NULL, ?, ?, ?, ?)", family, seq, message, json.encode(more))
+
+    def left_out(self, family: str, through: int) -> list[tuple[int, str, LeftOut]]:
+        """Oldest first, each with the seq and id of the message after which it was added."""
+        if not self.path.exists():
+            return []
+        query = "SELECT seq, message, body FROM left_out WHERE family = ? AND seq <= ? ORDER BY n"
+        return [(seq, name, json.decode(body, type=LeftOut)) for seq, name, body in self._run(query, family, through)]

@@ -117,7 +117,7 @@ def ask_model(
             while (tick := call.ask("llmNext", Tick, stream=stream)).finish is None:  # it ticks while nothing arrives
                 watch(tick)
         finally:
-            call.ask("llmStop", bool, stream=stream)
+            call.do("llmStop", stream=stream)
         if tick.finish == "max-tokens":
             raise ShearsError("summary-cut-off", turns=turns)
         if tick.finish != "stop":

@@ -34,6 +34,7 @@ class Source(Data):
     provider: object = ""
     model: object = ""
     sender_session_id: object = ""
+    replay_state: Raw = Raw()
 
 
 class Sourced(Message):

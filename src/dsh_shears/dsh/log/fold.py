@@ -28,6 +28,7 @@ from dsh_shears.dsh.kinds import TYPED, nature
 from dsh_shears.dsh.log import events, tasks
 from dsh_shears.dsh.log.events import MessageEvent, decode
 from dsh_shears.dsh.log.frames import damaged
+from dsh_shears.dsh.log.signing import signing_of
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
 from dsh_shears.view import recall_tool
@@ -155,7 +156,7 @@ class LogState:
             node.calls = [block.type for block in content].count("tool-call")
             node.model = intern(source.model) if isinstance(source.model, str) else ""
             node.provider = intern(source.provider) if isinstance(source.provider, str) else ""
-            node.usage = usage
+            node.usage, node.signing = usage, signing_of(source.replay_state)
             if any(block.type == "text" and block.text.strip() for block in content):
                 self._spoke = self._turn
                 self._answered = self._answered if node.calls else self._turn

@@ -29,7 +29,7 @@ const NEEDED = {
 };
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @param {any} [agent] any one. The host does not export its class, so its methods are checked once there is one.
  * @returns {Record<string, string[]>}
  */
@@ -53,7 +53,7 @@ export function missing(ctx, agent) {
 
 /**
  * A service that the agent's preset may have of its own.
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @param {any} agent
  * @param {string} name
  */

@@ -61,19 +61,15 @@ export function assertReloads(session, batch) {
 }
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @param {any} session
  * @param {{swaps: Swap[], lastNode: number, turn: number | null}} batch
  */
 export async function append(ctx, session, { swaps, lastNode, turn }) {
-  /** @type {Map<number, number>} */
-  const prices = new Map(
-    ctx
-      .get("tokenMeter")
-      .measure(session)
-      .nodes.map((/** @type {any} */ n) => [n.seq, n.heuristicTokens]),
-  );
-  if ([...prices.keys()].some((seq) => seq > lastNode) || !prices.has(lastNode)) {
+  /** @type {{seq: number, heuristicTokens: number}[]} */
+  const nodes = ctx.get("tokenMeter").measure(session).nodes;
+  const prices = new Map(nodes.map((node) => [node.seq, node.heuristicTokens]));
+  if (nodes.some(({ seq }) => seq > lastNode) || !prices.has(lastNode)) {
     throw new Failure("changed", "writing");
   }
   /** @type {Draft[]} */
@@ -92,7 +88,7 @@ export async function append(ctx, session, { swaps, lastNode, turn }) {
 }
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @param {any} session
  */
 export async function save(ctx, session) {
@@ -100,5 +96,19 @@ export async function save(ctx, session) {
     await ctx.sessions.flush(session);
   } catch (error) {
     throw new Failure("not-saved", "flush", { cause: messageOf(error) });
+  }
+}
+
+/**
+ * No turn opens until the work is done.
+ * @param {any} agent
+ * @param {() => Promise<void>} work
+ * @returns {Promise<void>}
+ */
+export function whileIdle(agent, work) {
+  try {
+    return agent.runMaintenance(work);
+  } catch {
+    throw new Failure("busy", "writing");
   }
 }

@@ -5,8 +5,9 @@ import { readFileSync } from "node:fs";
 
 /** @param {Language} language */
 const read = (language) => JSON.parse(readFileSync(new URL(`../words/${language}.json`, import.meta.url), "utf8"));
+export const readCatalogues = () => ({ en: read("en"), zh: read("zh") });
 /** @type {Record<Language, Record<string, string | string[]>>} read now, since pnpm may remove them while we run */
-const catalogues = { en: read("en"), zh: read("zh") };
+const catalogues = readCatalogues();
 
 /**
  * @param {Language} language
@@ -62,6 +63,13 @@ export class Failure extends Error {
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * The results of those that do not fail.
+ * @param {Promise<any>[]} all
+ */
+export const successes = async (all) =>
+  (await Promise.allSettled(all)).flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
 
 /**
  * The answer to `tools/pre-execute` that refuses a call. By its mark, the log shows that the tool never ran.

@@ -1,9 +1,9 @@
 /** Has the engine check each tool call of a model that reads stand-ins, and shows it the files concerned. */
 import { serviceOf } from "./api.js";
-import { denial, messageOf, render } from "./failure.js";
+import { denial, messageOf, render, successes } from "./failure.js";
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @returns {import('./engine.js').Services}
  */
 export function fileServices(ctx) {
@@ -21,14 +21,13 @@ export function fileServices(ctx) {
         if (found.type !== "file") return [[path, ""]];
         return [[path, found.size > limit ? null : await fs.readText(target, signal).catch(() => null)]];
       }
-      const all = await Promise.allSettled(paths.map(read)); // most words of a command are no path at all
-      return Object.fromEntries(all.flatMap((each) => ("value" in each ? each.value : [])));
+      return Object.fromEntries((await successes(paths.map(read))).flat()); // most words of a command are no path
     },
   };
 }
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @param {import('./requests.js').Gate} gate
  */
 export function guardFiles(ctx, { ask, flag, settings, guarded }) {

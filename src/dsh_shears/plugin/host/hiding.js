@@ -7,7 +7,7 @@ const hidden = new WeakMap();
 const changed = new WeakSet();
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @returns {import('./engine.js').Services}
  */
 export function hidingServices(ctx) {
@@ -42,7 +42,7 @@ export function hide(agent, names) {
   return true;
 }
 
-/** @param {any} ctx */
+/** @param {HostContext} ctx */
 export function watchHiding(ctx) {
   const namesOf = (/** @type {any} */ agent) => hidden.get(agent)?.names ?? [];
 

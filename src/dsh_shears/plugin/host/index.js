@@ -6,14 +6,11 @@ import { registerCommands } from "./commands.js";
 import { current, given } from "./config.js";
 import { Engine } from "./engine.js";
 import { messageOf } from "./failure.js";
-import { fileServices } from "./files.js";
-import { hidingServices } from "./hiding.js";
 import { installed, interpreter } from "./installed.js";
 import { watchModels } from "./models.js";
 import { guardRequests } from "./requests.js";
 import { registerRoutes } from "./routes.js";
 import { services } from "./services.js";
-import { registerWords } from "./words.js";
 
 export { Config } from "./config.js";
 export const name = "shears";
@@ -21,7 +18,7 @@ export const name = "shears";
 export const inject = ["agents", "llm", "sessions"];
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @param {Record<string, any>} config
  */
 export function apply(ctx, config) {
@@ -44,14 +41,11 @@ export function apply(ctx, config) {
     plugin: version,
     stamp,
   });
-  const engine = new Engine(
-    () => interpreter(home),
-    hello,
-    { ...services(ctx), ...fileServices(ctx), ...hidingServices(ctx) },
-    warn,
-  );
+  const engine = new Engine(() => interpreter(home), hello, services(ctx), warn);
 
-  function inspect() {
+  /** Tell the engine what this host has and lacks. */
+  function inspect(agent = anyAgent) {
+    anyAgent = agent;
     const sessions = ctx.get("sessionPersistence")?.root;
     found = { missing: missing(ctx, anyAgent), sessions, excludes_uploads: Boolean(ctx.get(UPLOAD)) };
     greet();
@@ -59,18 +53,10 @@ export function apply(ctx, config) {
 
   ctx.effect(() => () => engine.close());
   guardRequests(ctx, engine, home, settings, models.learnt);
-  ctx.inject(["connection"], (/** @type {any} */ web) => registerRoutes(web, engine, settings));
-  ctx.inject(["connection"], registerWords);
-  ctx.inject(["commands"], (/** @type {any} */ scope) => registerCommands(scope, engine));
+  ctx.inject(["connection"], (web) => registerRoutes(web, engine, settings));
+  ctx.inject(["commands"], (scope) => registerCommands(scope, engine));
   ctx.on("loader/volatile-update", greet);
-  for (const service of OPTIONAL) ctx.inject([service], inspect);
-  ctx.on(
-    "agent/created",
-    (/** @type {any} */ { agent }) => {
-      anyAgent = agent;
-      inspect();
-    },
-    { global: true },
-  );
+  for (const service of OPTIONAL) ctx.inject([service], () => inspect());
+  ctx.on("agent/created", ({ agent }) => inspect(agent), { global: true });
   inspect();
 }

@@ -1,8 +1,10 @@
 /** Builds messages from the engine's recipes. Logged messages come from the host's own memory, so they are exact. */
 import { llm } from "./api.js";
-import { rewrittenSource } from "./reasoning.js";
 
-/** @typedef {{seq?: number, id?: string, content?: (number | string | {type: string, [field: string]: any})[]}} Send */
+/**
+ * @typedef {number | string | {type: string, [field: string]: any}} Part
+ * @typedef {{seq?: number, id?: string, content?: Part[], signature?: string, offloaded?: number}} Send
+ */
 
 export const SOURCE = "dsh-shears";
 
@@ -11,7 +13,7 @@ export const textBlock = (text) => ({ type: "text", text });
 
 /**
  * @param {any} logged
- * @param {NonNullable<Send["content"]>} content
+ * @param {Part[]} content
  */
 const blocksOf = (logged, content) =>
   content.map((part) => {
@@ -33,15 +35,38 @@ export function resent(session, { seq, id, content }) {
 }
 
 /**
+ * An answer's `replayState` holds what its adapter needs to send reasoning back, one entry for each block.
+ * @param {any} logged the message's own source
+ * @param {{type: string}[]} content
+ * @param {string} [signature] for its reasoning. With none, it has no such state.
+ */
+function signed({ replayState, ...source }, content, signature) {
+  if (!signature) return source;
+  const blocks = content.map(({ type }) => (type === "reasoning" ? { type, thinkingSignature: signature } : { type }));
+  return { ...source, replayState: { ...replayState, blocks } };
+}
+
+/**
  * @param {any} session
  * @param {Send} send
  */
-export function build(session, { seq, id, content }) {
+export function build(session, { seq, id, content, signature, offloaded = 0 }) {
   const logged =
     seq === undefined
       ? { id, role: "user", source: { kind: SOURCE } }
       : session.deriveEventMessage(session.eventAt(seq));
-  if (!content) return logged;
-  const blocks = blocksOf(logged, content);
-  return llm.freezeMessage({ ...logged, source: rewrittenSource(logged.source, blocks), content: blocks });
+  if (!content && signature === undefined) return logged;
+  const blocks = (content ? blocksOf(logged, content) : logged.content).map((/** @type {any} */ block) =>
+    block.type === "image" && offloaded-- > 0 ? { ...block, offloaded: true } : block,
+  );
+  return llm.freezeMessage({ ...logged, source: signed(logged.source, blocks, signature), content: blocks });
 }
+
+/** @param {any} message */
+export function isByClaude({ source }) {
+  const { kind, model, responseModel } = source?.replayState?.response ?? {};
+  return kind === "pi-ai" && /claude/i.test(`${model} ${responseModel}`);
+}
+
+/** @param {any} message */
+export const unsigned = (message) => llm.freezeMessage({ ...message, source: signed(message.source, []) });

@@ -1,7 +1,36 @@
-/** The limits of the models that users pick. The log has a model's window only once a request has gone to it. */
+/** The host's models. The log has a model's window only once a request has gone to it. */
+import { successes } from "./failure.js";
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
+ * @param {{provider: string, model: string, name?: string}} route
+ */
+async function describe(ctx, { provider, model, name = model }) {
+  const { context, defaultMaxTokens, inputModalities } = await ctx.llm.resolveModelInfo(provider, model);
+  return { provider, model, name, window: context?.contextWindow, maxTokens: defaultMaxTokens, takes: inputModalities };
+}
+
+/**
+ * @param {HostContext} ctx
+ * @returns {import('./engine.js').Services}
+ */
+export function modelServices(ctx) {
+  /** @param {{id: string}} provider */
+  async function modelsOf({ id: provider }) {
+    /** @type {{id: string, name: string}[]} */
+    const listed = await ctx.llm.listModels(provider);
+    return successes(listed.map(({ id, name }) => describe(ctx, { provider, model: id, name })));
+  }
+  return {
+    describeModel: (route) => describe(ctx, route),
+    /** A provider or a model that cannot be described is left out. */
+    models: async () => (await successes(ctx.llm.listProviders().map(modelsOf))).flat(),
+  };
+}
+
+/**
+ * Finds out the limits of each model that a user picks.
+ * @param {HostContext} ctx
  * @param {() => void} changed
  */
 export function watchModels(ctx, changed) {
@@ -9,32 +38,21 @@ export function watchModels(ctx, changed) {
   const limits = {};
   let learning = Promise.resolve();
 
-  /** @param {{provider: string, model: string}} picked */
-  async function learn({ provider, model }) {
-    const info = await ctx.llm.resolveModelInfo(provider, model);
-    limits[`${provider}/${model}`] = { window: info.context?.contextWindow, maxTokens: info.defaultMaxTokens };
-    changed();
-  }
-
   /** A model that the host cannot describe has no known window. @param {() => any} picked */
-  function note(picked) {
-    learning = learning
-      .then(picked)
-      .then((route) => route && learn(route))
-      .catch(() => {});
+  function learn(picked) {
+    const ask = async () => {
+      const route = picked();
+      if (!route) return;
+      const { provider, model, window, maxTokens } = await describe(ctx, route);
+      limits[`${provider}/${model}`] = { window, maxTokens };
+      changed();
+    };
+    learning = learning.then(ask).catch(() => {});
   }
 
-  const everywhere = { global: true };
-  ctx.on(
-    "session/event",
-    (/** @type {any} */ _, /** @type {any} */ event) => event.type === "model/selection" && note(() => event.data),
-    everywhere,
-  );
-  ctx.on(
-    "agent/created",
-    (/** @type {any} */ { agent }) =>
-      note(() => ctx.get("sessionProjections")?.stateOf?.(agent.session, "modelSelection")?.pending),
-    everywhere,
-  );
+  /** @param {any} agent */
+  const pending = ({ session }) => ctx.get("sessionProjections")?.stateOf?.(session, "modelSelection")?.pending;
+  ctx.on("session/event", (_, { type, data }) => type === "model/selection" && learn(() => data), { global: true });
+  ctx.on("agent/created", ({ agent }) => learn(() => pending(agent)), { global: true });
   return { limits, learnt: () => learning };
 }

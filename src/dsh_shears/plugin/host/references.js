@@ -4,7 +4,7 @@ import { messageOf, render } from "./failure.js";
 import { textBlock } from "./messages.js";
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @param {import('./requests.js').Gate} gate
  */
 export function editReferences(ctx, { ask, flag, settings }) {
@@ -26,10 +26,7 @@ export function editReferences(ctx, { ask, flag, settings }) {
     return text === message.content[0].text ? message : llm.freezeMessage({ ...message, content: [textBlock(text)] });
   }
 
-  /**
-   * @param {any} _
-   * @param {() => Promise<any>} next
-   */
+  /** @param {any} _ @param {() => Promise<any>} next */
   async function beforeStep(_, next) {
     const decision = await next();
     if (!(settings().enabled && decision.messages)) return decision;
@@ -37,7 +34,6 @@ export function editReferences(ctx, { ask, flag, settings }) {
   }
 
   // Registered once the host's own listener is, so as to wrap it.
-  ctx.inject(["sessionReferenceResolver"], (/** @type {any} */ scope) => {
-    scope.on("agent/pre-step", beforeStep, { global: true, prepend: true });
-  });
+  const outermost = { global: true, prepend: true };
+  ctx.inject(["sessionReferenceResolver"], (scope) => scope.on("agent/pre-step", beforeStep, outermost));
 }

@@ -1,5 +1,6 @@
 /** Sends a retry's prompt, once the work of the earlier attempts has stopped. */
 import { serviceOf } from "./api.js";
+import { whileIdle } from "./append.js";
 import { Failure } from "./failure.js";
 import { resent } from "./messages.js";
 
@@ -12,7 +13,7 @@ const STOP_MS = 15_000;
 
 /**
  * A subagent takes its descendants and their jobs with it. A job that is waited for sends no notice.
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @param {any} agent
  * @param {Work} work
  */
@@ -34,7 +35,7 @@ async function stop(ctx, agent, { subagents, jobs }) {
 
 /**
  * The prompt must open that turn, so nothing else may be running or queued.
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @param {any} agent
  * @param {Work & {turn: number, background: Send[], message: Send}} retry
  */
@@ -50,8 +51,8 @@ export async function resend(ctx, agent, { turn, background, message, ...work })
   const steered = inbox.nextStep.some((/** @type {any} */ each) => each.source.kind === "user");
   if (steered || !inbox.nextTurn.every(isFromWork)) throw new Failure("busy", "queued");
 
-  // No turn opens during maintenance. The prompt is queued first, so that whatever else arrives comes after it.
-  async function send() {
+  // The prompt is queued first, so that whatever else arrives comes after it.
+  await whileIdle(agent, async () => {
     const [prompt, ...before] = [message, ...background].map((each) => resent(session, each));
     for (const each of before) agent.inject(each);
     agent.followup(prompt);
@@ -62,12 +63,5 @@ export async function resend(ctx, agent, { turn, background, message, ...work })
       throw error;
     }
     for (const { id } of [...inbox.nextTurn, ...inbox.nextStep].filter(isFromWork)) inbox.remove(id);
-  }
-  let sending;
-  try {
-    sending = agent.runMaintenance(send);
-  } catch {
-    throw new Failure("busy", "writing");
-  }
-  await sending;
+  });
 }

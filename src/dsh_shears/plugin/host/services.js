@@ -2,9 +2,12 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { llm, serviceOf } from "./api.js";
-import { append, save } from "./append.js";
+import { append, save, whileIdle } from "./append.js";
 import { Failure, messageOf } from "./failure.js";
+import { fileServices } from "./files.js";
+import { hidingServices } from "./hiding.js";
 import { textBlock } from "./messages.js";
+import { modelServices } from "./models.js";
 import { resend } from "./resend.js";
 import { sessionServices } from "./sessions.js";
 
@@ -14,7 +17,7 @@ const TICK_MS = 150;
 const textOf = (blocks) => blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @returns {import('./engine.js').Services}
  */
 export function services(ctx) {
@@ -29,64 +32,28 @@ export function services(ctx) {
     return agent;
   }
 
-  /** @param {{provider: string, model: string, name?: string}} route */
-  async function describeModel({ provider, model, name }) {
-    const {
-      context,
-      defaultMaxTokens: maxTokens,
-      inputModalities: takes,
-    } = await ctx.llm.resolveModelInfo(provider, model);
-    return { provider, model, name: name ?? model, window: context?.contextWindow, maxTokens, takes };
-  }
-
   return {
     ...sessionServices(ctx),
-    describeModel,
-
-    /** A provider or a model that cannot be described is left out. */
-    async models() {
-      /** @param {Promise<any>[]} all */
-      const working = async (all) =>
-        (await Promise.allSettled(all)).flatMap((each) => ("value" in each ? each.value : []));
-      /** @param {{id: string}} provider */
-      const listed = async ({ id }) =>
-        working(
-          (await ctx.llm.listModels(id)).map((/** @type {any} */ m) =>
-            describeModel({ provider: id, model: m.id, name: m.name }),
-          ),
-        );
-      return working(ctx.llm.listProviders().map(listed));
-    },
+    ...modelServices(ctx),
+    ...fileServices(ctx),
+    ...hidingServices(ctx),
 
     async flush({ sessionId, resume }) {
       // A session that another host holds cannot be resumed here. It stays cold, and that host writes the edit.
-      if (resume)
-        await ctx
-          .get("sessionController")
-          ?.resolveAgent(sessionId)
-          .catch(() => {});
+      const controller = resume ? ctx.get("sessionController") : undefined;
+      await controller?.resolveAgent(sessionId).catch(() => {});
       const agent = ctx.agents.get(sessionId);
       if (agent) await save(ctx, agent.session);
       return agent?.status ?? "cold";
     },
 
-    async append({ sessionId, ...batch }) {
+    append({ sessionId, ...batch }) {
       const agent = agentOf(sessionId);
       const write = () => append(ctx, agent.session, batch);
-      let writing;
-      try {
-        writing = batch.turn === null ? agent.runMaintenance(write) : write();
-      } catch {
-        throw new Failure("busy", "writing");
-      }
-      await writing;
-      return true;
+      return batch.turn === null ? whileIdle(agent, write) : write();
     },
 
-    async prompt({ sessionId, ...retry }) {
-      await resend(ctx, agentOf(sessionId), retry);
-      return true;
-    },
+    prompt: ({ sessionId, ...retry }) => resend(ctx, agentOf(sessionId), retry),
 
     pressure({ sessionId }) {
       const agent = agentOf(sessionId);
@@ -100,7 +67,6 @@ export function services(ctx) {
       const agent = agentOf(sessionId);
       await serviceOf(ctx, agent, "compaction").compactRegion(start, end, agent, signal);
       await save(ctx, agent.session);
-      return true;
     },
 
     llmStart({ user, ...call }, signal) {
@@ -134,10 +100,7 @@ export function services(ctx) {
       return { text, thinking, ...ended };
     },
 
-    llmStop({ stream }) {
-      streams.get(stream)?.stop.abort();
-      return true;
-    },
+    llmStop: ({ stream }) => streams.get(stream)?.stop.abort(),
 
     toolVisible({ sessionId, name }) {
       const agent = ctx.agents.get(sessionId);

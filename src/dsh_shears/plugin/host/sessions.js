@@ -6,7 +6,7 @@ import { Failure, messageOf } from "./failure.js";
 import { textBlock } from "./messages.js";
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @returns {import('./engine.js').Services}
  */
 export function sessionServices(ctx) {
@@ -39,7 +39,7 @@ export function sessionServices(ctx) {
     },
 
     /**
-     * In the same workspace as another session. The host reads some settings only as it opens a session, and picking a
+     * In the same workspace as the session `like`. The host reads some settings only as it opens a session, and picking a
      * model afterwards would change the user's default. So it stores the events first, and then opens what it stored.
      */
     async createSession({ sessionId, like, agentPreset: preset, events }) {
@@ -48,12 +48,7 @@ export function sessionServices(ctx) {
       const { broken } = (await ctx.get("agentPresets")?.resolve(agentPreset)) ?? {};
       if (broken) throw new Error(broken);
       const time = Date.now();
-      const seed = events.map((/** @type {any} */ [type, data], /** @type {number} */ seq) => ({
-        type,
-        seq,
-        time,
-        data,
-      }));
+      const seed = /** @type {[string, object][]} */ (events).map(([type, data], seq) => ({ type, seq, time, data }));
       const draft = ctx.sessions.prepare(sessionId, { seed, meta: { cwd, agentPreset } });
       assertReloads(draft, []);
       const log = await service("sessionPersistence").create(draft.header);
@@ -62,7 +57,6 @@ export function sessionServices(ctx) {
       await sessionOf(sessionId);
       const workspaces = service("workspaceRegistry").list();
       await workspaces.find((/** @type {any} */ each) => each.sessionIds.includes(like))?.attachSession(sessionId);
-      return true;
     },
 
     /** Once the session exists, neither a refused title nor a caller that has gone away is worth losing it for. */
@@ -73,14 +67,12 @@ export function sessionServices(ctx) {
       ctx.agents.get(sessionId).inject(llm.createUserMessage({ content: background.map(textBlock), source }));
       const request = { requestId: randomUUID(), sessionId, mode: "queue", content: [textBlock(prompt)] };
       await controller.prompt(request, new AbortController().signal);
-      return true;
     },
 
     /** The host has no way to delete one. It throws if the session was never stored. */
     async archiveSession({ sessionId }) {
       ctx.agents.get(sessionId)?.inbox.clear();
       await service("workspaceRegistry").archiveSession(sessionId, { stopActivity: true });
-      return true;
     },
   };
 }

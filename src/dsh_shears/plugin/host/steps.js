@@ -7,10 +7,10 @@ const WATCH_MS = 500;
 const UNEDITED = { recall: null, hidden: [] };
 
 /**
- * @param {any} ctx
+ * @param {HostContext} ctx
  * @param {import('./requests.js').Gate} gate
  */
-export function guardSteps(ctx, { ask, flag, settings, resting }) {
+export function guardSteps(ctx, { ask, flag, settings, skipsSteps }) {
   /** Assemblies that we started ourselves, which pass through the hook a second time. */
   const ours = new WeakSet();
   /** @type {Map<object, () => void>} */
@@ -84,7 +84,7 @@ export function guardSteps(ctx, { ask, flag, settings, resting }) {
     fixesToolsEarly = !assembly.tools;
     try {
       const { wanted, state } = stateOf(agent.session);
-      if (resting.has(agent.session) && asked.get(agent.session) === state) return next();
+      if (skipsSteps.has(agent.session) && asked.get(agent.session) === state) return next();
       const given = wanted ? await ask(agent.session, "beforeStep", {}, signal) : UNEDITED;
       asked.set(agent.session, state);
       if (equip(agent, given) && !fixesToolsEarly) {
@@ -97,25 +97,21 @@ export function guardSteps(ctx, { ask, flag, settings, resting }) {
     return next();
   }
 
+  /** Asking about a fork also gives it its parent's edits, before that parent can be deleted. @param {any} event */
+  const onCreated = ({ agent }) =>
+    fixesToolsEarly === false && !agent.session.header.isSeeded ? undefined : offerAhead(agent);
+
+  /** @param {any} event */
+  function afterTurn({ agent: { session }, status }) {
+    if (status !== "idle" || skipsSteps.has(session) || !(settings().enabled && flag(session))) return;
+    ask(session, "afterTurn", {}).catch((error) => ctx.logger.warn(`after a turn: ${messageOf(error)}`));
+  }
+
   watchHiding(ctx);
-  const everywhere = { global: true };
-  ctx.on("system-prompt/assemble", beforeStep, { ...everywhere, prepend: true });
-  ctx.on(
-    "agent/created",
-    // Asking about a fork also gives it its parent's edits, before that parent can be deleted.
-    (/** @type {any} */ { agent }) =>
-      fixesToolsEarly === false && !agent.session.header.isSeeded ? undefined : offerAhead(agent),
-    everywhere,
-  );
-  ctx.on(
-    "agent/status",
-    (/** @type {any} */ { agent: { session }, status }) => {
-      if (status !== "idle" || resting.has(session) || !(settings().enabled && flag(session))) return;
-      ask(session, "afterTurn", {}).catch((error) => ctx.logger.warn(`after a turn: ${messageOf(error)}`));
-    },
-    everywhere,
-  );
-  ctx.on("agent/disposed", (/** @type {any} */ { agent }) => tools.delete(agent), everywhere);
+  ctx.on("system-prompt/assemble", beforeStep, { global: true, prepend: true });
+  ctx.on("agent/created", onCreated, { global: true });
+  ctx.on("agent/status", afterTurn, { global: true });
+  ctx.on("agent/disposed", ({ agent }) => tools.delete(agent), { global: true });
   ctx.effect(() => {
     // An edit can come from the CLI, so only its flag tells of it.
     const watch = setInterval(() => fixesToolsEarly !== false && ctx.agents.list?.().forEach(offerAhead), WATCH_MS);

@@ -1,0 +1,56 @@
+"""The reasoning and images that requests went without for a provider's sake. `server/provider_rules.py` decides.
+
+It is no edit and cannot be worked out from the log, so each addition is recorded with the audit trail. A fork finds
+its parent's records by the messages that they share. No request depends on the record being there.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from dsh_shears.conversation.item import Item
+from dsh_shears.conversation.model import Block, Message, Node
+from dsh_shears.locale.errors import ShearsError
+from dsh_shears.session import ancestry
+from dsh_shears.session.session import Session
+from dsh_shears.store.audit import LeftOut
+from dsh_shears.view import content
+from dsh_shears.view.view import View
+
+
+def record(session: Session, more: LeftOut) -> None:
+    """It holds from the request that follows the latest message."""
+    log = session.log
+    with suppress(ShearsError):
+        session.workspace.audit.add_left_out(ancestry.family(log), log.last_node, log.nodes[log.last_node].id, more)
+
+
+def recorded(session: Session, through: int) -> LeftOut:
+    """For a request that went out after that event."""
+    found, nodes = LeftOut(), session.log.nodes
+    with suppress(ShearsError):
+        for seq, message, more in session.workspace.audit.left_out(ancestry.family(session.log), through):
+            if seq in nodes and nodes[seq].id == message:
+                found.add(more)
+    return found
+
+
+def as_received(view: View, answer: Node, left_out: LeftOut, items: Sequence[Item]) -> list[Message]:
+    """These messages of the request for that answer, as they reached the model."""
+    nodes = view.log.nodes
+    signed_only = any(node.signing for node in nodes.values() if node.provider == answer.provider)
+    messages = []
+    for item, message, rewritten in zip(items, view.messages(items), content.recipes(view.log, items), strict=True):
+        blocks = _offloaded(message.content, left_out.images.get(item.seq, 0))
+        if signed_only and item.role == "assistant":
+            signing = nodes[item.seq].signing
+            if item.seq in left_out.reasoning or not signing or (rewritten is not None and not signing.reusable):
+                blocks = [block for block in blocks if block.type != "reasoning"]
+        messages.append(replace(message, content=blocks))
+    return messages
+
+
+def _offloaded(blocks: list[Block], count: int) -> list[Block]:
+    images = [at for at, block in enumerate(blocks) if block.type == "image"][:count]
+    return [replace(block, offloaded=True) if at in images else block for at, block in enumerate(blocks)]
