@@ -10,6 +10,7 @@ import os
 import re
 
 import pytest
+from support.hosts import QUICK_START
 from support.wire import Chat
 
 from dsh_shears.demo.host import Host
@@ -70,7 +71,7 @@ def talk(tmp_path_factory):
     root = tmp_path_factory.mktemp("live")
     with Model(obliging) as model:
         url, env = (None, {"DEEPSEEK_API_KEY": KEY}) if KEY else (model.url, {})
-        host = Host(root / "dsh", root / "workspace", url, env=env)
+        host = Host(root / "dsh", root / "workspace", url, env=env, patches=[QUICK_START])
         install(host.home, "web")
         with host:
             talk = Talk(host, None)

@@ -38,7 +38,7 @@ export function apply(ctx) {
 def shared_options():
     row = model_row()
     row["config"] |= {"maxImagesPerRequest": 2, "imageOffloadCountQuantum": 1}
-    return {"plugin": False, "compact_at": 30_000, "probes": {"probe": PROBE}, "patches": [row]}
+    return {"plugin": False, "lean": True, "compact_at": 30_000, "probes": {"probe": PROBE}, "patches": [row]}
 
 
 @pytest.fixture

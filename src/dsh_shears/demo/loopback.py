@@ -112,7 +112,7 @@ class Request:
     def parts(self) -> list[str]:
         """What is billed: the system prompt with the tools, then each message."""
         head = json.dumps([self.body.get("system"), self.body.get("tools")], ensure_ascii=False)
-        return [head, *("".join(_billed(message)) for message in self.body["messages"])]
+        return [head, *("".join(_strings(message, PICTURE)) for message in self.body["messages"])]
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -241,22 +241,14 @@ class Model:
         return round(plain * 0.27 + (len(text) - plain) * 0.55)
 
 
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
-
-
-def _billed(value: object) -> Iterator[str]:
-    """The strings of a message, without the bytes of its images."""
+def _strings(value: object, picture: str | None = None) -> Iterator[str]:
+    """Every string in a JSON value. With `picture`, that stands for each image."""
     match value:
-        case {"type": "image"}:
-            yield PICTURE
+        case {"type": "image"} if picture:
+            yield picture
         case dict() | list():
             for item in value.values() if isinstance(value, dict) else value:
-                yield from _billed(item)
+                yield from _strings(item, picture)
         case str():
             yield value
 
