@@ -171,11 +171,12 @@ class SessionFolders:
             listings.append(listing)
             try:
                 check_version(version)
-                with LogFile.open(path, zstd) as file:
+                with LogFile(path, zstd) as file:
                     header = skim.header(file)
                     listing.cwd, listing.parent = header.cwd, header.parent_session
                     listing.subagent = header.origin == "subagent"
-                    title = skim.cached_title(file, header, _inside(caches, f"{_folder_name(session_id)}.json"))
+                    folder = path.rsplit(os.sep, 2)[1]
+                    title = skim.cached_title(file, header, _inside(caches, f"{folder}.json"))
                     if title is None:
                         whole = stat.st_size <= budget
                         budget -= stat.st_size * whole

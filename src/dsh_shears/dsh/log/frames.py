@@ -7,11 +7,9 @@ Frames are measured from their block headers, because the magic number also occu
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, Self
 
 import zstandard
 
@@ -99,23 +97,30 @@ class _Window:
 
 
 class LogFile:
-    def __init__(self, file: IO[bytes], zstd: zstandard.ZstdDecompressor | None) -> None:
-        self.file, self.stat, self._zstd = file, os.fstat(file.fileno()), zstd
-        self.whole = ByteRange(0, self.stat.st_size, torn=True)  # for reading as far as the text goes, damage or not
-        self.text_bytes = 0  # read so far
+    """Open it in a `with`, which turns any trouble with the file into a ShearsError."""
 
-    @classmethod
-    @contextmanager
-    def open(cls, path: Path | str, zstd: zstandard.ZstdDecompressor | None = None) -> Iterator["LogFile"]:
+    def __init__(self, path: Path | str, zstd: zstandard.ZstdDecompressor | None = None) -> None:
         """Setting up a decompressor costs more than a few frames do, so pass one in to read little and often."""
+        self._zstd = (zstd or zstandard.ZstdDecompressor()) if str(path).endswith(".zstd") else None
         try:
-            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-                yield cls(file, (zstd or zstandard.ZstdDecompressor()) if str(path).endswith(".zstd") else None)
+            self.file = io.FileIO(path)
+            self.stat = os.fstat(self.file.fileno())
         except OSError as error:
             raise unreadable(path, error) from None
+        self.whole = ByteRange(0, self.stat.st_size, True)  # for reading as far as the text goes, damage or not
+        self.text_bytes = 0  # read so far
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.file.close()
+        if isinstance(error, OSError):
+            raise unreadable(self.file.name, error) from None
 
     def stored(self, start: int, end: int) -> bytes:
-        return _Window(self.file, ByteRange(start, end)).read(end - start)
+        self.file.seek(start)
+        return self.file.read(end - start)
 
     def spans(self, start: int) -> Iterator[ByteRange]:
         """Cut the file from `start` on into spans of about SPAN_BYTES."""
@@ -138,14 +143,14 @@ class LogFile:
         rest: list[bytes | memoryview] = []
         held = 0
         try:
-            for piece in iter(partial(source.read, SPAN_BYTES), b""):
+            while piece := source.read(SPAN_BYTES):
                 if held + (piece.find(b"\n") + 1 or len(piece)) > MAX_LINE_BYTES:
                     raise ShearsError("log-too-large", "line", limit=MAX_LINE_BYTES >> 20)
                 if end := piece.rfind(b"\n") + 1:
                     self.text_bytes += held + end
                     if self.text_bytes > MAX_LOG_BYTES:
                         raise ShearsError("log-too-large", "bytes", limit=MAX_LOG_BYTES >> 30)
-                    run, rest, held = b"".join([*rest, memoryview(piece)[:end]]), [], 0
+                    run, rest, held = b"".join([*rest, memoryview(piece)[:end]]) if held else piece[:end], [], 0
                     yield run
                 rest.append(piece[end:])
                 held += len(piece) - end

@@ -101,7 +101,7 @@ class Log(LogState):
                 return
         except OSError as error:
             raise unreadable(self.path, error) from None
-        with LogFile.open(self.path, self._zstd) as file:
+        with LogFile(self.path, self._zstd) as file:
             if (self._spans and file.stat.st_ino != self._seen[0]) or self._last_bytes(file) != self._ending:
                 self._clear()
                 self.epoch += 1
@@ -144,7 +144,7 @@ class Log(LogState):
         import hashlib
 
         digest = hashlib.sha256()
-        with LogFile.open(self.path) as file:
+        with LogFile(self.path) as file:
             for at in range(0, self._offset, 1 << 20):
                 digest.update(file.stored(at, min(at + (1 << 20), self._offset)))
         return digest.hexdigest()
@@ -221,7 +221,7 @@ class Log(LogState):
             return
         if min(seqs) < 0 or max(seqs) > self.last_seq:
             raise KeyError(min(seqs) if min(seqs) < 0 else max(seqs))
-        with LogFile.open(self.path) as file:
+        with LogFile(self.path) as file:
             for index, group in groupby(sorted(seqs), lambda seq: bisect_right(self._first_seqs, seq) - 1):
                 wanted = set(group)
                 for seq, line in enumerate(file.lines(self._spans[index]), self._first_seqs[index]):

@@ -70,7 +70,8 @@ _CACHE, _ANSWER = Decoder(_Cache), Decoder(events.Event[_Answer])
 
 
 def header(file: LogFile) -> Header:
-    return events.header_of(next(file.text(file.whole, frame_by_frame=True), b"").partition(b"\n")[0])
+    text = next(file.text(file.whole, frame_by_frame=True), b"")
+    return events.header_of(text[: text.find(b"\n") + 1])
 
 
 def _lines_of(file: LogFile, kinds: Collection[bytes]) -> Iterator[tuple[bytes, bytes]]:
@@ -85,14 +86,14 @@ def _lines_of(file: LogFile, kinds: Collection[bytes]) -> Iterator[tuple[bytes, 
 def is_conversation(path: str) -> bool:
     """False for a subagent's session and for one with no turn. A bad log counts, or an edit would hit another."""
     try:
-        with LogFile.open(path) as file:
+        with LogFile(path) as file:
             return header(file).origin != "subagent" and any(_lines_of(file, {b"turn/start"}))
     except ShearsError:
         return True
 
 
 def fork_start(path: str) -> str | None:
-    with LogFile.open(path) as file:
+    with LogFile(path) as file:
         if not header(file).is_seeded:
             return None
         for _, line in _lines_of(file, events.MESSAGE_EVENTS):
@@ -101,7 +102,7 @@ def fork_start(path: str) -> str | None:
 
 
 def read_usage(path: Path) -> LogUsage:
-    with LogFile.open(path) as file:
+    with LogFile(path) as file:
         found = LogUsage(header(file))
         for kind, line in _lines_of(file, _USAGE_EVENTS):
             event = events.read(kind, line, _ANSWER if kind == b"assistant/message" else None)
@@ -134,11 +135,9 @@ def cached_title(file: LogFile, header: Header, cache: str) -> str | None:
 
 def searched_title(file: LogFile, *, whole: bool) -> str:
     """The first 64 KiB of text hold the system prompt, the tools and the first answer, and then a model's title."""
-    text = file.text(file.whole)
     if whole:
-        return _last_title(text)
-    first = _last_title(islice(text, 1))
-    return _last_title(file.tail(TAIL_BYTES)) or first
+        return _last_title(file.text(file.whole))
+    return _last_title(file.tail(TAIL_BYTES)) or _last_title(islice(file.text(file.whole), 1))
 
 
 def _last_title(text: Iterable[bytes]) -> str:
