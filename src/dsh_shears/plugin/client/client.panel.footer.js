@@ -17,8 +17,8 @@ window.__ModuleLoader__.load({
 .shears-remarks { max-height: 26dvh; overflow: auto }
 .shears-remarks:empty { display: none }
 .shears-remarks > * { flex: none }
-.shears-ways { position: absolute; inset: auto 8px calc(100% + 6px); max-height: 46dvh; padding: 8px 4px 8px 14px; overflow: auto;
-  background: var(--shears-surface); border-radius: var(--dsw-radius-md); box-shadow: var(--dsw-elevation-prominent) }
+.shears-ways { position: absolute; inset: auto 8px 100%; max-height: 46dvh; padding: 8px 4px 8px 14px; overflow: auto;
+  background: var(--dsw-alias-bg-layer-3); border-radius: var(--dsw-radius-md) var(--dsw-radius-md) 0 0; box-shadow: var(--dsw-elevation-prominent) }
 .shears-ways table { width: 100%; border-collapse: collapse; margin-bottom: 4px; font-size: 12px; line-height: 18px; color: var(--shears-soft) }
 .shears-ways :is(th, td) { padding: 3px 10px 3px 0; text-align: left; vertical-align: top }
 .shears-ways th { font-weight: 500; color: var(--shears-text) }
