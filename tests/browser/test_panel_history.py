@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect
-from support.hosts import chat, configure
+from support.hosts import chat
 from support.offline import edit, story
-from support.panel import RULE, Panel, answer, whole_turns
+from support.panel import RULE, answer, whole_turns
 
 from dsh_shears.demo.loopback import Gate, Reply
 from dsh_shears.edits.drop import DropRequest
@@ -160,28 +160,6 @@ def test_a_long_session_is_drawn_in_part_and_undo_warns_of_a_new_compaction(shar
     shears("trim", session, "--keep", 0)
     expect(request).to_contain_text("Checkpoint")
     expect(request).not_to_contain_text(re.compile(r"No messages|51–"))
-
-
-def test_with_rewrites_off_the_original_is_not_tagged_and_autopilot_follows_the_profile(make_host, open_page, shears):
-    settings = {"rewriteInContext": False, "autopilotThreshold": "90k", "autopilotTarget": "30k"}
-    host = make_host(settings=settings)
-    session = chat(host, "One", "Two")
-    shears("rewrite", session, "--turn", 1, "--text", "My rewrite.")
-    panel = Panel(open_page(host, session)).open()
-    request = panel.contents("Messages")
-    expect(request).to_contain_text("One")
-    expect(request).not_to_contain_text(re.compile("Rewritten|My rewrite"))
-
-    autopilot = panel.tab("Memory")
-    autopilot.get_by_role("switch").click()
-    expect(autopilot.get_by_label("Threshold")).to_have_value("90k")
-    autopilot.get_by_label("Target").fill("50k")
-    panel.press("Enter")
-    expect(panel.button("Save")).to_be_disabled()
-    configure(host.home, settings | {"autopilotThreshold": "40k"})
-    expect(autopilot.get_by_label("Threshold")).to_have_value("40k")
-    autopilot.get_by_role("switch").click()  # although the target is now above the threshold
-    expect(autopilot.get_by_role("switch")).not_to_be_checked()
 
 
 def test_the_import_dialog_names_what_cannot_be_kept_and_goes_ahead(

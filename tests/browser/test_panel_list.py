@@ -183,8 +183,11 @@ def test_session_text_stays_text(shared_host, model, visit):
     assert panel.page.evaluate("window.hit") is None
 
 
-def test_the_command_opens_it_in_chinese_in_a_narrow_window(shared_host, session, open_page, ask):
-    panel = Panel(open_page(shared_host, session, lang="zh", width=360, height=800), name="上下文")
+def test_on_a_phone_the_command_opens_it_in_chinese_and_a_tap_on_a_row_only_ticks_it(
+    shared_host, session, open_page, ask
+):
+    page = open_page(shared_host, session, lang="zh", width=360, height=800, has_touch=True, is_mobile=True)
+    panel = Panel(page, name="上下文")
     panel.page.get_by_role("textbox").last.press_sequentially("/context-manager")
     expect(panel.page.get_by_text("查看并编辑模型读到的内容")).to_be_visible()
     panel.press("Enter")
@@ -202,6 +205,18 @@ def test_the_command_opens_it_in_chinese_in_a_narrow_window(shared_host, session
         assert pane.evaluate("pane => [pane, ...pane.children].every(e => e.scrollWidth <= e.clientWidth)"), tab
 
     panel.button("怎么选？").click()
+    row = panel.row("cherries")
+    for tap in range(1, 13):
+        box = row.locator(".shears-excerpt").bounding_box()
+        page.touchscreen.tap(box["x"] + box["width"] * tap / 13, box["y"] + box["height"] / 2)
+        expect(row).to_have_attribute("aria-selected", "true" if tap % 2 else "false")
+    expect(page.get_by_role("dialog")).to_have_count(1)
+
+    panel.row("Wrap up").get_by_role("button").tap()
+    panel.dialog("第 6 轮").get_by_role("button", name="屏蔽").tap()
+    panel.confirm("屏蔽第 6 轮")
+    assert whole_turns(ask()) == [1, 2, 3, 4, 5]
+
     panel.button("话题").click()
     panel.list.locator("[data-kind=topic]").first.click()
     panel.button("屏蔽").click()
@@ -211,22 +226,6 @@ def test_the_command_opens_it_in_chinese_in_a_narrow_window(shared_host, session
     panel.press("Escape")
     expect(panel.page.get_by_role("textbox").last).to_be_focused()
     expect(panel.open().root).not_to_contain_text("这里显示模型")
-
-
-def test_on_a_phone_a_tap_on_a_rows_text_only_ticks_it(shared_host, session, open_page, ask):
-    page = open_page(shared_host, session, width=360, height=740, has_touch=True, is_mobile=True)
-    panel = Panel(page).open()
-    row = panel.row("cherries")
-    for tap in range(1, 13):
-        box = row.locator(".shears-excerpt").bounding_box()
-        page.touchscreen.tap(box["x"] + box["width"] * tap / 13, box["y"] + box["height"] / 2)
-        expect(row).to_have_attribute("aria-selected", "true" if tap % 2 else "false")
-    expect(page.get_by_role("dialog")).to_have_count(1)
-
-    panel.row("Wrap up").get_by_role("button").tap()
-    panel.dialog("Turn 6").get_by_role("button", name="Drop").tap()
-    panel.confirm("Drop turn 6")
-    assert whole_turns(ask()) == [1, 2, 3, 4, 5]
 
 
 def test_a_search_in_other_words_lists_the_best_turn_first(panel):

@@ -1,8 +1,11 @@
-"""Pins, lore and notes in Chromium on the real host: what is typed stays, and a refusal stands beside it."""
+"""Pins, lore, notes and autopilot in Chromium on the real host: what is typed stays, and a refusal stands beside it."""
 
 import json
+import re
 
+from faults.rig import patch, status, until
 from playwright.sync_api import expect
+from support.hosts import chat
 from support.panel import RULE, whole_turns
 
 
@@ -139,3 +142,29 @@ def test_a_pin_gets_words_and_a_depth_and_a_book_is_imported(panel, ask, tmp_pat
     expect(pins).to_contain_text("1 of 121 pins being sent")
     pins.get_by_label("Find a pin").fill("place119")
     expect(pins.get_by_role("list", name="Pinned", exact=True).get_by_role("listitem")).to_have_count(1)
+
+
+def test_with_rewrites_off_the_original_is_not_tagged_and_autopilot_follows_the_profile(
+    shared_host, visit, shears, restored_settings
+):
+    settings = {"rewriteInContext": False, "autopilotThreshold": "90k", "autopilotTarget": "30k"}
+    before = status(shared_host).json
+    patch(shared_host, config=settings)
+    until(lambda: status(shared_host).json != before)
+    session = chat(shared_host, "One", "Two")
+    shears("rewrite", session, "--turn", 1, "--text", "My rewrite.")
+    panel = visit(session)
+    request = panel.contents("Messages")
+    expect(request).to_contain_text("One")
+    expect(request).not_to_contain_text(re.compile("Rewritten|My rewrite"))
+
+    autopilot = panel.tab("Memory")
+    autopilot.get_by_role("switch").click()
+    expect(autopilot.get_by_label("Threshold")).to_have_value("90k")
+    autopilot.get_by_label("Target").fill("50k")
+    panel.press("Enter")
+    expect(panel.button("Save")).to_be_disabled()
+    patch(shared_host, config=settings | {"autopilotThreshold": "40k"})
+    expect(autopilot.get_by_label("Threshold")).to_have_value("40k")
+    autopilot.get_by_role("switch").click()  # although the target is now above the threshold
+    expect(autopilot.get_by_role("switch")).not_to_be_checked()

@@ -2,6 +2,7 @@
 
 import re
 
+from faults.rig import linux
 from playwright.sync_api import expect
 from support.hosts import chat
 from support.panel import RULE, answer, whole_turns
@@ -198,3 +199,16 @@ def test_two_tabs_share_a_preview_and_neither_loses_its_typing(panel):
     panel.root.get_by_role("status").filter(has_text="held up").get_by_role("button", name="Put it back").click()
     expect(other.replacement).to_have_value("From the first tab, held up.")
     expect(panel.root.get_by_role("status").filter(has_text="second tab, again")).to_be_visible()
+
+
+@linux
+def test_with_the_engine_down_the_panel_says_so_once_and_keeps_a_paid_summary(panel, shared_host, model, ask):
+    panel.press("Space")
+    panel.generate()
+    with shared_host.rig.down():
+        expect(panel.report.get_by_role("alert")).to_contain_text("shears doctor")
+        panel.replacement.fill("Typed in the outage.")
+        expect(panel.root.get_by_role("alert")).to_have_count(1)
+    expect(panel.root.get_by_role("alert")).to_have_count(0, timeout=40_000)
+    panel.review_and_apply()
+    assert "Typed in the outage." in ask().text and len(model.seen("summary")) == 1

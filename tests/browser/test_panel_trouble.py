@@ -3,10 +3,8 @@
 import re
 
 import pytest
-from faults.rig import Rig, linux
 from playwright.sync_api import expect
 from support.hosts import chat
-from support.panel import Panel, answer
 
 ACP_TOOL = """
 export const inject = ["tools"];
@@ -115,22 +113,3 @@ def test_an_undo_over_the_window_is_refused_until_there_is_room(shared_host, mod
     shears("drop", session, "--from", 3)
     panel.confirm("Undo")
     expect(panel.rows.first).not_to_contain_text("Dropped, note left")
-
-
-@linux
-def test_with_the_engine_down_the_panel_says_so_once_and_keeps_a_paid_summary(make_host, model, open_page):
-    host = make_host(start=False)
-    rig = Rig(host)
-    model.queue(answer(1), answer(2))
-    session = chat(host.start(), "One", "Two")
-    panel = Panel(open_page(host, session)).open()
-    panel.press("Space")
-    panel.generate()
-    with rig.down():
-        expect(panel.report.get_by_role("alert")).to_contain_text("shears doctor")
-        panel.replacement.fill("Typed in the outage.")
-        expect(panel.root.get_by_role("alert")).to_have_count(1)
-    expect(panel.root.get_by_role("alert")).to_have_count(0, timeout=40_000)
-    panel.review_and_apply()
-    host.prompt(session, "Three")
-    assert "Typed in the outage." in model.last.text and len(model.seen("summary")) == 1
