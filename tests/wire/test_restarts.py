@@ -10,13 +10,15 @@ import pytest
 from faults.rig import until
 from support.cli import InProcess
 from support.hosts import launch, png
-from support.retrying import REFUSED, ended, retried
+from support.retrying import REFUSED, delegate, ended, held, retried, script, warnings
 from support.secrets import KEY
 from support.wire import Chat, hand_off, in_another_home, remove_plugin, starts_with, turns_in
+from wire.hosts import let_subagents_finish
 
 from dsh_shears.demo.loopback import OVERFLOW, Model
 
 STOPPED, RESTARTED, WITHOUT_PLUGIN = "stopped", "restarted", "without the plugin"
+CLOCK = "const now = Date.now; export function apply() { Date.now = () => now() - Number(process.env.BACK ?? 0); }"
 STORIES = []
 
 
@@ -123,11 +125,26 @@ def their_omit_drop_and_rewrite_all_hold_beneath_our_digest(chat):
         assert "pending" not in dict(chat.history()).values() and here.json("import", file)["state"] == "unchanged"
 
 
+@story
+def a_running_subagent_is_named_in_a_fork_after_the_clock_was_set_back(chat):
+    chat.turn(steps=0)
+    yield STOPPED
+    chat.host.env["BACK"] = "3600000"
+    yield RESTARTED
+    del chat.host.env["BACK"]
+    fork, child = chat.fork(1), held()
+    script(fork, [delegate("Audit")], {"Audit": [child]})
+    fork.ask()
+    child.gate.wait()
+    assert "Audit" in warnings(fork)["stops-work"]
+    let_subagents_finish(fork)
+
+
 @pytest.fixture(scope="module")
 def failures(tmp_path_factory):
     """Tells all the stories. Returns the exception of each that failed."""
-    failed = {}
-    with Model() as model, launch(tmp_path_factory.mktemp("restarts") / "dsh", model, lean=True, start=False) as host:
+    failed, home = {}, tmp_path_factory.mktemp("restarts") / "dsh"
+    with Model() as model, launch(home, model, lean=True, probes={"clock": CLOCK}, start=False) as host:
         waiting = {each: (each(Chat(host, model)), None) for each in STORIES}
 
         def go_on(event):

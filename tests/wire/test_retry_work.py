@@ -49,18 +49,6 @@ def test_subagents_are_named_with_their_files_and_stopped_before_the_prompt_goes
     assert ended(chat).text.count("Background subagent") == 1
 
 
-def test_a_running_subagent_is_named_in_a_fork_after_the_clock_was_set_back(make_host, model):
-    clock = "const now = Date.now; export function apply() { Date.now = () => now() - Number(process.env.BACK); }"
-    chat, child = Chat(make_host(probes={"clock": clock}, env={"BACK": "0"}), model).turn(steps=0), held()
-    chat.host.env["BACK"] = "3600000"
-    chat.host.restart()
-    chat = chat.fork(1)
-    script(chat, [delegate("Audit")], {"Audit": [child]})
-    chat.ask()
-    child.gate.wait()
-    assert "Audit" in warnings(chat)["stops-work"]
-
-
 def test_a_child_that_the_turn_set_going_again_is_stopped_and_only_its_new_files_count(chat, model):
     again = held()
     own = [delegate("Audit"), "Started."]

@@ -45,10 +45,9 @@ def shell(command, **options):
     return call(SHELL, command=command, description="Run it", **options)
 
 
-def reads(chat, files):
-    """Two in each step."""
-    calls = [chat.read(f"bulk-{number}", 120) for number in range(files)]
-    return [Reply(calls=calls[at : at + 2]) for at in range(0, files, 2)]
+def reads(chat, steps=9):
+    """By default, well past the threshold of autopilot."""
+    return [Reply(calls=[chat.read(f"bulk-{step}", 240)]) for step in range(steps)]
 
 
 def autopilot(chat):
@@ -71,7 +70,7 @@ def after(edit, chat, shears):
     last = chat.turns = len(chat.host.events(chat.id, "turn/start"))
     if edit == "autopilot":
         autopilot(chat)
-        chat.model.queue(*reads(chat, 26))
+        chat.model.queue(*reads(chat))
         chat.ask()
         assert chat.host.events(chat.id, "compaction/summary")
         return chat.last.text
@@ -92,7 +91,7 @@ def test_a_goal_is_in_every_request_of_its_round(chat, model):
     chat.turn("An old question?")
     autopilot(chat)
     last = Reply("Done for now.", gate=Gate())
-    model.queue(*reads(chat, 40), last)
+    model.queue(*reads(chat, 16), last)
     chat.host.call("commands/execute", agentId=chat.id, line=f"/goal {GOAL}", submittedAttachments=[])
     last.gate.wait()
     chat.host.call("commands/execute", agentId=chat.id, line="/goal clear", submittedAttachments=[])
@@ -103,7 +102,7 @@ def test_a_goal_is_in_every_request_of_its_round(chat, model):
 @pytest.mark.parametrize("by", ["agent", "user"])
 def test_a_skill_stays_for_the_turn_that_loaded_it(chat, model, by):
     autopilot(chat)
-    model.queue(*([call("skill", name="invoices")] if by == "agent" else []), *reads(chat, 26))
+    model.queue(*([call("skill", name="invoices")] if by == "agent" else []), *reads(chat))
     chat.ask("File them." if by == "agent" else "/invoices File them.")
     assert_in_every_request(chat, SKILL)
 
@@ -114,7 +113,7 @@ def test_a_long_turn_keeps_its_answers_plan_steering_picture_and_what_it_waits_f
     steered = Reply(calls=[chat.read("small", 1)], gate=Gate())
     todos = [{"content": "Renumber the credit notes", "status": "pending"}]
     model.queue(question(), call("exit_plan_mode", plan="# Final\nCopy first, and switch over on Sunday."))
-    model.queue(call("todo_write", todos=todos), shell("sleep 600", run_in_background=True), steered, *reads(chat, 26))
+    model.queue(call("todo_write", todos=todos), shell("sleep 600", run_in_background=True), steered, *reads(chat))
     chat.host.send(chat.id, "Migrate them.", images=[png()])
     steered.gate.wait()
     content = [{"type": "text", "text": "And keep the old numbers."}]
@@ -129,7 +128,7 @@ def test_a_long_turn_keeps_its_answers_plan_steering_picture_and_what_it_waits_f
 @pytest.mark.parametrize("kind", ["im", "agent-message", "some-new-plugin"])
 def test_whatever_opens_a_turn_is_its_task(chat, model, kind):
     autopilot(chat)
-    model.queue(*reads(chat, 26))
+    model.queue(*reads(chat))
     chat.command(f"/send {kind} Count the unpaid invoices.")
     assert_in_every_request(chat, "Count the unpaid invoices.")
 
