@@ -169,7 +169,7 @@ def test_uninstall_names_each_kind_of_edit_that_lapses(shears, home, make_profil
     }
     install(home, "web")
     report = shears("uninstall").stdout
-    for words in "replacements (1)", "hidden tools (1)", "shrunk images (1)", "recall of earlier sessions (1)":
+    for words in "replacements (1)", "hidden tools (1)", "trimmed images (1)", "recall of earlier sessions (1)":
         assert words in report
 
 
@@ -190,7 +190,7 @@ def test_a_damaged_store_does_not_block_uninstall_and_is_kept(shears, home, make
 
 
 def test_the_plugin_loads_and_uninstalls_after_pnpm_has_made_it_a_link(home, make_host):
-    host = make_host(start=False)
+    host = make_host(start=False, lean=True)
     copy = host.profile / "node_modules" / "dsh-shears"
     shutil.rmtree(copy)
     copy.symlink_to(Path("..", ".dsh-shears"), target_is_directory=True)

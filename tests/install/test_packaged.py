@@ -12,12 +12,12 @@ import shutil
 import subprocess
 import sys
 import tarfile
-import time
 from pathlib import Path
 
 import pytest
+from faults.rig import until
 from playwright.sync_api import expect
-from support.hosts import chat
+from support.hosts import chat, lean_rows
 from support.panel import Panel
 from support.registry import Registry
 
@@ -113,7 +113,7 @@ def read(desktop, model, session):
     return re.findall("apple|banana|cherry", model.last.text)
 
 
-def test_one_command_installs_it_and_edits_reach_the_model(desktop, model, open_page):
+def test_one_command_installs_it_and_edits_reach_the_model_and_outlive_a_move_to_pip(desktop, model, open_page, shears):
     desktop.plugin("add", FILE)
     host = desktop.host.start()
     session = chat(host, "apple", "banana", "cherry", "date")
@@ -137,6 +137,23 @@ def test_one_command_installs_it_and_edits_reach_the_model(desktop, model, open_
     assert desktop.registry.fetched == []
     outside = [str(path.relative_to(desktop.user)) for path in desktop.user.rglob("*")]  # the host has caches there
     assert [path for path in outside if re.search(r"shears|python3|python\.zip|\.pyc", path)] == []
+    panel.page.close()
+
+    session = chat(host, "apple", "banana", "cherry", "date")
+    host.command(session, "/drop 1")
+    host.patches += lean_rows([])
+    shears("install")
+    host.restart()
+    assert read(desktop, model, session) == ["banana", "cherry"]
+    shears("drop", session, "--from", 2)
+    assert {found["check"]: found["detail"] for found in shears.json("doctor")}["interpreter"] == sys.executable
+
+    desktop.plugin("add", FILE)
+    host.restart()
+    assert read(desktop, model, session) == ["cherry"]
+    assert "command" in {found["check"] for found in shears.json("doctor")}
+    desktop.plugin("remove", "dsh-shears")
+    assert "No profile" in shears("doctor", check=False).stdout
 
 
 def test_the_runtime_loads_all_of_its_modules_and_writes_nothing(tmp_path, snapshot):
@@ -175,6 +192,7 @@ def test_from_a_registry_it_updates_and_is_removed_while_the_engine_runs(desktop
         fields = {"name": foreign, "os": [foreign.split("-")[-2]]}
         return json.dumps(json.loads(content) | fields).encode() if name == "package.json" else None
 
+    host.patches += lean_rows([])
     for file in (*files, variant(files[1], desktop.folder / "foreign.tgz", for_another_system)):
         registry.publish(file)
     desktop.plugin("add", "dsh-shears")
@@ -200,18 +218,11 @@ def test_from_a_registry_it_updates_and_is_removed_while_the_engine_runs(desktop
     assert [copy.name for copy in (home / "shears-engine").iterdir()] == ["next"]
 
     desktop.plugin("remove", "dsh-shears")
-    wait_until(lambda: host.command(session, "/shears") is None)
+    until(lambda: host.command(session, "/shears") is None)
     assert read(desktop, model, session) == ["apple", "cherry"]
     desktop.plugin("add", "dsh-shears")
     host.restart()
     assert read(desktop, model, session) == ["cherry"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 def engine_files(home):
@@ -225,23 +236,3 @@ def engine_files(home):
             mapped = [line.split(maxsplit=5)[-1] for line in (process / "maps").read_text().splitlines()]
             return [*mapped, *(str(link.readlink()) for link in (process / "cwd", *(process / "fd").iterdir()))]
     raise AssertionError("no engine runs from this home")
-
-
-def test_moving_to_the_python_package_and_back_keeps_every_edit(desktop, model, shears):
-    host = desktop.host
-    desktop.plugin("add", FILE)
-    session = chat(host.start(), "apple", "banana", "cherry", "date")
-    host.command(session, "/drop 1")
-
-    shears("install")
-    host.restart()
-    assert read(desktop, model, session) == ["banana", "cherry"]
-    shears("drop", session, "--from", 2)
-    assert {found["check"]: found["detail"] for found in shears.json("doctor")}["interpreter"] == sys.executable
-
-    desktop.plugin("add", FILE)
-    host.restart()
-    assert read(desktop, model, session) == ["cherry"]
-    assert "command" in {found["check"] for found in shears.json("doctor")}
-    desktop.plugin("remove", "dsh-shears")
-    assert "No profile" in shears("doctor", check=False).stdout

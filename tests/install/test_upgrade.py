@@ -9,9 +9,11 @@ import subprocess
 import sysconfig
 import venv
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from support.hosts import chat
+from support.offline import story
 
 import dsh_shears
 
@@ -26,29 +28,41 @@ class Installation:
         self.package = shutil.copytree(Path(dsh_shears.__file__).parent, Path(paths["purelib"], "dsh_shears"))
         Path(paths["purelib"], "dependencies.pth").write_text("\n".join(site.getsitepackages()))
 
-    def shears(self, *args):
+    def shears(self, *args, **env):
         command = [self.python, "-I", "-m", "dsh_shears.cli", *map(str, args)]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
+        return subprocess.run(command, env=os.environ | env, capture_output=True, encoding="utf-8", timeout=120)
 
     def upgrade(self):
+        """Returns a line that the new bridge prints as it loads."""
+        line = f"the new bridge {uuid4()}"
         with (self.package / "plugin" / "host" / "index.js").open("a") as bridge:
-            bridge.write('\nconsole.log("the new bridge");\n')
+            bridge.write(f'\nconsole.log("{line}");\n')
+        return line
+
+
+@pytest.fixture(scope="module")
+def installation(tmp_path_factory):
+    return Installation(tmp_path_factory.mktemp("installation") / "venv")
+
+
+@pytest.fixture(scope="module")
+def shared_options(installation):
+    """Each test upgrades once more, and leaves the host running the latest release."""
+
+    def install(host):
+        installation.upgrade()  # so that it is not the version under test
+        assert installation.shears("install", DSH_HOME=str(host.home)).returncode == 0
+
+    return {"plugin": False, "lean": True, "prepare": install}
 
 
 @pytest.fixture
-def installation(tmp_path):
-    return Installation(tmp_path / "venv")
-
-
-@pytest.fixture
-def host(make_host, installation):
-    host = make_host(plugin=False, start=False)
-    assert installation.shears("install").returncode == 0
-    return host
+def host(shared_host):
+    return shared_host
 
 
 def edited(host):
-    session = chat(host.start(), "apple", "banana", "cherry", "date")
+    session = chat(host, "apple", "banana", "cherry", "date")
     assert host.command(session, "/drop 1")["kind"] == "success"
     return session
 
@@ -60,9 +74,9 @@ def read(host, model, session):
 
 def test_the_first_start_after_an_upgrade_runs_the_new_bridge(host, installation, model):
     session = edited(host)
-    installation.upgrade()
+    new_bridge = installation.upgrade()
     host.restart()
-    assert "the new bridge" in host.output
+    assert new_bridge in host.output
     assert host.command(session, "/drop 2")["kind"] == "success"
     assert read(host, model, session) == ["cherry"]
 
@@ -83,8 +97,8 @@ def test_the_command_accepts_no_edit_until_the_running_host_is_restarted(host, i
 
 def test_a_bridge_that_cannot_refresh_itself_sends_nothing_unedited_and_is_replaced(host, installation, model):
     """As that of the first release, which has no boot.js."""
-    (host.profile / "node_modules/dsh-shears/host/boot.js").write_text('export * from "./index.js";')
     session = edited(host)
+    (host.profile / "node_modules/dsh-shears/host/boot.js").write_text('export * from "./index.js";')
     installation.upgrade()
     host.restart()
     sent = len(model.requests)
@@ -97,24 +111,22 @@ def test_a_bridge_that_cannot_refresh_itself_sends_nothing_unedited_and_is_repla
     assert read(host, model, session) == ["banana", "cherry"]
 
 
-def test_a_command_of_another_installation_neither_takes_the_plugin_over_nor_edits(
-    host, installation, shears, snapshot
-):
-    installation.upgrade()
+def test_a_command_of_another_installation_neither_takes_the_plugin_over_nor_edits(host, shears, snapshot):
     session = edited(host)
     before = snapshot(host.profile / "node_modules")
     assert "another version" in shears("drop", session, "--from", 2, check=False).stderr
     assert snapshot(host.profile / "node_modules") == before
 
 
-def test_a_refresh_does_not_switch_a_bundle_back_on(host, installation):
-    session = edited(host)
-    host.stop()
-    manifest = host.profile / "package.json"
+def test_a_refresh_does_not_switch_a_bundle_back_on(home, make_profile, tmp_path):
+    installation, profile = Installation(tmp_path / "venv"), make_profile()
+    assert installation.shears("install").returncode == 0
+    session = story(home).id
+    manifest = profile / "package.json"
     content = json.loads(manifest.read_bytes())
     content["dsh"]["profile"]["bundles"].remove("dsh-shears")
     manifest.write_text(json.dumps(content))
-    installation.upgrade()
+    new_bridge = installation.upgrade()
     installation.shears("drop", session, "--from", 2)
-    assert "the new bridge" in (host.profile / "node_modules/dsh-shears/host/index.js").read_text(encoding="utf-8")
+    assert new_bridge in (profile / "node_modules/dsh-shears/host/index.js").read_text(encoding="utf-8")
     assert json.loads(manifest.read_bytes()) == content

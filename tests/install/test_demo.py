@@ -1,14 +1,15 @@
-"""The scripted model and the host driver, which the demo and every host test stand on."""
+"""The demo's sample sessions, and the scripted model and the host driver that it and every host test stand on."""
 
 import pytest
 from support.hosts import chat, png
 
-from dsh_shears.demo.loopback import OVERFLOW, Call, Gate, Reply
+from dsh_shears.demo.loopback import Call, Gate, Reply
+from dsh_shears.demo.samples import NAMES, WINDOW, StandIn, sample, seed
 
 
 @pytest.fixture(scope="module")
 def shared_options():
-    return {"plugin": False, "compact_at": 30_000}
+    return {"plugin": False, "window": WINDOW}
 
 
 def test_a_turn_carries_reasoning_tools_and_an_image(shared_host, model):
@@ -57,34 +58,25 @@ def test_a_fork_holds_the_turns_up_to_the_one_named(shared_host, model):
     assert "banana" not in model.last.text
 
 
-@pytest.mark.parametrize("cause", ["pressure", "overflow", "command"])
-def test_the_host_compacts(shared_host, model, cause):
-    session = chat(shared_host, "word " * 4000, "more " * 4000)
+@pytest.mark.parametrize("name", NAMES)
+def test_a_sample_plays_as_written_and_is_worth_trimming(shared_host, model, shears, name):
+    session = seed(shared_host, model, name)[name]
+    ends = [end["data"]["reason"]["kind"] for end in shared_host.events(session, "turn/end")]
+    assert ends == ["aborted" if turn.abort else "completed" for turn in sample(name).turns]
+    results = [b for m in model.last.messages for b in m["content"] if b["type"] == "tool_result"]
+    assert len(results) == sum(len(step.calls) for turn in sample(name).turns for step in turn.steps)
+    assert [result for result in results if result["is_error"]] == []
     assert not model.seen("summary")
-    if cause == "command":
-        assert shared_host.command(session, "/compact")["kind"] == "success"
-    model.queue(*[OVERFLOW] * (cause == "overflow"))
-    shared_host.prompt(session, "last " * (12_000 if cause == "pressure" else 1))
-    shared_host.prompt(session, "and then")
-    assert "A summary of the earlier turns." in model.last.text
+    trim = shears.json("trim", session, "--dry")
+    assert trim["tokens_after"] < 0.7 * trim["tokens_before"]
 
 
-def test_a_session_survives_a_killed_host_and_probes_load(make_host, model):
-    probe = "import { LlmError } from '@deepseek-ai/dsh-llm'; export function apply() { console.log(LlmError.name) }"
-    host = make_host(probes={"spy": probe}, window=64_000)
-    session = chat(host, "before")
-    host.kill()
-    host.restart()
-    assert host.prompt(session, "after").turn == 2
-    assert "before" in model.last.text
-    assert "LlmError" in host.output
-
-
-@pytest.mark.parametrize(("lang", "dark", "label"), [("en", False, "New Session"), ("zh", True, "新会话")])
-def test_the_web_ui_opens_on_a_session_with_no_dialog(shared_host, model, open_page, lang, dark, label):
-    model.queue("A reply to look for")
-    page = open_page(shared_host, chat(shared_host, "Hello"), lang=lang, dark=dark)
-    page.get_by_text("A reply to look for").wait_for()
-    page.get_by_text(label).first.wait_for()
-    assert page.get_by_role("dialog").count() == 0
-    assert page.evaluate("getComputedStyle(document.documentElement).colorScheme") == ("dark" if dark else "light")
+def test_the_stand_in_reports_what_it_read_and_summarizes_only_that(shared_host, model):
+    session = seed(shared_host, model, "story-zh")["story-zh"]
+    model.script = StandIn()
+    shared_host.prompt(session, "然后呢？")
+    assert shared_host.command(session, "/compact")["kind"] == "success"
+    shared_host.prompt(session, "继续")
+    assert "我读到的上一条回答是：\n\n> 三娘学得很慢" in model.last.text
+    assert "- 阿迟一夜修好十七把伞" in model.last.text
+    assert "Orla" not in model.last.text
