@@ -1,4 +1,8 @@
-"""What a new user does, through the `shears` command alone. CI also runs this on a wheel and on a git install."""
+"""What a new user does, through the `shears` command alone.
+
+SHEARS_INSTALLED lists other installations' commands, as PATH lists folders. CI names a wheel's and a git install's.
+Each is put through the first test, and the demo runs once from the first and once from the last.
+"""
 
 import os
 import re
@@ -16,11 +20,14 @@ from support.hosts import chat
 from dsh_shears.demo.samples import NAMES, sample
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")
+COMMANDS = os.environ.get("SHEARS_INSTALLED", COMMAND).split(os.pathsep)
 
 
-def test_install_edit_and_uninstall_on_a_home_that_no_host_has_used(shears, make_host, model):
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: Path(command).parent.name)
+def test_install_edit_and_uninstall_on_a_home_that_no_host_has_used(home, make_host, model, command):
+    shears = Shears(home, command)
     assert "Installed in profile web" in shears("install").stdout
-    host = make_host(plugin=False)
+    host = make_host(plugin=False, lean=True)
     session = chat(host, "apple", "banana", "cherry", "date")
     shears("drop", session, "--from", 1)
     shears("omit", session, "--from", 3)
@@ -48,8 +55,8 @@ def test_the_demo_asks_for_a_key_before_it_starts_anything(shears):
 
 
 @contextmanager
-def demo(scratch, *flags, **env):
-    command = [COMMAND, "demo", "--no-open", *flags]
+def demo(shears, scratch, *flags, **env):
+    command = [shears, "demo", "--no-open", *flags]
     env = os.environ | {"TMPDIR": str(scratch)} | env
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
@@ -77,9 +84,9 @@ def running_in(folder):
 
 @linux
 def test_the_demo_serves_the_samples_and_ctrl_c_leaves_nothing(tmp_path, home, open_page):
-    with demo(tmp_path) as (process, printed):
+    with demo(COMMANDS[0], tmp_path) as (process, printed):
         assert "scripted" in printed
-        sessions = Shears(re.search(r"DSH_HOME=(\S+)", printed)[1]).json("sessions")
+        sessions = Shears(re.search(r"DSH_HOME=(\S+)", printed)[1], COMMANDS[0]).json("sessions")
         assert {session["title"] for session in sessions} == {sample(name).title for name in NAMES}
 
         page = open_page(SimpleNamespace(url=re.search(r"http://\S+", printed)[0]))
@@ -99,7 +106,10 @@ def test_the_demo_serves_the_samples_and_ctrl_c_leaves_nothing(tmp_path, home, o
 
 @linux
 def test_with_a_key_only_the_users_own_prompts_go_to_their_provider(tmp_path, model, open_page):
-    with demo(tmp_path, "--use-key", DEEPSEEK_API_KEY="mine", DEEPSEEK_BASE_URL=model.url) as (_, printed):
+    with demo(COMMANDS[-1], tmp_path, "--use-key", DEEPSEEK_API_KEY="mine", DEEPSEEK_BASE_URL=model.url) as (
+        _,
+        printed,
+    ):
         assert model.requests == []
         model.queue("From the provider")
         page = open_page(SimpleNamespace(url=re.search(r"http://\S+", printed)[0]))

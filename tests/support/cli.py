@@ -1,4 +1,4 @@
-"""The real `shears` command on one home. SHEARS_COMMAND names another installation to test as a process."""
+"""The real `shears` command on one home."""
 
 import json
 import os
@@ -10,12 +10,12 @@ import threading
 
 from click.testing import CliRunner
 
-COMMAND = os.environ.get("SHEARS_COMMAND") or shutil.which("shears", path=sysconfig.get_path("scripts"))
+COMMAND = shutil.which("shears", path=sysconfig.get_path("scripts"))
 
 
 class Shears:
-    def __init__(self, home):
-        self.home = home
+    def __init__(self, home, command=COMMAND):
+        self.home, self.command = home, command
 
     def __call__(self, *args, check=True, input="", env=None):
         """Returns the finished process: `.returncode`, `.stdout`, `.stderr`."""
@@ -28,7 +28,7 @@ class Shears:
 
     def _run(self, args, input, env):
         return subprocess.run(
-            [COMMAND, *args],
+            [self.command, *args],
             env=os.environ | {"DSH_HOME": str(self.home), "PYTHONUTF8": "1"} | (env or {}),
             input=input,
             capture_output=True,
