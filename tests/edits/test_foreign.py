@@ -4,7 +4,7 @@ import pytest
 
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
-from dsh_shears.session.other_plugins import ForeignDrop, ForeignRewrite, Skipped, read_message_edits, read_scalpel
+from dsh_shears.other_plugins.files import ForeignDrop, ForeignRewrite, Skipped, read_message_edits, read_scalpel
 
 RULES = '{\n"version": 1,\n"sessions": {"会话": {"dropTurns": [[5, 7]], "dryRun": false}}\n}'
 

@@ -7,13 +7,14 @@ from dsh_shears.cli.command import SessionName, command, finish_if_json, wants_j
 from dsh_shears.cli.language import language
 from dsh_shears.cli.outcome import quoted, report
 from dsh_shears.cli.terminal import one_line, padded, say, tr
+from dsh_shears.other_plugins.importing import import_all
 from dsh_shears.params.declare import Arg
 from dsh_shears.params.shared import (
     CleanParams,
     ImportParams,
     RecoverParams,
 )
-from dsh_shears.session import cleaning, export_import, plugin_import, recovery
+from dsh_shears.session import cleaning, export_import, recovery
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
 
@@ -23,7 +24,7 @@ def import_(workspace: Workspace, params: ImportParams | None = None, dry: bool 
     if params:
         report(None, export_import.import_edits(workspace, params.file, dry=dry, anyway=params.anyway))
         return
-    found = plugin_import.import_all(workspace, dry=dry, language="en" if wants_json() else language())
+    found = import_all(workspace, dry=dry, language="en" if wants_json() else language())
     finish_if_json(found)
     if not found.files:
         say(tr("cli.import.none", home=str(workspace.home)))

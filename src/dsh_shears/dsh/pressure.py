@@ -55,7 +55,3 @@ def image_bytes(messages: Iterable[Message]) -> int:
     images = (block for message in messages for block in message.content if block.type == "image")
     sizes = ((block.attachment or {}).get("bytes") for block in images if not block.offloaded)
     return sum(min(size, ONE_IMAGE_BYTES) for size in sizes if isinstance(size, int)) * 4 // 3
-
-
-def limits(log: Transcript, policy: Policy) -> tuple[int, int] | None:
-    return policy.limits(log)

@@ -38,8 +38,8 @@ def start(workspace: Workspace, old: Session, call: Caller, params: HandoffParam
     The host cannot delete a session, so all that can be checked or stored comes before it makes one.
     """
     workspace.require_editable()
-    if workspace.log_refusal:
-        raise workspace.log_refusal
+    if workspace.host.log_refusal:
+        raise workspace.host.log_refusal
     state = _state_to_carry(call, old.id)
     old.refresh()
     view, language, window = old.view, old.view.language, old.log.window
@@ -96,7 +96,7 @@ def _hand_on_edits(old: Session, new: str, title: str) -> None:
         log = old.log.path.parent.with_name(new) / old.log.path.name
         row = SessionRow(id=new, autopilot=old.autopilot, family=new, log=log, title=title, revision=edits[-1].stamp)
         store.flags.set(new, Flag(required=True, revision=0))
-        store.save(row, edits, {}, ancestry.neighbours(old.log))
+        store.save(row, edits, {}, old.log.neighbours())
 
 
 def _abandon(store: Store, call: Caller, new: str) -> None:

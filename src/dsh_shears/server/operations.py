@@ -12,7 +12,6 @@ from msgspec import Struct
 from dsh_shears import __version__
 from dsh_shears.bridge import live
 from dsh_shears.bridge.rpc import Caller
-from dsh_shears.dsh.log import find
 from dsh_shears.edits.edit import Request
 from dsh_shears.edits.registry import REQUESTS
 from dsh_shears.edits.retry import RetryRequest
@@ -93,7 +92,7 @@ class Context(Struct):
     def import_edits(self, params: ImportParams) -> Outcome:
         """It opens the session by itself, since that may be stopped for want of these edits."""
         if (into := params.session_id) is not None:
-            self.workspace.locate(into)
+            self.workspace.host.locate(into)
         return export_import.import_edits(
             self.workspace,
             params.file,
@@ -180,10 +179,11 @@ class RewriteResult(Struct):
 
 
 def _status(context: Context, _: Params) -> EngineStatus:
-    workspace, problem = context.workspace, context.workspace.refusal or context.workspace.log_refusal
+    workspace, host = context.workspace, context.workspace.host
+    problem = host.refusal or host.log_refusal
     try:
         workspace.store.sessions()
-        find.check_storage(workspace.root or find.sessions_root(workspace.home))
+        host.check_storage()
     except ShearsError as error:
         problem = problem or error
     problem = problem or workspace.bad_settings

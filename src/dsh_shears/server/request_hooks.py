@@ -15,10 +15,10 @@ from dsh_shears.bridge import live
 from dsh_shears.bridge.rpc import Caller
 from dsh_shears.conversation.model import Filter
 from dsh_shears.conversation.protection import standing
+from dsh_shears.conversation.transcript import Transcript
 from dsh_shears.conversation.turns import turn_ranges
-from dsh_shears.dsh import marks, pressure
+from dsh_shears.dsh import marks
 from dsh_shears.dsh.commit import settle_swaps
-from dsh_shears.dsh.log.reader import Log
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.server.provider_rules import ProviderRules
 from dsh_shears.session import autopilot, failed_retry
@@ -78,7 +78,7 @@ class RequestHooks:
         log, planned = session.log, self._planned.get(session)
         if planned and planned.state == (session.edit_state, log.tools) and not planned.awaits_retry:
             added = [
-                session.tree.item(seq) for seq in range(planned.last_seq + 1, log.last_seq + 1) if seq in log.nodes
+                session.layout.item(seq) for seq in range(planned.last_seq + 1, log.last_seq + 1) if seq in log.nodes
             ]
             last_dropped = planned.dropped[-1][1] if planned.dropped else 0
             changed = any(content.recipes(log, [replace(item, filters=planned.filters) for item in added]))
@@ -177,7 +177,7 @@ class RequestHooks:
     def before_step(self, session: Session, call: Caller) -> AgentTools:
         """Write what is pending, then act ahead of the host's compaction."""
         turn = session.log.open_turn
-        refused = session.workspace.refusal or session.workspace.log_refusal
+        refused = session.host.refusal or session.host.log_refusal
         if turn is not None and session.log.open_step is None and not refused:
             if not self._plan(session).all_written:
                 failed_retry.make_room(session)
@@ -189,7 +189,7 @@ class RequestHooks:
 
     def after_turn(self, session: Session, call: Caller) -> None:
         """History that a failed retry brought back goes to the log at once, where it outlasts the plugin."""
-        if session.view.attempts and failed_retry.history_came_back(session.view) and not session.workspace.log_refusal:
+        if session.view.attempts and failed_retry.history_came_back(session.view) and not session.host.log_refusal:
             failed_retry.make_room(session)
             live.commit(session, call)
 
@@ -230,13 +230,13 @@ class RequestHooks:
         reading = self._last_reading(session)
         if reading is None or _compaction_due(reading):
             log, meter = session.log, live.measure_host(session, call)
-            limits = pressure.limits(log, meter.policy)
+            limits = meter.policy.limits(log)
             reading = MeterReading(_meter_state(log), now(), log.last_seq, meter.total, limits and limits[0])
             self._readings[session] = reading
         return reading
 
 
-def _meter_state(log: Log) -> object:
+def _meter_state(log: Transcript) -> object:
     return log.epoch, log.generation, log.route, log.window, log.tools
 
 
@@ -248,7 +248,7 @@ def _compact_through_large_slot(session: Session, call: Caller) -> None:
     """The host keeps the node that crosses the start of its tail. If that is a slot so large that compacting all
     before it would not do, have the host compact through the slot. Undoing its own compaction makes such a slot."""
     meter = live.measure_host(session, call)
-    limits = pressure.limits(session.log, meter.policy)
+    limits = meter.policy.limits(session.log)
     if not limits:
         return
     kept = 0

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from dsh_shears.session.workspace import Workspace
 
 
-class Bequest(Struct):
+class Inheritance(Struct):
     edits: list[Edit] = []
     plans: dict[str, Plan] = {}
     autopilot: AutopilotChoice | None = None
@@ -40,16 +40,14 @@ def family_flag(name: str) -> str:
     return f"family-{name}"
 
 
-def neighbours(log: Transcript) -> list[str]:
-    return log.neighbours()
-
-
-def bequest(workspace: "Workspace", tree: Layout, parent: str | None = None, *, recovering: bool = False) -> Bequest:
+def inheritance(
+    workspace: "Workspace", layout: Layout, parent: str | None = None, *, recovering: bool = False
+) -> Inheritance:
     """What a fork inherits. It refuses if that depends on which relative the parent is.
 
     It also refuses if some of the parent's edits are missing from the store, unless it is `recovering`.
     """
-    log, flags = tree.log, workspace.store.flags
+    log, flags = layout.log, workspace.store.flags
     lost = ShearsError("edits-lost", session=log.header.id, path=str(workspace.store.path))
     # Cleaning gives each fork that is there its own copy, and puts its time in the family's flag.
     missed_cleaning = flags.revision(family_flag(family(log))) >= log.header.created_at > 0
@@ -58,7 +56,7 @@ def bequest(workspace: "Workspace", tree: Layout, parent: str | None = None, *, 
         if (flagged > stored or (missed_cleaning and not stored)) and not recovering:
             raise lost
         if stored or _log(workspace, parent, recovering):
-            return _from(workspace, tree, parent, log.inherited_seq)
+            return _from(workspace, layout, parent, log.inherited_seq)
 
     relatives = [name for name in workspace.store.relatives(family(log)) if name != log.header.id]
     logs = {name: _log(workspace, name, recovering) for name in relatives}
@@ -70,10 +68,12 @@ def bequest(workspace: "Workspace", tree: Layout, parent: str | None = None, *, 
         shared |= {name: last for name in workspace.store.relatives(family(log), sure=True) if not logs.get(name, True)}
     nearest = max(shared.values(), default=-1)
     names = [name for name, seq in shared.items() if seq == nearest >= 0]
-    found = [_from(workspace, tree, name, log.inherited_seq if nearest == last else nearest, parent) for name in names]
+    found = [
+        _from(workspace, layout, name, log.inherited_seq if nearest == last else nearest, parent) for name in names
+    ]
     if any(_outline(each) != _outline(found[0]) for each in found):
         raise ShearsError("unknown-parent", session=log.header.id, parents=names)
-    return found[0] if found else Bequest()
+    return found[0] if found else Inheritance()
 
 
 def _log(workspace: "Workspace", session_id: str, recovering: bool) -> Transcript | None:
@@ -93,9 +93,9 @@ def _last_shared(fork: Transcript, other: Transcript) -> int:
     return max((node.seq for node in same), default=-1)
 
 
-def _from(workspace: "Workspace", tree: Layout, source: str, seq: int, between: str | None = None) -> Bequest:
+def _from(workspace: "Workspace", layout: Layout, source: str, seq: int, between: str | None = None) -> Inheritance:
     """`between` is a deleted session that was forked from the source, and that this fork was made from."""
-    store, log = workspace.store, tree.log
+    store, log = workspace.store, layout.log
     folders = [log.path.parent.name, *filter(None, [between])]
     made = min(filter(None, map(store.first_seen, folders)), default=None)
     edits = [
@@ -103,10 +103,12 @@ def _from(workspace: "Workspace", tree: Layout, source: str, seq: int, between: 
         for edit in store.edits(source)
         if (made is None or edit.stamp < made) and (edit.at >= 0 or edit.time <= log.header.created_at)  # format 1
     ]
-    return Bequest(*forks.inherit(tree, seq, History(edits, partial(store.plan, source))), store.autopilot(source))
+    return Inheritance(
+        *forks.inherit(layout, seq, History(edits, partial(store.plan, source))), store.autopilot(source)
+    )
 
 
-def _outline(found: Bequest) -> list[Edit]:
-    """Enough to tell whether two bequests have the same effect."""
+def _outline(found: Inheritance) -> list[Edit]:
+    """Enough to tell whether two inheritances have the same effect."""
     undone = History(found.edits, found.plans.__getitem__).effects().undone
     return [replace(edit, at=0) for edit in found.edits if edit.id not in undone and not edit.undoes]

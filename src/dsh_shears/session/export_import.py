@@ -188,7 +188,7 @@ def _required_revision(session: Session) -> int:
 def _misses_drops(session: Session, file: EditsFile, after: View) -> bool:
     """Whether the log shows a drop that was made after the export, and that this home never knew."""
     later = (slot for slot in session.log.surface if slot > file.log.last_seq)
-    muted = {turn for slot in later for turn in session.tree.muted.get(slot, ())}
+    muted = {turn for slot in later for turn in session.layout.muted.get(slot, ())}
     return not session.revision and bool(muted - after.dropped.keys())
 
 

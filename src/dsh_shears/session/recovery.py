@@ -27,12 +27,12 @@ def recover(workspace: Workspace, path: Path, parent: str | None = None) -> Reco
         if error.code != "edits-lost" and not (error.code == "unknown-parent" and parent):
             raise
     session = Session(workspace, path, recovering=True)
-    found = ancestry.Bequest(autopilot=session.autopilot)
+    found = ancestry.Inheritance(autopilot=session.autopilot)
     if (parent or session.log.header.is_seeded) and not session.revision:
         source = workspace.open(parent) if parent else None
         if source and ancestry.family(source.log) != ancestry.family(session.log):
             raise ShearsError("invalid-session", "unrelated", parent=source.id)
-        found = ancestry.bequest(workspace, session.tree, source.id if source else None, recovering=True)
+        found = ancestry.inheritance(workspace, session.layout, source.id if source else None, recovering=True)
     with session.editing(dry=False):
         inherited = History(found.edits, found.plans.__getitem__).effects()
         if lost := session.view.muted - session.view.dropped.keys() - inherited.dropped.keys():

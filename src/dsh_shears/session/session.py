@@ -21,7 +21,6 @@ from dsh_shears.view.plan import Plan
 from dsh_shears.view.view import View
 
 if TYPE_CHECKING:
-    from dsh_shears.dsh.log.reader import Log
     from dsh_shears.session.workspace import Workspace
 
 T = TypeVar("T")
@@ -34,7 +33,7 @@ class Session:
     ) -> None:
         """It refuses to open if its edits are not all known, unless it is `recovering`."""
         self.workspace, self.host, self.store = workspace, workspace.host, workspace.store
-        self.log = cast("Log", self.host.open(path, visit))
+        self.log = self.host.open(path, visit)
         self.id = self.log.header.id
         self.running: bool | None = None  # what the host says; None with no host to ask
         self.policy = self.host.default_policy  # until the running host has been asked for its own
@@ -42,7 +41,7 @@ class Session:
         self.edits: dict[str, Edit] = {}
         self.autopilot: AutopilotChoice | None = None
         self.revision = 0
-        self.tree = self.host.layout(self.log)
+        self.layout = self.host.layout(self.log)
         self._recovering = recovering
         self._epoch = self.log.epoch
         self._store_epoch = 0
@@ -58,8 +57,8 @@ class Session:
     def refresh(self) -> None:
         self.log.refresh()
         if self._epoch != self.log.epoch:
-            self.tree, self._epoch = self.host.layout(self.log), self.log.epoch
-        self.tree.update()
+            self.layout, self._epoch = self.host.layout(self.log), self.log.epoch
+        self.layout.update()
         try:
             self._read_edits()
             if self._recovering:
@@ -124,7 +123,7 @@ class Session:
         return any(map(self.store.flags.get, names)) or self._log_has_drops()
 
     def _log_has_drops(self) -> bool:
-        return any(self.tree.muted.get(slot) for slot in self.log.surface)
+        return any(self.layout.muted.get(slot) for slot in self.log.surface)
 
     @property
     def _family_flag(self) -> str:
@@ -133,10 +132,10 @@ class Session:
     def _inherit(self) -> int:
         """Give a fork its parent's edits, the first time that it is seen. Returns its revision."""
         if self.log.header.is_seeded and self.store.flags.get(self._family_flag):
-            bequest = ancestry.bequest(self.workspace, self.tree)
+            inherited = ancestry.inheritance(self.workspace, self.layout)
             with self.store.transaction():
                 if not self.store.revision(self.id):
-                    self.save(bequest.edits, bequest.plans, bequest.autopilot, required=bool(bequest.edits))
+                    self.save(inherited.edits, inherited.plans, inherited.autopilot, required=bool(inherited.edits))
         return self.store.revision(self.id)
 
     @property
@@ -154,7 +153,7 @@ class Session:
     @property
     def view(self) -> View:
         if self._view is None:
-            self._plans = {edit: plan for edit, plan in self._plans.items() if edit not in self.tree.made}
+            self._plans = {edit: plan for edit, plan in self._plans.items() if edit not in self.layout.made}
             self._view = self.view_with()
         return self._view
 
@@ -205,12 +204,12 @@ class Session:
             return plans[edit]
 
         edits = [*self.edits.values(), new] if new else self.edits.values()
-        return View(self.tree, History(edits, plan_of, self._earlier_edits), self.workspace.settings)
+        return View(self.layout, History(edits, plan_of, self._earlier_edits), self.workspace.settings)
 
     def signed(self, edit: Edit) -> Edit:
         """A planned edit with its id, its author and its place in the history."""
         name = ""
-        while not name or name in self.edits or name in self.tree.made:
+        while not name or name in self.edits or name in self.layout.made:
             # Letters and digits alternate, so every id costs a stub the same tokens. The host's edits start with c.
             name = "".join("abdef"[byte % 5] + str(byte // 5 % 10) for byte in os.urandom(3))
         stamp = self.store.stamp if self.store.writing else self.revision + 1

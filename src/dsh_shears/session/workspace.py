@@ -1,7 +1,6 @@
 """A host, our settings and store for it, and the sessions of it that are open."""
 
 import time
-from pathlib import Path
 
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.session.host import Host
@@ -23,19 +22,6 @@ class Workspace:
         self.audit = Audit(self.folder)
         self.bad_settings: ShearsError | None = None  # names the values for which defaults stand in
         self._open: dict[str, tuple[Session, float]] = {}  # with the time of its last use, and in that order
-
-    root = None
-
-    @property
-    def refusal(self) -> ShearsError | None:
-        return self.host.refusal
-
-    @property
-    def log_refusal(self) -> ShearsError | None:
-        return self.host.log_refusal
-
-    def locate(self, session_id: str) -> Path:
-        return self.host.locate(session_id)
 
     def close(self) -> None:
         self.store.close()

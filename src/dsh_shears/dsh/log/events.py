@@ -37,14 +37,14 @@ class Source(Data):
     replay_state: Raw = Raw()
 
 
-class Sourced(Message):
+class SourcedMessage(Message):
     source: Source = msgspec.field(default_factory=Source)
 
 
-class Carried(Data):
+class MessageData(Data):
     """The data of every message event except `user/message`, whose data is the message."""
 
-    message: Sourced
+    message: SourcedMessage
     usage: Usage | None = None
 
 
@@ -68,7 +68,7 @@ class Origin(Data):
     message: "Origin | None" = None
 
 
-class Citing(Data):
+class Provenance(Data):
     """What a replacement says about where it came from."""
 
     data: Origin
@@ -148,7 +148,7 @@ class Dispatch(Data):
 
 
 class Inbox(Data):
-    inserted: list[Sourced]
+    inserted: list[SourcedMessage]
 
 
 class Job(Data):
@@ -191,10 +191,14 @@ class _Format(Data):
 
 
 _ENVELOPE, _FORMAT, _HEADER = Decoder(_Envelope), Decoder(_Format), Decoder(Header)
-_CARRIED, _BOUNDARY, _COMPACTING = Decoder(MessageEvent[Carried]), Decoder(Event[Boundary]), Decoder(Event[Compacting])
+_MESSAGE, _BOUNDARY, _COMPACTING = (
+    Decoder(MessageEvent[MessageData]),
+    Decoder(Event[Boundary]),
+    Decoder(Event[Compacting]),
+)
 MESSAGE_EVENTS: dict[bytes, Decoder[Any]] = {
-    b"user/message": Decoder(MessageEvent[Sourced]),
-    **dict.fromkeys((b"assistant/message", b"tool/result", b"system/message", b"developer/message"), _CARRIED),
+    b"user/message": Decoder(MessageEvent[SourcedMessage]),
+    **dict.fromkeys((b"assistant/message", b"tool/result", b"system/message", b"developer/message"), _MESSAGE),
 }
 WORK_EVENTS: dict[bytes, Decoder[Any]] = {  # no edit needs them, so another shape must not keep a session from opening
     b"tool/ptc-dispatch": Decoder(Event[Dispatch]),
@@ -219,7 +223,7 @@ DECODERS: dict[bytes, Decoder[Any]] = {
     b"image/offload": Decoder(Event[Offloads]),
 }
 _APPENDED = b',"surfaceOp":"append"}\n'
-_UNREAD = {  # how the field opens, and how the line then ends
+_SKIPPED = {  # how the field opens, and how the line then ends
     b"assistant/message": (b',"stream":[', b"]}" + _APPENDED),
     b"tool/result": (b',"meta":{', _APPENDED),
 }
@@ -250,7 +254,7 @@ def read(kind: bytes, line: bytes, decoder: Decoder[Event[Any]] | None = None) -
     is left does not parse.
     """
     decoder = decoder or DECODERS[kind]
-    if (unread := _UNREAD.get(kind)) and line.endswith(unread[1]) and (at := line.find(unread[0])) > 0:
+    if (unread := _SKIPPED.get(kind)) and line.endswith(unread[1]) and (at := line.find(unread[0])) > 0:
         try:
             return decoder.decode(line[:at] + b"}" + _APPENDED)
         except (ValueError, RecursionError):
@@ -277,7 +281,7 @@ def message_of(line: bytes) -> Message:
     if kind not in MESSAGE_EVENTS:
         raise damaged(phrase("log.changed"))
     data = read(kind, line).data
-    found = data.message if isinstance(data, Carried) else data
+    found = data.message if isinstance(data, MessageData) else data
     return Message(found.role, found.content, found.id, found.tool_call_id, found.is_error)
 
 

@@ -35,7 +35,7 @@ from dsh_shears.view import recall_tool
 
 MAX_EVENTS = 2_000_000  # also the limit on the seqs that replacements cite, all told
 
-_CITING = Decoder(events.Citing)
+_PROVENANCE = Decoder(events.Provenance)
 
 
 class LogState:
@@ -74,7 +74,10 @@ class LogState:
         self._turn = 0
         self._answered = 0  # the last turn with an answer, or with work that may have changed something
         self._spoke = 0  # the last turn with any text of the model's, if only on its way to a tool
-        self._ready = (-1, 0)  # the seq and time of the latest event that the host logs on its way to a request
+        self._before_request = (
+            -1,
+            0,
+        )  # the seq and time of the latest event that the host logs on its way to a request
         self._cited = 0
         self._has_user = False
         self._places: dict[int, int] = {}
@@ -131,12 +134,12 @@ class LogState:
             case events.EndSeed():
                 self._resume(seq, forked=data.inherited)
             case _ if kind == b"llm/retry-started":
-                self._ready = seq, time
+                self._before_request = seq, time
         take_outline(self, data)
 
-    def _message(self, seq: int, event: MessageEvent[events.Carried | events.Sourced], line: bytes) -> None:
+    def _message(self, seq: int, event: MessageEvent[events.MessageData | events.SourcedMessage], line: bytes) -> None:
         data = event.data
-        found, usage = (data.message, data.usage) if isinstance(data, events.Carried) else (data, None)
+        found, usage = (data.message, data.usage) if isinstance(data, events.MessageData) else (data, None)
         role, content, source = intern(found.role), found.content, found.source
         reports = self._has_user or str(source.sender_session_id) in self.subagents
         node = Node(
@@ -160,7 +163,7 @@ class LogState:
             if any(block.type == "text" and block.text.strip() for block in content):
                 self._spoke = self._turn
                 self._answered = self._answered if node.calls else self._turn
-            node.asked, node.asked_time = self._ready
+            node.asked, node.asked_time = self._before_request
             if node.calls:
                 self._calls = {block.id: block for block in content if block.name}
                 for block in self._calls.values():
@@ -175,7 +178,7 @@ class LogState:
             self._replace(node, event.surface_op, line)
         self.nodes[seq] = node
         self.last_node = seq
-        self._ready = seq, event.time
+        self._before_request = seq, event.time
         self._has_user |= source.kind in TYPED and self.header.origin != "subagent"
         self._added(node, Message(role, content, found.id, found.tool_call_id, found.is_error))
 
@@ -206,8 +209,8 @@ class LogState:
         first, last = self._index(op.start_seq), self._index(op.end_seq)
         if first > last:
             raise damaged(phrase("log.backwards", seq=node.seq))
-        citing = decode(_CITING, line)
-        runs = [(run, run) if isinstance(run, int) else run for run in citing.source_event_seqs]
+        provenance = decode(_PROVENANCE, line)
+        runs = [(run, run) if isinstance(run, int) else run for run in provenance.source_event_seqs]
         if not all(0 <= low <= high < node.seq for low, high in runs):
             raise damaged(phrase("log.cites-later", seq=node.seq))
         self._cited += sum(high - low + 1 for low, high in runs)
@@ -216,7 +219,7 @@ class LogState:
         node.replaces = tuple(self.surface[first : last + 1])
         replaced = set(node.replaces)
         node.cites = tuple(seq for low, high in runs for seq in range(low, high + 1) if seq not in replaced)
-        node.source = (citing.data.message or citing.data).source
+        node.source = (provenance.data.message or provenance.data).source
         self.surface[first : last + 1] = [node.seq]
         self._places[node.seq] = self._place(op.start_seq)
         self.replacements.append(node.seq)
@@ -226,7 +229,7 @@ class LogState:
 
     def _boundary(self, kind: bytes, seq: int, time: int, data: events.Boundary) -> None:
         if kind == b"step/start":
-            self.open_step, self._ready = data.step, (seq, time)
+            self.open_step, self._before_request = data.step, (seq, time)
         elif kind == b"step/end":
             self.open_step = None
         elif kind == b"turn/start":
@@ -248,7 +251,7 @@ class LogState:
         self._set_up(seq, time, route=self.last_route, effort=str(config.reasoning_effort or ""), tools=self.tools)
 
     def _set_up(self, seq: int, time: int, **fields: object) -> None:
-        self._ready = seq, time
+        self._before_request = seq, time
         if (setup := replace(self.setups[-1], **fields)) != self.setups[-1]:
             self.setups.append(replace(setup, seq=seq))
 
@@ -280,7 +283,7 @@ class LogState:
             self._index(target.seq)  # raises unless it is on the surface
             self.offloads.append((seq, target))
             self._changed(target.seq)
-        self._ready = seq, time
+        self._before_request = seq, time
         self.generation += 1
 
 

@@ -11,8 +11,8 @@ from dsh_shears.edits.rewrite import RewriteRequest, rewrites_of
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.locale.words import Language, render
+from dsh_shears.other_plugins.files import ForeignDrop, ForeignRewrite, read_message_edits, read_scalpel
 from dsh_shears.session.editing import carry_out
-from dsh_shears.session.other_plugins import ForeignDrop, ForeignRewrite, read_message_edits, read_scalpel
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.text.clipping import clip
@@ -26,7 +26,7 @@ class Prompt(Struct):
     text: str  # its start; empty for a turn that no prompt started
 
 
-class Placed(Struct):
+class Imported(Struct):
     session: str
     entry: str  # as the other plugin's file has it
     id: str
@@ -34,7 +34,7 @@ class Placed(Struct):
 
 
 class ImportReport(Struct):
-    placed: list[Placed]
+    placed: list[Imported]
     skipped: list[dict[str, str]]  # session, entry, reason
     files: list[str]  # those that were read
 
@@ -78,13 +78,11 @@ def _drop(rule: ForeignDrop, session: Session, now: Snapshot) -> Change:
 def _prompts(session: Session, rule: ForeignDrop) -> list[Prompt]:
     log, view = session.log, session.view
     opening = {node.turn: seq for seq, node in reversed(log.nodes.items()) if node.nature in ("prompt", "request")}
-    return [
-        Prompt(
-            turn,
-            clip(view.messages([view.layout.item(opening[turn])])[0].text, PROMPT_CHARS) if turn in opening else "",
-        )
-        for turn in _host_turns(log, rule)
-    ]
+
+    def text(seq: int) -> str:
+        return clip(view.messages([view.layout.item(seq)])[0].text, PROMPT_CHARS)
+
+    return [Prompt(turn, text(opening[turn]) if turn in opening else "") for turn in _host_turns(log, rule)]
 
 
 def _rewrite(edit: ForeignRewrite, now: Snapshot) -> Change:
@@ -130,5 +128,5 @@ def import_all(workspace: Workspace, *, dry: bool = False, language: Language = 
             skip(session.id, entry, phrase("import.already"))
         if outcome.state != "unchanged":
             prompts = _prompts(session, each) if isinstance(each, ForeignDrop) else []
-            report.placed.append(Placed(session=session.id, entry=entry, id=outcome.id or "", prompts=prompts))
+            report.placed.append(Imported(session=session.id, entry=entry, id=outcome.id or "", prompts=prompts))
     return report
