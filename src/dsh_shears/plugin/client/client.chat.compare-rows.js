@@ -4,16 +4,11 @@
  * Long answers have thousands of rows, so they are added a block at a time as the reader nears the end, and the
  * browser skips the layout of blocks that are out of sight.
  */
-window.__ModuleLoader__.load({
-  id: "dsh-shears",
-  chunk: "client.chat.compare-rows.js",
-  factory: () => ({
-    /** @param {Kit} kit @returns {Chunks["chat.compare-rows"]} */
-    create(kit) {
-      const { React, h, div, faint } = kit;
-      const BLOCK = 60;
-      const t = kit.words("chat.rows");
-      kit.css(`
+defineShearsChunk("chat.compare-rows", (kit) => {
+  const { React, h, div, faint } = kit;
+  const BLOCK = 60;
+  const t = kit.words("chat.rows");
+  kit.css(`
 .shears-block { content-visibility: auto; contain-intrinsic-height: auto 3000px }
 .shears-pair { margin-bottom: 4px; font-size: 14px; line-height: 22px }
 .shears-pair > div { padding: 6px 10px; border-radius: var(--dsw-radius-sm); --tone: var(--shears-bad) }
@@ -27,54 +22,52 @@ window.__ModuleLoader__.load({
 .shears-rows-end { height: 1200px; margin-top: -1200px; pointer-events: none }
 `);
 
-      /** @param {Span[]} spans */
-      const side = (spans) =>
-        div(
-          "shears-text",
-          spans.map(({ text, changed }, key) => (changed ? h("mark", { key }, text) : text)),
-        );
+  /** @param {Span[]} spans */
+  const side = (spans) =>
+    div(
+      "shears-text",
+      spans.map(({ text, changed }, key) => (changed ? h("mark", { key }, text) : text)),
+    );
 
-      const Block = React.memo((/** @type {{rows: Row[], start: number}} */ { rows, start }) =>
-        h(
-          "div",
-          { className: start ? "shears-block" : "" },
-          rows.slice(start, start + BLOCK).map(({ kind, code, left, right }, key) => {
-            const props = {
-              key,
-              className: "shears-columns shears-pair",
-              "data-kind": kind,
-              "data-code": code || undefined,
-            };
-            return h("div", props, side(left), side(right));
-          }),
-        ),
+  const Block = React.memo((/** @type {{rows: Row[], start: number}} */ { rows, start }) =>
+    h(
+      "div",
+      { className: start ? "shears-block" : "" },
+      rows.slice(start, start + BLOCK).map(({ kind, code, left, right }, key) => {
+        const props = {
+          key,
+          className: "shears-columns shears-pair",
+          "data-kind": kind,
+          "data-code": code || undefined,
+        };
+        return h("div", props, side(left), side(right));
+      }),
+    ),
+  );
+
+  return {
+    Rows({ rows: all, differencesOnly }) {
+      const rows = React.useMemo(
+        () => (differencesOnly ? all.filter((row) => row.kind !== "same") : all),
+        [all, differencesOnly],
       );
+      const [blocks, addBlock] = React.useReducer((count) => count + 1, 1);
+      const end = React.useRef(/** @type {HTMLDivElement | null} */ (null));
+      const needed = Math.ceil(rows.length / BLOCK);
+      React.useEffect(() => {
+        if (!end.current) return;
+        const nearing = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && addBlock());
+        nearing.observe(end.current);
+        return () => nearing.disconnect();
+      }, [blocks, needed]);
 
-      return {
-        Rows({ rows: all, differencesOnly }) {
-          const rows = React.useMemo(
-            () => (differencesOnly ? all.filter((row) => row.kind !== "same") : all),
-            [all, differencesOnly],
-          );
-          const [blocks, addBlock] = React.useReducer((count) => count + 1, 1);
-          const end = React.useRef(/** @type {HTMLDivElement | null} */ (null));
-          const needed = Math.ceil(rows.length / BLOCK);
-          React.useEffect(() => {
-            if (!end.current) return;
-            const nearing = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && addBlock());
-            nearing.observe(end.current);
-            return () => nearing.disconnect();
-          }, [blocks, needed]);
-
-          if (!needed) return faint(t("none"));
-          return h(
-            "div",
-            null,
-            Array.from({ length: Math.min(blocks, needed) }, (_, key) => h(Block, { key, rows, start: key * BLOCK })),
-            blocks < needed && h("div", { ref: end, className: "shears-rows-end" }),
-          );
-        },
-      };
+      if (!needed) return faint(t("none"));
+      return h(
+        "div",
+        null,
+        Array.from({ length: Math.min(blocks, needed) }, (_, key) => h(Block, { key, rows, start: key * BLOCK })),
+        blocks < needed && h("div", { ref: end, className: "shears-rows-end" }),
+      );
     },
-  }),
+  };
 });

@@ -1,13 +1,8 @@
 /** What `shears doctor` finds, on the settings page, for people who have no terminal open. */
-window.__ModuleLoader__.load({
-  id: "dsh-shears",
-  chunk: "client.doctor.js",
-  factory: () => ({
-    /** @param {Kit} kit */
-    create(kit) {
-      const { h, Button, Problem, Tag, faint } = kit;
-      const t = kit.words("checkup");
-      kit.css(`
+defineShearsChunk("doctor", (kit) => {
+  const { h, Button, Problem, Tag, faint } = kit;
+  const t = kit.words("checkup");
+  kit.css(`
 .shears-doctor { gap: 8px; margin-top: 12px }
 .shears-doctor header { justify-content: space-between }
 .shears-doctor h3 { margin: 0; font-size: 14px; font-weight: 500 }
@@ -15,40 +10,33 @@ window.__ModuleLoader__.load({
 .shears-doctor li { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; align-items: baseline }
 `);
 
-      /** @type {Record<Diagnosis["status"], Tone>} */
-      const TONES = { ok: "good", warn: "warn", fail: "bad" };
+  /** @type {Record<Diagnosis["status"], Tone>} */
+  const TONES = { ok: "good", warn: "warn", fail: "bad" };
 
-      /** @param {{found: Diagnosis, several: boolean}} props `several` is whether more than one profile has the plugin */
-      function Line({ found, several }) {
-        return h(
-          "li",
-          null,
-          h("span", null, h(Tag, { tone: TONES[found.status] }, t(`status.${found.status}`))),
-          h("b", null, t(`check.${found.check}`), several && found.profile && ` (${found.profile})`),
-          h("div", null, faint(found.detail), found.fix),
-        );
-      }
+  /** @param {{found: Diagnosis, several: boolean}} props `several` is whether more than one profile has the plugin */
+  function Line({ found, several }) {
+    return h(
+      "li",
+      null,
+      h("span", null, h(Tag, { tone: TONES[found.status] }, t(`status.${found.status}`))),
+      h("b", null, t(`check.${found.check}`), several && found.profile && ` (${found.profile})`),
+      h("div", null, faint(found.detail), found.fix),
+    );
+  }
 
-      /** @param {{stamp: string}} props it checks again when `stamp` changes */
-      function Doctor({ stamp }) {
-        const { data, error, reload } = kit.useGet("doctor", { language: kit.language() }, stamp);
-        const several = new Set(data?.map((found) => found.profile).filter(Boolean)).size > 1;
-        const lines = data?.map((found) => h(Line, { key: `${found.profile} ${found.check}`, found, several }));
-        return h(
-          "section",
-          { className: "shears-stack shears-doctor", "aria-label": t("title") },
-          h(
-            "header",
-            { className: "shears-row" },
-            h("h3", null, t("title")),
-            h(Button, { onClick: reload }, t("again")),
-          ),
-          h(Problem, { error }),
-          lines ? h("ul", null, lines) : !error && faint(t("running")),
-        );
-      }
+  /** @param {{stamp: string}} props it checks again when `stamp` changes */
+  function Doctor({ stamp }) {
+    const { data, error, reload } = kit.useGet("doctor", { language: kit.language() }, stamp);
+    const several = new Set(data?.map((found) => found.profile).filter(Boolean)).size > 1;
+    const lines = data?.map((found) => h(Line, { key: `${found.profile} ${found.check}`, found, several }));
+    return h(
+      "section",
+      { className: "shears-stack shears-doctor", "aria-label": t("title") },
+      h("header", { className: "shears-row" }, h("h3", null, t("title")), h(Button, { onClick: reload }, t("again"))),
+      h(Problem, { error }),
+      lines ? h("ul", null, lines) : !error && faint(t("running")),
+    );
+  }
 
-      return { Doctor };
-    },
-  }),
+  return { Doctor };
 });

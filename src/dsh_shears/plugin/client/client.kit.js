@@ -3,14 +3,12 @@
  *
  * There is no build step, so a chunk is a script that registers itself:
  *
- *     window.__ModuleLoader__.load({ id: "dsh-shears", chunk: "client.NAME.js", factory: () => ({
- *       async create(kit) {                           // runs once, on the first `kit.load("NAME")`
- *         const { A, B } = await kit.load("a", "b");  // what those chunks' `create` returned
- *         const t = kit.words("NAME");                // t("hi") is the catalogue's entry `NAME.hi`
- *         kit.css(".shears-name { color: var(--shears-soft) }");
- *         return { View };
- *       },
- *     }) });
+ *     defineShearsChunk("NAME", async (kit) => {    // runs once, on the first `kit.load("NAME")`
+ *       const { A, B } = await kit.load("a", "b");  // what those chunks returned
+ *       const t = kit.words("NAME");                // t("hi") is the catalogue's entry `NAME.hi`
+ *       kit.css(".shears-name { color: var(--shears-soft) }");
+ *       return { View };
+ *     });
  *
  * This file holds the ties to the host: `load`, `useLocale`, `css`, `slot`, `open`, `Boundary`.
  * Each of `PARTS` adds its own members.
@@ -94,6 +92,7 @@ window.__ModuleLoader__.load({
 
       /** @type {KitCore} */
       const core = {
+        ctx,
         React,
         h,
         Boundary,

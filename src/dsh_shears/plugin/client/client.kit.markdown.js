@@ -1,11 +1,6 @@
 /** Draws the engine's Markdown tree. Its strings become text nodes, and its tags and links are already safe. */
-window.__ModuleLoader__.load({
-  id: "dsh-shears",
-  chunk: "client.kit.markdown.js",
-  factory: () => ({
-    /** @param {Kit} kit @returns {Chunks["kit.markdown"]} */
-    create({ React, h, css }) {
-      css(`
+defineShearsChunk("kit.markdown", ({ React, h, css }) => {
+  css(`
 .shears-markdown { font: var(--dsw-font-markdown-base); overflow-wrap: anywhere }
 .shears-markdown :where(p, ul, ol, pre, blockquote, table, hr, h1, h2, h3, h4, h5, h6) { margin: 12px 0 }
 .shears-markdown > :first-child { margin-top: 0 }
@@ -28,18 +23,15 @@ window.__ModuleLoader__.load({
 .shears-markdown :is(th, td) { padding: 6px 16px 6px 0; text-align: left; border-bottom: .5px solid var(--shears-edge) }
 `);
 
-      /** @param {any} node @param {number} key @returns {React.ReactNode} */
-      function draw(node, key) {
-        if (typeof node === "string") return node;
-        const { tag, children, href, start } = node;
-        const link = href && { href, title: href, target: "_blank", rel: "noopener noreferrer" };
-        return h(tag, { key, start, ...link }, children.length ? children.map(draw) : null);
-      }
+  /** @param {any} node @param {number} key @returns {React.ReactNode} */
+  function draw(node, key) {
+    if (typeof node === "string") return node;
+    const { tag, children, href, start } = node;
+    const link = href && { href, title: href, target: "_blank", rel: "noopener noreferrer" };
+    return h(tag, { key, start, ...link }, children.length ? children.map(draw) : null);
+  }
 
-      return {
-        Markdown: ({ nodes }) =>
-          React.useMemo(() => h("div", { className: "shears-markdown" }, nodes.map(draw)), [nodes]),
-      };
-    },
-  }),
+  return {
+    Markdown: ({ nodes }) => React.useMemo(() => h("div", { className: "shears-markdown" }, nodes.map(draw)), [nodes]),
+  };
 });

@@ -1,11 +1,6 @@
 /** The shared stylesheet. Every colour comes from a host variable, so light, dark and custom themes all follow. */
-window.__ModuleLoader__.load({
-  id: "dsh-shears",
-  chunk: "client.kit.theme.js",
-  factory: () => ({
-    /** @param {Kit} kit */
-    create(kit) {
-      kit.css(`
+defineShearsChunk("kit.theme", (kit) => {
+  kit.css(`
 body {
   --shears-text: var(--dsw-alias-label-primary);
   --shears-soft: var(--dsw-alias-label-secondary);
@@ -96,6 +91,4 @@ textarea.shears-input { width: 100%; height: auto; padding: 8px 10px; line-heigh
   .shears-dialog-foot .shears-button { padding: 0 10px; font-size: 13px }
 }
 `);
-    },
-  }),
 });

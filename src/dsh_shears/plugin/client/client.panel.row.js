@@ -3,17 +3,12 @@
  *
  * Lines have one height and take no focus of their own. The list owns the keyboard, so a line can scroll out of existence.
  */
-window.__ModuleLoader__.load({
-  id: "dsh-shears",
-  chunk: "client.panel.row.js",
-  factory: () => ({
-    /** @param {Kit} kit */
-    async create(kit) {
-      const { React, h, Button, Icon, Tag, fragment, span } = kit;
-      const { ACTIONS, ICONS, place, tickable } = await kit.load("panel.shared", "panel.selection");
-      const ROW_HEIGHT = 36;
-      const t = kit.words("panel.row", "panel");
-      kit.css(`
+defineShearsChunk("panel.row", async (kit) => {
+  const { React, h, Button, Icon, Tag, fragment, span } = kit;
+  const { ACTIONS, ICONS, place, tickable } = await kit.load("panel.shared", "panel.selection");
+  const ROW_HEIGHT = 36;
+  const t = kit.words("panel.row", "panel");
+  kit.css(`
 .shears-line { position: absolute; inset-inline: 0; display: flex; align-items: center; gap: 8px; box-sizing: border-box;
   height: ${ROW_HEIGHT - 2}px; padding: 0 8px; border-radius: var(--dsw-radius-sm); cursor: default; user-select: none; contain: strict }
 .shears-line:hover { background: var(--shears-hover) }
@@ -58,154 +53,151 @@ window.__ModuleLoader__.load({
 }
 `);
 
-      /** @param {string} text @param {string} query */
-      function highlight(text, query) {
-        const at = query ? text.toLowerCase().indexOf(query.toLowerCase()) : -1;
-        if (at < 0) return text;
-        const end = at + query.length;
-        const lead = at > 24 ? `…${[...text.slice(0, at)].slice(-20).join("")}` : text.slice(0, at);
-        return fragment(lead, h("mark", null, text.slice(at, end)), text.slice(end));
-      }
+  /** @param {string} text @param {string} query */
+  function highlight(text, query) {
+    const at = query ? text.toLowerCase().indexOf(query.toLowerCase()) : -1;
+    if (at < 0) return text;
+    const end = at + query.length;
+    const lead = at > 24 ? `…${[...text.slice(0, at)].slice(-20).join("")}` : text.slice(0, at);
+    return fragment(lead, h("mark", null, text.slice(at, end)), text.slice(end));
+  }
 
-      /** @param {Group} group */
-      function tags({ state, pending, ending, protected: why, kind }) {
-        const unfinished = kind === "turn" && state === "kept" && ending && ending !== "completed";
-        return [
-          unfinished && h(Tag, { key: "ending", tone: "warn", title: ending }, t("unfinished")),
-          pending && h(Tag, { key: "pending", title: t("pendingAbout") }, t("pending")),
-          state !== "kept" &&
-            h(Tag, { key: "state", tone: state === "dropped" ? "plain" : "accent" }, t(`state.${state}`)),
-          why && h(Tag, { key: "why", title: t(`why.${why}`) }, t(why)),
-        ];
-      }
+  /** @param {Group} group */
+  function tags({ state, pending, ending, protected: why, kind }) {
+    const unfinished = kind === "turn" && state === "kept" && ending && ending !== "completed";
+    return [
+      unfinished && h(Tag, { key: "ending", tone: "warn", title: ending }, t("unfinished")),
+      pending && h(Tag, { key: "pending", title: t("pendingAbout") }, t("pending")),
+      state !== "kept" && h(Tag, { key: "state", tone: state === "dropped" ? "plain" : "accent" }, t(`state.${state}`)),
+      why && h(Tag, { key: "why", title: t(`why.${why}`) }, t(why)),
+    ];
+  }
 
-      /** What a line shows, whatever its kind. @param {ListRow} row */
-      function describe(row) {
-        /** @param {{first_turn: number, last_turn: number}} span */
-        const spanning = ({ first_turn: first, last_turn: last }) => ({
-          name: kit.turns(first, last),
-          number: first === last ? first : `${first}–${last}`,
-        });
-        if (row.kind === "topic") return { ...spanning(row.topic), text: row.topic.label, tokens: row.topic.tokens };
-        if (row.kind === "hit")
-          return { name: kit.turns(row.hit.turn), number: row.hit.turn, text: row.hit.excerpt, tokens: null };
-        const { group, excerpt: text } = row;
-        if (group.step === null) return { ...spanning(group), text, tokens: group.tokens };
-        const step = t("step", { n: group.step });
-        const number = row.parent ? step : `${group.first_turn} · ${step}`;
-        return { name: place(group.first_turn, group.step), number, text, tokens: group.tokens };
-      }
+  /** What a line shows, whatever its kind. @param {ListRow} row */
+  function describe(row) {
+    /** @param {{first_turn: number, last_turn: number}} span */
+    const spanning = ({ first_turn: first, last_turn: last }) => ({
+      name: kit.turns(first, last),
+      number: first === last ? first : `${first}–${last}`,
+    });
+    if (row.kind === "topic") return { ...spanning(row.topic), text: row.topic.label, tokens: row.topic.tokens };
+    if (row.kind === "hit")
+      return { name: kit.turns(row.hit.turn), number: row.hit.turn, text: row.hit.excerpt, tokens: null };
+    const { group, excerpt: text } = row;
+    if (group.step === null) return { ...spanning(group), text, tokens: group.tokens };
+    const step = t("step", { n: group.step });
+    const number = row.parent ? step : `${group.first_turn} · ${step}`;
+    return { name: place(group.first_turn, group.step), number, text, tokens: group.tokens };
+  }
 
-      /** @type {Chunks["panel.row"]["editsOf"]} */
-      function editsOf({ state, droppable, edit }) {
-        if (state === "dropped") return [{ command: "drop", icon: ICONS.undo, label: t("undrop") }];
-        /** @type {ReturnType<typeof editsOf>} */
-        const edits = [];
-        if (droppable) edits.push({ command: "drop", icon: ICONS.drop, label: t("drop") });
-        if (edit) edits.push({ command: "undo", icon: ICONS.undo, label: t("undo") });
-        return edits;
-      }
+  /** @type {Chunks["panel.row"]["editsOf"]} */
+  function editsOf({ state, droppable, edit }) {
+    if (state === "dropped") return [{ command: "drop", icon: ICONS.undo, label: t("undrop") }];
+    /** @type {ReturnType<typeof editsOf>} */
+    const edits = [];
+    if (droppable) edits.push({ command: "drop", icon: ICONS.drop, label: t("drop") });
+    if (edit) edits.push({ command: "undo", icon: ICONS.undo, label: t("undo") });
+    return edits;
+  }
 
-      /** @param {RowProps} props */
-      function Row({ row, id, index, current, tick, action, notes, largest, query, run }) {
-        kit.useLocale();
-        const group = row.kind === "group" ? row.group : null;
-        const open = row.kind === "group" ? row.open : undefined;
-        const { name, number, text, tokens } = describe(row);
-        const canTick = tickable(row).length > 0;
-        /** @param {RowCommand} command @param {string} icon @param {string} label */
-        const tool = (command, icon, label) =>
-          h(Button, {
-            icon,
-            label: `${label} · ${name}`,
-            tabIndex: -1,
-            onClick(event) {
-              event.stopPropagation();
-              run(command, index);
-            },
-          });
-        /** @param {string} className @param {...React.ReactNode} children */
-        const cell = (className, ...children) => h("div", { className, role: "gridcell" }, ...children);
+  /** @param {RowProps} props */
+  function Row({ row, id, index, current, tick, action, notes, largest, query, run }) {
+    kit.useLocale();
+    const group = row.kind === "group" ? row.group : null;
+    const open = row.kind === "group" ? row.open : undefined;
+    const { name, number, text, tokens } = describe(row);
+    const canTick = tickable(row).length > 0;
+    /** @param {RowCommand} command @param {string} icon @param {string} label */
+    const tool = (command, icon, label) =>
+      h(Button, {
+        icon,
+        label: `${label} · ${name}`,
+        tabIndex: -1,
+        onClick(event) {
+          event.stopPropagation();
+          run(command, index);
+        },
+      });
+    /** @param {string} className @param {...React.ReactNode} children */
+    const cell = (className, ...children) => h("div", { className, role: "gridcell" }, ...children);
 
-        const checkbox = h("input", {
-          type: "checkbox",
-          tabIndex: -1,
-          readOnly: true,
-          checked: tick === true,
-          "aria-label": t("select", { name }),
-          ref(/** @type {HTMLInputElement | null} */ input) {
-            if (input) input.indeterminate = tick === "mixed";
-          },
-        });
-        const menu = h(
-          "select",
-          {
-            value: action,
-            tabIndex: -1,
-            "aria-label": t("actionFor", { name }),
-            onClick: (/** @type {React.MouseEvent} */ event) => event.stopPropagation(),
-            onChange: (/** @type {{target: {value: RowCommand}}} */ event) => run(event.target.value, index),
-          },
-          kit.options(["keep", ...ACTIONS], (value) => t(`action.${value}`)),
-        );
-        const share = `${tokens ? Math.min(100, Math.max(3, (100 * tokens) / largest)) : 0}%`;
+    const checkbox = h("input", {
+      type: "checkbox",
+      tabIndex: -1,
+      readOnly: true,
+      checked: tick === true,
+      "aria-label": t("select", { name }),
+      ref(/** @type {HTMLInputElement | null} */ input) {
+        if (input) input.indeterminate = tick === "mixed";
+      },
+    });
+    const menu = h(
+      "select",
+      {
+        value: action,
+        tabIndex: -1,
+        "aria-label": t("actionFor", { name }),
+        onClick: (/** @type {React.MouseEvent} */ event) => event.stopPropagation(),
+        onChange: (/** @type {{target: {value: RowCommand}}} */ event) => run(event.target.value, index),
+      },
+      kit.options(["keep", ...ACTIONS], (value) => t(`action.${value}`)),
+    );
+    const share = `${tokens ? Math.min(100, Math.max(3, (100 * tokens) / largest)) : 0}%`;
 
-        return h(
-          "div",
-          {
-            id,
-            className: "shears-line",
-            style: { top: index * ROW_HEIGHT },
-            role: "row",
-            "aria-rowindex": index + 1,
-            "aria-level": row.kind === "hit" || group?.kind === "step" ? 2 : 1,
-            "aria-selected": tick === true,
-            "aria-expanded": open,
-            "data-kind": group?.kind ?? row.kind,
-            "data-state": group?.state,
-            "data-member": row.kind === "group" && row.inTopic ? "" : undefined,
-            "data-current": current ? "" : undefined,
-            onClick: (/** @type {React.MouseEvent} */ event) =>
-              run(event.shiftKey ? "extend" : canTick ? "tick" : "read", index),
-          },
-          cell(
-            "shears-tick",
-            canTick ? checkbox : group?.protected && h(Icon, { path: ICONS.lock, label: t(`why.${group.protected}`) }),
-          ),
-          cell(
-            "shears-name shears-faint shears-number",
-            open === undefined ? h("i") : tool("fold", ICONS.chevron, t("steps", { n: group?.steps ?? 0 })),
-            number,
-          ),
-          cell(
-            "shears-excerpt",
-            span("shears-clip", highlight(text, query)),
-            group?.reasoning && h(Icon, { path: ICONS.reasoning, size: 14, label: t("reasoning") }),
-            group?.image && h(Icon, { path: ICONS.image, size: 14, label: t("image") }),
-          ),
-          row.kind !== "topic" &&
-            cell(
-              "shears-tools",
-              tool("read", ICONS.read, t("read")),
-              group && canTick && tool("note", ICONS.note, t("addNote")),
-              ...(group ? editsOf(group) : []).map(({ command, icon, label }) => tool(command, icon, label)),
-            ),
-          cell(
-            "shears-row",
-            notes > 0 && h(Tag, { tone: "good" }, t("notes", { n: notes })),
-            group && tags(group),
-            action && menu,
-          ),
-          tokens !== null &&
-            cell(
-              "shears-size shears-number",
-              h("i", { style: { "--share": share } }),
-              h("span", null, kit.short(tokens || (group?.dropped_tokens ?? 0))),
-            ),
-        );
-      }
+    return h(
+      "div",
+      {
+        id,
+        className: "shears-line",
+        style: { top: index * ROW_HEIGHT },
+        role: "row",
+        "aria-rowindex": index + 1,
+        "aria-level": row.kind === "hit" || group?.kind === "step" ? 2 : 1,
+        "aria-selected": tick === true,
+        "aria-expanded": open,
+        "data-kind": group?.kind ?? row.kind,
+        "data-state": group?.state,
+        "data-member": row.kind === "group" && row.inTopic ? "" : undefined,
+        "data-current": current ? "" : undefined,
+        onClick: (/** @type {React.MouseEvent} */ event) =>
+          run(event.shiftKey ? "extend" : canTick ? "tick" : "read", index),
+      },
+      cell(
+        "shears-tick",
+        canTick ? checkbox : group?.protected && h(Icon, { path: ICONS.lock, label: t(`why.${group.protected}`) }),
+      ),
+      cell(
+        "shears-name shears-faint shears-number",
+        open === undefined ? h("i") : tool("fold", ICONS.chevron, t("steps", { n: group?.steps ?? 0 })),
+        number,
+      ),
+      cell(
+        "shears-excerpt",
+        span("shears-clip", highlight(text, query)),
+        group?.reasoning && h(Icon, { path: ICONS.reasoning, size: 14, label: t("reasoning") }),
+        group?.image && h(Icon, { path: ICONS.image, size: 14, label: t("image") }),
+      ),
+      row.kind !== "topic" &&
+        cell(
+          "shears-tools",
+          tool("read", ICONS.read, t("read")),
+          group && canTick && tool("note", ICONS.note, t("addNote")),
+          ...(group ? editsOf(group) : []).map(({ command, icon, label }) => tool(command, icon, label)),
+        ),
+      cell(
+        "shears-row",
+        notes > 0 && h(Tag, { tone: "good" }, t("notes", { n: notes })),
+        group && tags(group),
+        action && menu,
+      ),
+      tokens !== null &&
+        cell(
+          "shears-size shears-number",
+          h("i", { style: { "--share": share } }),
+          h("span", null, kit.short(tokens || (group?.dropped_tokens ?? 0))),
+        ),
+    );
+  }
 
-      return { ROW_HEIGHT, editsOf, Row: React.memo(Row) };
-    },
-  }),
+  return { ROW_HEIGHT, editsOf, Row: React.memo(Row) };
 });

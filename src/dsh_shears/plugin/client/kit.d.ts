@@ -29,6 +29,12 @@ interface Window {
   __ModuleLoader__: { load(module: { id: string; chunk?: string; factory(require: HostRequire): object }): void };
 }
 
+type ChunkOf<Name> = Name extends keyof Chunks ? Chunks[Name] | Promise<Chunks[Name]> : unknown;
+declare var defineShearsChunk: <Name extends string>(
+  name: Name,
+  create: (kit: Kit, require: HostRequire) => NoInfer<ChunkOf<Name>>,
+) => void;
+
 interface HostContext {
   effect(setUp: () => () => void): void;
   slots: { inject(name: string, register: () => unknown): void; register(options: object, view: unknown): unknown };
@@ -45,6 +51,7 @@ type Exports<Names> = Names extends [infer First, ...infer Rest]
   : unknown;
 
 interface KitCore {
+  ctx: HostContext;
   React: typeof React;
   h(type: string, props?: Record<string, unknown> | null, ...children: React.ReactNode[]): React.ReactElement;
   h<P>(
@@ -75,6 +82,12 @@ interface KitCore {
 
 /** What each chunk's `create` returns, by name. Other declaration files add to it. */
 interface Chunks {
+  "kit.api": KitApi;
+  "kit.controls": KitControls;
+  "kit.notices": KitNotices;
+  "kit.outcome": KitOutcome;
+  "kit.unsaved": KitUnsaved;
+  "kit.words": KitWords;
   "chat.editor": { openEditor(sessionId: string, messageId: string): unknown };
 }
 
