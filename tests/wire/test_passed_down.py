@@ -167,6 +167,7 @@ def test_a_later_replacement_reaches_the_sessions_that_were_handed_off_and_so_do
     chat.turn(f"My key is {KEY}", steps=0)
     second = hand_off(chat, text=chat.post("handoff/draft")["text"])
     third = hand_off(second, text=second.post("handoff/draft")["text"])
+    assert third.host.events(third.id, "session/title")[-1]["data"]["title"] == "A test (continued)"
     assert KEY in second.recall(turn=1, session=chat.id)["text"] and KEY in third.last.text
     warning = chat.post("replace", old=KEY, new="[KEY]")["warnings"]["handed-off"]
     for each in third, second, second.fork():

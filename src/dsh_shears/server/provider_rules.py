@@ -7,9 +7,9 @@ When a request has too many images, the host turns the oldest of its own into a 
 that an undo restored, so it would take newer ones or fail. We offload those in their turn.
 """
 
-from collections.abc import Iterable
 from itertools import islice
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_shears.conversation.transcript import Transcript
@@ -24,37 +24,43 @@ class AdjustedSend(Send, omit_defaults=True):
     offloaded: int = 0  # how many of its images, from the first, go as a line of text
 
 
+class Request(Struct):
+    """One of the agent's own. Its messages are listed only if they have to be compared."""
+
+    tag: int
+    overlay: Overlay
+    tools: str
+    surface: list[int]
+    last_seq: int
+    offloaded: set[int] = set()  # its messages that we have taken images from since
+
+    def sends(self, log: Transcript) -> list[Send]:
+        sends, swaps = list(self.overlay.head), self.overlay.swaps
+        for node in filter(None, map(log.nodes.get, self.surface)):
+            sends += swaps.get(node.id, [] if node.empty else [Send(node.seq)])
+        return sends
+
+
 class ProviderRules:
     """For one session. It remembers the agent's last request, to see what the next one changes."""
 
     def __init__(self, session: Session) -> None:
         self.left_out = left_out.recorded(session, session.log.last_seq)
-        self.tag = 0  # of the overlay that the last request had
-        self._sends: list[Send] = []
-        self._tools: object = None
-        self._last_seq = -1
+        self._last: Request | None = None
 
-    def same_overlay(self, log: Transcript) -> None:
-        """Note a request that only adds new messages to the one before."""
-        new = range(self._last_seq + 1, log.last_seq + 1)
-        self._sends += (Send(seq) for seq in new if seq in log.nodes and not log.nodes[seq].empty)
-        self._last_seq = log.last_seq
-
-    def new_overlay(self, session: Session, overlay: Overlay, *, saw_last_request: bool) -> Overlay:
-        log = session.log
-        sends = overlay.head + [send for slot in log.surface for send in _sends_for(log, overlay, slot)]
-        tools = log.tools, overlay.hidden_tools, overlay.changed_tools
-        same = self._same_start(log, sends) if saw_last_request and tools == self._tools else 0
-        # The answer to the last request is new, but it follows what it was signed with.
-        if not same or same < len(self._sends):
-            outdated = _signed_with_history(log, (send.seq for send in sends[same:]))
-            self._leave_out(session, LeftOut(reasoning=outdated - self.left_out.reasoning))
-        self._sends, self._tools, self._last_seq = sends, tools, log.last_seq
+    def for_request(self, session: Session, overlay: Overlay, tag: int, bridges_tag: int | None) -> Overlay | None:
+        """None if the bridge has it already. If the bridge lacks the last one, a request went out without us."""
+        log, last = session.log, self._last if self._last and self._last.tag == bridges_tag else None
+        self._last = Request(tag, overlay, log.tools, list(log.surface), log.last_seq)
+        if tag == bridges_tag:
+            return None
+        if signed := _signed_with_history(log) - self.left_out.reasoning:
+            self._leave_out(session, LeftOut(reasoning=signed & _from_first_change(log, last, self._last)))
         return _adjusted(log, overlay, self.left_out)
 
     def for_other_call(self, log: Transcript, overlay: Overlay) -> Overlay:
         """A summary call, or another plugin's, has a prompt of its own ahead of the history."""
-        return _adjusted(log, overlay, replace(self.left_out, reasoning=_signed_with_history(log, log.nodes)))
+        return _adjusted(log, overlay, replace(self.left_out, reasoning=_signed_with_history(log)))
 
     def offload_images(self, session: Session, count: int) -> bool:
         """The adapter wants that many of the oldest images gone. False if all of them are the host's to offload."""
@@ -67,16 +73,9 @@ class ProviderRules:
         )
         restored = {seq: number for seq, number in islice(images, count) if seq not in hosts}
         self._leave_out(session, LeftOut(images=restored))
-        if changed := [at for at, send in enumerate(self._sends) if send.seq in restored]:
-            self._sends[changed[0] :] = [Send()]  # the next request differs from there on
+        if self._last:
+            self._last.offloaded.update(restored)
         return bool(restored)
-
-    def _same_start(self, log: Transcript, sends: list[Send]) -> int:
-        """How many messages at the start are as they were in the last request."""
-        offloaded = {each.seq for seq, each in log.offloads if seq > self._last_seq}
-        pairs = enumerate(zip(sends, self._sends, strict=False))
-        changed = (at for at, (new, old) in pairs if new != old or new.seq in offloaded)
-        return next(changed, min(len(sends), len(self._sends)))
 
     def _leave_out(self, session: Session, more: LeftOut) -> None:
         if more.reasoning or more.images:
@@ -84,14 +83,24 @@ class ProviderRules:
             left_out.record(session, more)
 
 
-def _signed_with_history(log: Transcript, seqs: Iterable[int | None]) -> set[int]:
-    nodes = (log.nodes[seq] for seq in seqs if seq is not None)
-    return {node.seq for node in nodes if node.signing and node.signing.covers_history}
+def _signed_with_history(log: Transcript) -> set[int]:
+    return {node.seq for node in log.nodes.values() if node.signing and node.signing.covers_history}
 
 
-def _sends_for(log: Transcript, overlay: Overlay, slot: int) -> list[Send]:
-    node = log.nodes[slot]
-    return overlay.swaps.get(node.id, [] if node.empty else [Send(slot)])
+def _from_first_change(log: Transcript, last: Request | None, new: Request) -> set[int | None]:
+    """The seqs of those messages. There are none if the request only goes on from the last one."""
+    sends, same = new.sends(log), 0
+    if last and _tools(last) == _tools(new):
+        old, offloaded = last.sends(log), last.offloaded | {each.seq for at, each in log.offloads if at > last.last_seq}
+        while same < min(len(old), len(sends)) and sends[same] == old[same] and old[same].seq not in offloaded:
+            same += 1
+        if same == len(old):
+            return set()
+    return {send.seq for send in sends[same:]}
+
+
+def _tools(request: Request) -> object:
+    return request.tools, request.overlay.hidden_tools, request.overlay.changed_tools
 
 
 def _adjusted(log: Transcript, overlay: Overlay, left_out: LeftOut) -> Overlay:
@@ -105,6 +114,8 @@ def _adjusted(log: Transcript, overlay: Overlay, left_out: LeftOut) -> Overlay:
             return AdjustedSend(send.seq, content=send.content, signature=signing.reusable)
         return send
 
+    if not (left_out.reasoning or left_out.images or overlay.replaced):
+        return overlay
     unsigned = {log.nodes[seq].id: [Send(seq)] for seq in left_out.reasoning.intersection(log.surface)}
     return replace(
         overlay, swaps={name: list(map(adjust, sends)) for name, sends in (unsigned | overlay.swaps).items()}

@@ -43,11 +43,11 @@ class RequestPlan(msgspec.Struct):
     filters: tuple[Filter, ...]  # those that concern new messages
     guarded: bool  # it has had a replacement, so the model may write a stand-in
     pins_move: bool
-    tool: object
+    recall_definition: object
     switches_tools: bool  # a tool that appears later may be hidden too
-    all_written: bool  # nothing is waiting to be written
-    preempts_compaction: bool  # the host's next compaction concerns us
-    awaits_retry: bool  # a retry's prompt, so any new message may change what is dropped
+    all_written: bool  # the log lacks nothing that is to go into it
+    preempts_compaction: bool  # it has dropped turns or slots, which need work before the host compacts
+    awaits_retry: bool  # a retry's prompt is not logged yet, so any new message may change what is dropped
     attempts: set[int]  # if such a turn fails, history comes back with no new edit to tell the bridge
 
 
@@ -99,7 +99,7 @@ class RequestHooks:
             filters=(view.replacements,) if view.replacements else (),
             guarded=bool(view.effects.substitutions),
             pins_move=view.pins_move,
-            tool=recall_tool.DEFINITION if view.offers_recall else None,
+            recall_definition=recall_tool.DEFINITION if view.offers_recall else None,
             switches_tools=bool(view.effects.tools),
             all_written=all_written and view.muted <= view.dropped.keys() and not failed_retry.history_came_back(view),
             awaits_retry=any(question.awaited for question in view.questions.values()),
@@ -136,11 +136,7 @@ class RequestHooks:
         rules = self._rules_of(session)
         if purpose:
             return reply | {"overlay": rules.for_other_call(session.log, result)}
-        if tag == planned.tag:
-            rules.same_overlay(session.log)
-        else:
-            reply["overlay"] = rules.new_overlay(session, result, saw_last_request=tag == rules.tag)
-            rules.tag = planned.tag
+        reply["overlay"] = rules.for_request(session, result, planned.tag, tag)
         return reply | {"tag": planned.tag, "skipSteps": self._may_skip_step(session, planned)}
 
     def too_many_images(self, session: Session, count: int) -> bool:
@@ -197,7 +193,7 @@ class RequestHooks:
         """The host leaves a tool's instructions out of the system prompt only if the agent lacks that tool."""
         planned = self._plan(session)
         names = call.ask("toolNames", list[str], sessionId=session.id) if planned.switches_tools else []
-        return AgentTools(planned.tool, session.view.hidden_among(names) if names else [])
+        return AgentTools(planned.recall_definition, session.view.hidden_among(names) if names else [])
 
     def _preempt_compaction(self, session: Session, call: Caller, turn: int, autopilot_on: bool) -> None:
         reading = self._read_meter(session, call)

@@ -107,12 +107,12 @@ def to_ranges(session: Session, selection: Selection) -> list[Range]:
         actions |= {item.key: choice.action for item in ranges.free(parts[choice.key], reasons)}
 
     found: list[Range] = []
-    owner: dict[Key, Range] = {}
+    range_of: dict[Key, Range] = {}
     current: Range | None = None
     for item in view.items:
         action = actions.get(item.key)
-        if item.group in owner:
-            current = owner[item.group]
+        if item.group in range_of:
+            current = range_of[item.group]
         elif action and not (current and current.action == action):
             found.append(current := Range(f"r{len(found)}", action, []))
         elif item.key in reasons or (standing(item) and not current):
@@ -121,21 +121,23 @@ def to_ranges(session: Session, selection: Selection) -> list[Range]:
             current = None
         if current:
             current.items.append(item)
-            owner[item.group] = current
+            range_of[item.group] = current
     if not found:
         raise ShearsError("nothing-to-do", "unselected")
 
     for each in found:
         each.notes = [] if each.action == "omit" else sources.carried_notes(view, each.items)
-    homes = {key: next((owner[item.group] for item in parts[key] if item.group in owner), None) for key in keys}
-    for key, home in homes.items():
-        if home:
-            home.rows.append(key)
+    range_of_row = {
+        key: next((range_of[item.group] for item in parts[key] if item.group in range_of), None) for key in keys
+    }
+    for key, its_range in range_of_row.items():
+        if its_range:
+            its_range.rows.append(key)
     for note in selection.notes:
-        home = homes[note.key]
-        if home is None:
+        its_range = range_of_row[note.key]
+        if its_range is None:
             raise ShearsError("invalid-note", "unselected", key=note.key)
-        home.notes.append(make_note(session, note, parts[note.key][0].origin))
+        its_range.notes.append(make_note(session, note, parts[note.key][0].origin))
     for each in found:
         check_notes(session, each)
     return found
