@@ -127,7 +127,7 @@ class LogEdit(Edit, frozen=True, kw_only=True):
     def again(self, now: Snapshot, then: View) -> Change:
         """With the same text, so a paid summary needs no new call. That holds only while its range reads the same."""
         view = now.view
-        made = sorted((item for item in then.items if item.edit == self.id and item.covers), key=_group_order)
+        made = sorted((item for item in then.items if item.edit == self.id and item.covers), key=_range_order)
         folds: list[PlannedRange] = []
         taken: list[Item] = []
         for _, group in groupby((item for item in made if item.is_checkpoint), key=lambda item: item.group):
@@ -190,7 +190,7 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         return sorted(beneath(self.items(view)), key=lambda item: item.origin)
 
 
-def _group_order(item: Item) -> int:
+def _range_order(item: Item) -> int:
     """Ranges keep their order, and so their notes."""
     return int(str(item.group).rpartition(".")[2]) if item.is_checkpoint else 0
 

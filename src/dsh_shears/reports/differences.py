@@ -100,14 +100,14 @@ def _tool_changes(old: dict[str, str], new: dict[str, str]) -> list[Difference]:
         "redefined": [name for name in new if old.get(name, new[name]) != new[name]],
     }
     found = [
-        Difference("tools", phrase(f"change.tools.{how}", n=len(names), names=_some(names)), tools=names)
+        Difference("tools", phrase(f"change.tools.{how}", n=len(names), names=_first_tools(names)), tools=names)
         for how, names in changed.items()
         if names
     ]
     return found or ([Difference("tools", phrase("change.tools.reordered"))] if list(old) != list(new) else [])
 
 
-def _some(names: list[str]) -> list[str]:
+def _first_tools(names: list[str]) -> list[str]:
     return [*names[:NAMED_TOOLS], "…"] if names[NAMED_TOOLS:] else names
 
 
@@ -118,7 +118,7 @@ def _system_changes(before: View, after: View) -> list[Difference]:
         return []
     was, now = (after.messages(items[:1]) for items in (old, new))
     gone, come = ([line for each in head for line in each.text.splitlines() if line.strip()] for head in (was, now))
-    lost, gained = _only(gone, come), _only(come, gone)
+    lost, gained = _not_in(gone, come), _not_in(come, gone)
     found = [
         Difference("system", phrase(f"change.system.{how}", n=len(lines), text=_quoted(lines, others)))
         for how, lines, others in (("removed", lost, gained), ("added", gained, lost))
@@ -127,7 +127,7 @@ def _system_changes(before: View, after: View) -> list[Difference]:
     return found or [Difference("system", phrase("change.system.rebuilt"))]
 
 
-def _only(lines: list[str], others: list[str]) -> list[str]:
+def _not_in(lines: list[str], others: list[str]) -> list[str]:
     known = set(others)
     return [line for line in lines if line not in known]
 

@@ -148,11 +148,11 @@ class _Rows:
         session = self.session
         if not changed and lost_tokens(old, new, None) and self._may_differ(before):
             changed = differences(session, self.marks, self._sent(before), self._sent(after))
-        reshaped = [each.kind in ("edit", "compaction") for each in changed]
-        if not (tokens := lost_tokens(old, new, self._added(fresh, after) if any(reshaped) else None)):
+        messages_changed = [each.kind in ("edit", "compaction") for each in changed]
+        if not (tokens := lost_tokens(old, new, self._added(fresh, after) if any(messages_changed) else None)):
             return None
         found = cache_break(session, after, tokens, changed, gap=gap)
-        if reshaped and all(reshaped):
+        if messages_changed and all(messages_changed):
             ahead, estimated = unchanged_tokens(session, self._sent(before), self._sent(after), new.total_input)
             if (missed := min(tokens, ahead - new.cache_read_tokens)) >= max(LEAST, ESTIMATE_ERROR * estimated):
                 found.reasons.append(phrase("break.ahead", tokens=missed))

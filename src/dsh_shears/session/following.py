@@ -47,7 +47,7 @@ def sources(workspace: "Workspace", log: Transcript, own: Mapping[str, Edit]) ->
 
 
 def copies(workspace: "Workspace", followed: Iterable[Source], own: Mapping[str, Edit], at: int) -> list[Edit]:
-    """Those that the session lacks."""
+    """The entries of the followed sessions that concern this one, and that it lacks."""
     new: dict[str, Edit] = {}
     went_along = handoff.went_along(own.values())  # an import stores them anew in the earlier session
     for source in followed:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dsh_shears.conversation.item import Item, Key
 from dsh_shears.conversation.model import Block
 from dsh_shears.replacing.replacements import Replacements
-from dsh_shears.view import attempts, content
+from dsh_shears.view import content
 from dsh_shears.view.effects import EarlierEdit, Effects
 from dsh_shears.view.layout import Layout, Quoted
 
@@ -27,14 +27,9 @@ def revision_line(session: str, revision: int) -> str:
 
 
 def outdated(view: "View") -> set[Key]:
-    found: set[Key] = set()
-    for result, quoted in _quotes(view.layout).items():
-        if view.through is None or result <= view.through:
-            then = view.edits.before(result).effects()
-            attempts.drop_unchosen(then, view.log)
-            if _changed(view, quoted, then):
-                found.add(result)
-    return found
+    quotes = _quotes(view.layout)
+    results = (seq for seq in quotes if view.through is None or seq <= view.through)
+    return {seq for seq in results if _changed(view, quotes[seq], view.effects_before(seq))}
 
 
 def _quotes(layout: Layout) -> dict[int, Quoted]:
@@ -64,6 +59,7 @@ def _quotes(layout: Layout) -> dict[int, Quoted]:
 
 
 def _changed(view: "View", quoted: Quoted, then: Effects) -> bool:
+    """Whether recall would now say something else than it did under the effects of `then`."""
     for item in quoted.items:
         old, new = then.rewrites.get(item.id), view.effects.rewrites.get(item.id)
         dropped = item.turn in view.dropped and item.turn not in then.dropped

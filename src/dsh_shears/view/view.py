@@ -81,6 +81,12 @@ class View:
         view.offers_recall = recall_tool.is_among(view.log.tools)
         return view
 
+    def effects_before(self, seq: int) -> Effects:
+        """Of the edits that were made before that event."""
+        effects = self.edits.before(seq).effects()
+        attempts.drop_unchosen(effects, self.log)
+        return effects
+
     def is_dropped(self, item: Item) -> bool:
         return item.turn in self.dropped and not item.is_checkpoint and not standing(item)
 
