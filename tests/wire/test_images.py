@@ -18,7 +18,7 @@ LIMIT = 1_000_000  # seven of those
 def shared_options():
     row = model_row()
     row["config"] |= {"maxInlineRequestImageBytes": LIMIT, "inlineImageOffloadByteQuantum": LIMIT // 2}
-    return {"patches": [row]}
+    return {"lean": True, "patches": [row]}
 
 
 def images_in(request):
