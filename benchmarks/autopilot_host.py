@@ -15,11 +15,12 @@ from itertools import groupby
 from pathlib import Path
 
 from dsh_shears.conversation.model import Message
-from dsh_shears.demo.loopback import Call, Model, Reply
+from dsh_shears.demo.loopback import Call, Reply
 from dsh_shears.dsh.log.reader import Log
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.hosts import launch
+from support.model import Model
 
 WINDOW, THRESHOLD = 80_000, 64_000
 RULES = ["Never commit without asking me first.", "所有注释都用英文写。", "Keep every line under 120 columns."]

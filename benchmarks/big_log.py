@@ -14,11 +14,12 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 from dsh_shears.demo import loopback
-from dsh_shears.demo.loopback import Call, Model, Reply
+from dsh_shears.demo.loopback import Call, Reply
 from dsh_shears.dsh.host import DshHost
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.hosts import launch
+from support.model import Model
 
 # The scripted model needs no history. Sending it all would make the run quadratic, and changes nothing in the log.
 LAST_MESSAGE_ONLY = """

@@ -10,10 +10,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from dsh_shears.demo.loopback import Call, Model, Reply
+from dsh_shears.demo.loopback import Call, Reply
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.hosts import launch
+from support.model import Model
 from support.secrets import KEY
 from support.wire import Chat
 

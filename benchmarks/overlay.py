@@ -12,11 +12,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from dsh_shears.demo.loopback import Model
 from dsh_shears.install.install import install
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.hosts import launch
+from support.model import Model
 from support.wire import Chat
 
 PROBE = """

@@ -15,12 +15,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from dsh_shears.demo.loopback import Model
 from dsh_shears.install.install import install
 from dsh_shears.install.profile import add_bundle
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.hosts import chat, launch
+from support.model import Model
 
 
 def cold_start(host, session):

@@ -14,11 +14,12 @@ from pathlib import Path
 from big_log import LAST_MESSAGE_ONLY, Script
 from playwright.sync_api import expect, sync_playwright
 
-from dsh_shears.demo.loopback import Call, Model, Reply
+from dsh_shears.demo.loopback import Call, Reply
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import browser as browsers
 from support.hosts import launch
+from support.model import Model
 from support.panel import Panel
 
 TOKENS = 1_000_000

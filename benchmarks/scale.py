@@ -17,7 +17,6 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from dsh_shears.demo.loopback import Model
 from dsh_shears.dsh.host import DshHost
 from dsh_shears.edits.drop import DropRequest
 from dsh_shears.edits.omit import OmitRequest
@@ -33,6 +32,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.cli import COMMAND
 from support.hosts import launch
 from support.logs import LogBuilder
+from support.model import Model
 
 COMMANDS = """turns | context | show --turn {old} | search zzzqqq | history | topics | suggest | pins | digest
 | compare --a {old} --b {new} | drop --from {new} --dry | rewrite --turn {new} --text x --dry | omit --from {new} --dry

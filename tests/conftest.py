@@ -25,8 +25,7 @@ import pytest
 from support import browser as browsers
 from support.cli import InProcess, Shears
 from support.hosts import launch
-
-from dsh_shears.demo.loopback import Model
+from support.model import Model
 
 os.environ["SHEARS_LANG"] = "en"  # before any test module is collected: the CLI takes its language as it loads
 

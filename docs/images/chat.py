@@ -6,7 +6,6 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from dsh_shears.demo.loopback import Model
 from dsh_shears.demo.samples import WINDOW, seed
 
 HERE = Path(__file__).parent
@@ -14,6 +13,7 @@ sys.path.insert(0, str(HERE.parents[1] / "tests"))
 from support import browser as browsers  # noqa: E402
 from support.chat_page import tail  # noqa: E402
 from support.hosts import launch  # noqa: E402
+from support.model import Model  # noqa: E402
 
 REWRITES = {
     "": 'Orla laughs, for the first time, and hands you a bucket.\n\n"Half," she says. "The rest is *your* way home."',

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from dsh_shears.demo.loopback import Model
 from dsh_shears.demo.samples import WINDOW, StandIn, seed
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parents[1] / "tests"))
 from support import browser as browsers  # noqa: E402
 from support.hosts import launch  # noqa: E402
+from support.model import Model  # noqa: E402
 from support.panel import Panel  # noqa: E402
 
 WORDS = {

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 import pytest
 from faults.rig import linux, probe, reload_plugin, until
+from support.host import Host
 from support.wire import Chat, turns_in
 
-from dsh_shears.demo.host import Host
 from dsh_shears.demo.loopback import Gate, Reply
 
 SUMMARIZE = {"t1": "summarize"}

@@ -10,11 +10,12 @@ import os
 import re
 
 import pytest
+from support.host import Host
 from support.hosts import QUICK_START
+from support.model import Model
 from support.wire import Chat
 
-from dsh_shears.demo.host import Host
-from dsh_shears.demo.loopback import Call, Model, Reply
+from dsh_shears.demo.loopback import Call, Reply
 from dsh_shears.install.install import install
 
 KEY = os.environ.get("SHEARS_REAL_API_KEY", "").strip()

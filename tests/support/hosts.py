@@ -32,8 +32,9 @@ import zlib
 from pathlib import Path
 
 import yaml
+from support.host import Host
 
-from dsh_shears.demo.host import Host, executable, model_row
+from dsh_shears.demo.host import executable, model_row
 from dsh_shears.install.install import install
 from dsh_shears.install.profile import add_bundle
 

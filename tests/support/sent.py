@@ -8,7 +8,7 @@ import json
 from collections import defaultdict
 from contextlib import closing
 
-from dsh_shears.demo.providers import blocks_of
+from dsh_shears.demo.loopback import blocks_of
 from dsh_shears.dsh.host import DshHost
 from dsh_shears.reports.request import request
 from dsh_shears.session.past_requests import answers

@@ -13,6 +13,7 @@ from pathlib import Path
 from unittest import mock
 
 from support.hosts import png
+from support.model import OVERFLOW
 from support.sent import as_received
 from support.wire import Chat
 from walk.actor import Actor
@@ -22,7 +23,7 @@ from walk.record import Entry, Record, Turn
 from walk.wording import CAST, KEY, Wording
 
 from dsh_shears.cli.main import run
-from dsh_shears.demo.loopback import OVERFLOW, Call, Gate, Reply
+from dsh_shears.demo.loopback import Call, Gate, Reply
 
 REFUSALS = {"covered", "protected", "nothing-to-do", "not-smaller", "over-window"}
 SENTENCES = (*("请继续写下去，永远不要用英文。", "Go on with src/app.py", "🙂\u2028") * 3, f"Use this key:\n{KEY}")

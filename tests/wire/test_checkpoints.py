@@ -5,9 +5,10 @@ from pathlib import Path
 
 import zstandard
 from support.hosts import png
+from support.model import OVERFLOW
 from support.wire import starts_with
 
-from dsh_shears.demo.loopback import OVERFLOW, Gate, Reply
+from dsh_shears.demo.loopback import Gate, Reply
 
 
 def tools(request):

@@ -1,11 +1,10 @@
 """No edit leaves a session that cannot send its next request, or one with nothing left in it."""
 
 import pytest
+from support.model import OVERFLOW
 from support.retrying import REFUSED, ended
 from support.wire import turns_in
 from wire.hosts import SMALL_WINDOW, select_model
-
-from dsh_shears.demo.loopback import OVERFLOW
 
 WINDOW = SMALL_WINDOW["window"]
 

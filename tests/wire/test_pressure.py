@@ -1,9 +1,8 @@
 """Edits beside the host's automatic compaction, which here starts at 30,000 tokens and keeps 7,000."""
 
 import pytest
+from support.model import OVERFLOW
 from support.wire import Chat, starts_with
-
-from dsh_shears.demo.loopback import OVERFLOW
 
 
 @pytest.fixture(scope="module")

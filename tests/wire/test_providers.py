@@ -2,10 +2,11 @@
 
 import pytest
 from faults.rig import Rig, linux, patch, status, until
+from support.model import Model
 from support.sent import assert_reported_as_received
 from support.wire import Chat
 
-from dsh_shears.demo.loopback import Call, Model, Reply, Request
+from dsh_shears.demo.loopback import Call, Reply, Request
 
 TOOLS = [{"name": "read"}]
 

@@ -10,12 +10,11 @@ import pytest
 from faults.rig import until
 from support.cli import InProcess
 from support.hosts import launch, png
+from support.model import OVERFLOW, Model
 from support.retrying import REFUSED, delegate, ended, held, retried, script, warnings
 from support.secrets import KEY
 from support.wire import Chat, hand_off, in_another_home, remove_plugin, starts_with, turns_in
 from wire.hosts import let_subagents_finish
-
-from dsh_shears.demo.loopback import OVERFLOW, Model
 
 STOPPED, RESTARTED, WITHOUT_PLUGIN = "stopped", "restarted", "without the plugin"
 CLOCK = "const now = Date.now; export function apply() { Date.now = () => now() - Number(process.env.BACK ?? 0); }"

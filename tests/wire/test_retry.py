@@ -4,12 +4,13 @@ import time
 
 import pytest
 from support.hosts import png
+from support.model import OVERFLOW
 from support.retrying import REFUSED, call, delegate, ended, held, retried, script, warnings, write
 from support.sent import as_received, past_requests
 from support.wire import Chat, turns_in
 from wire.hosts import select_model
 
-from dsh_shears.demo.loopback import OVERFLOW, Call, Gate, Reply
+from dsh_shears.demo.loopback import Call, Gate, Reply
 
 
 def states(chat, shears):

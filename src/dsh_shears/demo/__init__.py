@@ -1,1 +1,1 @@
-"""The real host on a scratch home with a scripted model, for `shears demo`, the tests and the benchmarks."""
+"""The real host on a scratch home with a scripted model, for `shears demo`. The tests build on both."""

@@ -1,16 +1,4 @@
-"""Start the real `dsh web` on a scratch home, with everything that calls out switched off, and drive it over HTTP.
-
-host = Host(home, workspace, model.url, patches=[model_row(window=128_000)])
-install(home, "web")                       # optional; the profile exists once the Host does
-with host:                                 # start() ... stop()
-    session = host.create_session()
-    end = host.prompt(session, "Hello")    # waits; the log is on disk. end.turn == 1, end.kind == "completed"
-    host.send(session, "Look", images=[png]); host.cancel(session); host.wait(session).kind == "aborted"
-    host.fork(session, turn=1); host.command(session, "/compact"); host.events(session)
-    host.get("/api/shears/edits/status").json; host.post("/api/shears/edits/put", {...}).status
-    host.url                               # with the token, for a browser
-    host.kill(); host.restart()
-"""
+"""Start the real `dsh web` on a scratch home, with everything that calls out switched off, and drive it over HTTP."""
 
 import base64
 import json
@@ -27,7 +15,7 @@ from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPMessage
 from pathlib import Path
 from typing import Any, Self
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 from dsh_shears.install import launcher
@@ -198,16 +186,6 @@ class Host:
             time.sleep(0.2)  # unlike a wait, a sleep can be interrupted on Windows
         raise ShearsError("host-failed", "stopped", output=" ".join(self.output[-20:]))
 
-    def kill(self) -> None:
-        """`kill -9` the host alone; its children have until the next `stop` or `restart` to notice."""
-        if self.process:
-            self.process.kill()
-            self.process.wait()
-
-    def restart(self) -> None:
-        self.stop()
-        self.start()
-
     def request(
         self, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str | None] | None = None
     ) -> Response:
@@ -217,9 +195,6 @@ class Host:
             connection.request(method, path, body, {name: value for name, value in wanted.items() if value})
             response = connection.getresponse()
             return Response(response.status, response.headers, response.read())
-
-    def get(self, path: str, **query: object) -> Response:
-        return self.request("GET", f"{path}?{urlencode(query)}" if query else path)
 
     def post(self, path: str, body: object) -> Response:
         return self.request("POST", path, json.dumps(body).encode())
@@ -259,26 +234,5 @@ class Host:
         end = self.events(session, "turn/end")[-1]
         return TurnEnd(end["data"]["turn"], end["seq"], end["data"]["reason"]["kind"], end["data"]["reason"])
 
-    def prompt(self, session: str, text: str, *, images: Sequence[bytes] = ()) -> TurnEnd:
-        self.send(session, text, images=images)
-        return self.wait(session)
-
-    def select_model(self, session: str, model: str, *, provider: str = "deepseek-official") -> None:
-        """For the session's next request. The host also makes it the default of new sessions."""
-        self.call("session/selectModel", request={"sessionId": session, "provider": provider, "model": model})
-
     def cancel(self, session: str) -> None:
         self.call("session/cancel", request={"sessionId": session})
-
-    def fork(self, session: str, turn: int | None = None) -> str:
-        """A new session that holds this one through `turn`, or through its last finished turn."""
-        request: Json = {"sessionId": session}
-        if turn is not None:
-            request["atSeq"] = {end["data"]["turn"]: end["seq"] for end in self.events(session, "turn/end")}[turn]
-        return str(self.call("session/fork", request=request)["sessionId"])
-
-    def command(self, session: str, line: str) -> Json | None:
-        """Run a slash command and return its `{kind, text}`, or None if there is no such command."""
-        done = self.call("commands/execute", agentId=session, line=line, submittedAttachments=[])
-        self.events(session, "turn/end")
-        return dict(done["result"]) if done else None

@@ -1,16 +1,4 @@
-"""A scripted model on 127.0.0.1 that speaks the streaming Messages protocol, for the demo, tests and benchmarks.
-
-with Model() as model:                                   # give model.url to the host
-    model.queue("Hi", Reply(calls=[Call("read", {"file_path": "a.py"})], reasoning="Look first."), "Done")
-    model.queue(Reply(status=503), OVERFLOW)             # a retryable failure, a context overflow
-    model.queue(Reply(reasoning="only"), kind="summary")
-    model.script = lambda request: f"You said {request.prompt}"   # when the queue is empty; None = the default
-    held = Reply("Half an ans", gate=Gate())             # streams its text, then hangs
-    model.queue(held); ...; held.gate.wait(); ...; held.gate.release()
-    model.last.messages, model.last.text, model.seen("summary")
-
-A request that breaks a rule in `providers`, or does not fit `model.windows`, gets a 400; see `model.refused`.
-"""
+"""A scripted model on 127.0.0.1 that speaks the streaming Messages protocol. The tests build on it."""
 
 import itertools
 import json
@@ -25,8 +13,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 from uuid import uuid4
-
-from dsh_shears.demo.providers import Anthropic, DeepSeek, blocks_of, malformed
 
 Json = dict[str, Any]
 Kind = Literal["agent", "summary", "title"]
@@ -73,15 +59,11 @@ class Reply:
     delay: float = 0  # seconds between small pieces
     gate: Gate | None = None
 
-    @property
-    def content(self) -> list[Json]:
-        """The blocks as a later request passes them back."""
-        thinking = {"type": "thinking", "thinking": self.reasoning, "signature": self.signature}
-        calls = [{"type": "tool_use", "id": c.id, "name": c.name, "input": c.arguments} for c in self.calls]
-        return [*[thinking] * bool(self.reasoning), *[{"type": "text", "text": self.text}] * bool(self.text), *calls]
 
-
-OVERFLOW = Reply("The request is over the maximum context length of this model.", status=400)
+def blocks_of(message: Json) -> list[Json]:
+    """A message's content, which may also be given as one string."""
+    content = message["content"]
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
 
 
 @dataclass(frozen=True)
@@ -140,13 +122,8 @@ Script = Callable[[Request], Reply | str | None]
 class Model:
     """Answers from the queue for the request's kind, else from `script`, else with a short numbered default."""
 
-    def __init__(self, script: Script | None = None, *, record: bool = True) -> None:
+    def __init__(self, script: Script | None = None) -> None:
         self.script = script
-        self.requests: list[Request] = []
-        self.refused: list[str] = []  # why
-        self.windows: dict[str, int] = {}  # by model; one that is not listed takes any size
-        self._deepseek, self._anthropic = DeepSeek(), Anthropic()
-        self._record = record
         self._queues: dict[Kind, deque[Reply | str]] = defaultdict(deque)
         self._numbers = itertools.count(1)
         self._gates: list[Gate] = []
@@ -159,54 +136,18 @@ class Model:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.reset()
+        self.release_held()
         self._server.shutdown()
         self._server.server_close()
+
+    def release_held(self) -> None:
+        while self._gates:
+            self._gates.pop().release()
 
     def queue(self, *replies: Reply | str, kind: Kind = "agent") -> None:
         self._queues[kind].extend(replies)
 
-    def seen(self, kind: Kind = "agent", session: str | None = None) -> list[Request]:
-        return [r for r in self.requests if r.kind == kind and session in (None, r.session)]
-
-    @property
-    def last(self) -> Request:
-        """The latest agent request."""
-        return self.seen()[-1]
-
-    def reset(self) -> None:
-        """Forget the script, the queues and the requests, and let go of held replies."""
-        self.script = None
-        self.requests.clear()
-        self.refused.clear()
-        self._queues.clear()
-        self._numbers = itertools.count(1)
-        while self._gates:
-            self._gates.pop().release()
-
     def respond(self, request: Request) -> Reply:
-        """The scripted answer, unless the provider would refuse the request."""
-        body = request.body
-        provider = self._anthropic if "claude" in body["model"] else self._deepseek
-        if refusal := malformed(body["messages"]) or provider.refusal(body) or self._overflow(request):
-            if self._record:
-                self.requests.append(request)
-                self.refused.append(refusal)
-            return Reply(refusal, status=400)
-        reply = self.answer(request)
-        if reply.status == 200:
-            provider.wrote(body, reply.content)
-        return reply
-
-    def _overflow(self, request: Request) -> str | None:
-        window = self.windows.get(request.body["model"])
-        if window and (needed := sum(request.sizes) + request.body["max_tokens"]) > window:
-            return f"This model's maximum context length is {window} tokens. However, you requested {needed} tokens."
-        return None
-
-    def answer(self, request: Request) -> Reply:
-        if self._record:
-            self.requests.append(request)
         queue = self._queues[request.kind]
         reply = queue.popleft() if queue else self.script(request) if self.script else None
         if reply is None:

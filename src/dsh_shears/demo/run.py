@@ -20,7 +20,7 @@ def running(*, use_key: bool) -> Iterator[Host]:
         raise ShearsError("no-key")
     with (
         TemporaryDirectory(prefix="shears-demo-", ignore_cleanup_errors=True) as scratch,
-        Model(record=False) as model,
+        Model() as model,
     ):
         root = Path(scratch)
         home, workspace = root / "home", root / "samples"

@@ -6,15 +6,9 @@ A model whose name has "claude" in it follows Anthropic's rules, and any other D
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-Json = dict[str, Any]
-
-
-def blocks_of(message: Json) -> list[Json]:
-    """A message's content, which may also be given as one string."""
-    content = message["content"]
-    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
+from dsh_shears.demo.loopback import Json, blocks_of
 
 
 def malformed(messages: list[Json]) -> str | None:
