@@ -59,7 +59,7 @@ class Model(loopback.Model):
             return Reply(refusal, status=400)
         reply = self.answer(request)
         if reply.status == 200:
-            provider.wrote(body, _content(reply))
+            provider.wrote(body, content_of(reply))
         return reply
 
     def _overflow(self, request):
@@ -74,7 +74,7 @@ class Model(loopback.Model):
         return super().respond(request)
 
 
-def _content(reply):
+def content_of(reply):
     """The blocks as a later request passes them back."""
     thinking = {"type": "thinking", "thinking": reply.reasoning, "signature": reply.signature}
     calls = [{"type": "tool_use", "id": c.id, "name": c.name, "input": c.arguments} for c in reply.calls]

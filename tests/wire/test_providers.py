@@ -2,7 +2,7 @@
 
 import pytest
 from faults.rig import Rig, linux, patch, status, until
-from support.model import Model
+from support.model import Model, content_of
 from support.sent import assert_reported_as_received
 from support.wire import Chat
 
@@ -27,7 +27,7 @@ def strict():
             """The reply's blocks, or why the request is refused."""
             model.script = lambda _: reply
             sent = model.respond(Request({"model": name, "messages": messages, "tools": tools, "max_tokens": 10}, {}))
-            return sent.content if sent.status == 200 else sent.text
+            return content_of(sent) if sent.status == 200 else sent.text
 
         model.windows["tiny"] = 100
         yield send
