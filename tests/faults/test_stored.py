@@ -14,6 +14,7 @@ from uuid import uuid4
 import pytest
 from faults.rig import linux, status
 from support.logs import frame
+from support.providers import DeepSeek
 from support.wire import Chat, turns_in
 
 pytestmark = linux
@@ -31,10 +32,12 @@ def stored(name, session):
 
 
 @pytest.fixture
-def put_back(shared_host, model, rig, session):
+def put_back(shared_host, model, rig, session, monkeypatch):
     """Give the home the stored log, and a store made by these scripts. The engine is down until the block ends."""
     data = shared_host.home / "shears"
     folder = Chat(shared_host, model).turn(steps=0).log_path.parent.with_name(session)
+    # The provider would take the stored answers, which have no reasoning, for other tests' answers in the same words.
+    monkeypatch.setattr(model, "_deepseek", DeepSeek())
 
     @contextmanager
     def put_back(*scripts):
