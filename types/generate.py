@@ -108,8 +108,7 @@ def generated() -> dict[Path, str]:
     defaults = {field.name: field.default for field in settings.fields()}
     return {
         ROOT / "types" / "shapes.d.ts": declarations(),
-        bridge / "settings.json": json.dumps(defaults, indent=2) + "\n",
-        bridge / "declared.json": json.dumps(declared, indent=2) + "\n",
+        bridge / "declared.json": json.dumps(declared | {"settings": defaults}, indent=2) + "\n",
         page: routes_page(page.read_text(encoding="utf-8")),
     }
 

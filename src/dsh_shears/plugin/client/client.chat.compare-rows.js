@@ -30,8 +30,7 @@ defineShearsChunk("chat.compare-rows", (kit) => {
     );
 
   const Block = React.memo((/** @type {{rows: Row[], start: number}} */ { rows, start }) =>
-    h(
-      "div",
+    div(
       { className: start ? "shears-block" : "" },
       rows.slice(start, start + BLOCK).map(({ kind, code, left, right }, key) => {
         const props = {
@@ -40,7 +39,7 @@ defineShearsChunk("chat.compare-rows", (kit) => {
           "data-kind": kind,
           "data-code": code || undefined,
         };
-        return h("div", props, side(left), side(right));
+        return div(props, side(left), side(right));
       }),
     ),
   );
@@ -62,11 +61,10 @@ defineShearsChunk("chat.compare-rows", (kit) => {
       }, [blocks, needed]);
 
       if (!needed) return faint(t("none"));
-      return h(
-        "div",
+      return div(
         null,
         Array.from({ length: Math.min(blocks, needed) }, (_, key) => h(Block, { key, rows, start: key * BLOCK })),
-        blocks < needed && h("div", { ref: end, className: "shears-rows-end" }),
+        blocks < needed && div({ ref: end, className: "shears-rows-end" }),
       );
     },
   };

@@ -73,15 +73,13 @@ defineShearsChunk("chat.compare", async (kit) => {
     const metrics = comparison.metrics.map((metric) => {
       const by = figure(metric.name, metric.by);
       const larger = metric.larger === side && h("b", { title: t("larger", { by }) }, `+${by}`);
-      return h(
-        "div",
+      return div(
         { key: metric.name },
         h("dt", { className: "shears-faint" }, t(metric.name)),
         h("dd", null, figure(metric.name, metric[side]), " ", larger),
       );
     });
-    return h(
-      "div",
+    return div(
       { className: "shears-stack shears-side", role: "group", "aria-label": kit.turns(own.turn) },
       h("dl", { className: "shears-metrics" }, metrics),
       own.state !== "kept" && h(Tag, null, t(`state.${own.state}`)),
@@ -155,7 +153,7 @@ defineShearsChunk("chat.compare", async (kit) => {
   /** @param {{sessionId: string, messageId?: string, first?: Pair, onPick?(pair: Pair): void}} props */
   function Compare({ sessionId, messageId, first, onPick }) {
     const loaded = kit.useRoute(sessionId, "compare/answers");
-    const listed = kit.useLast(loaded);
+    const listed = loaded.last;
     if (!listed) return h(Pending, { of: loaded });
     if (listed.answers.length < 2) return faint(t("few"));
     return h(Chooser, { sessionId, listed, first: first ?? firstPair(listed, messageId), onPick });

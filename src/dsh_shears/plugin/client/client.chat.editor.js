@@ -27,14 +27,13 @@ defineShearsChunk("chat.editor", (kit) => {
 `);
 
   /** @param {string} text */
-  const passage = (text) => h("div", { className: "shears-text shears-passage", tabIndex: 0 }, text);
+  const passage = (text) => div({ className: "shears-text shears-passage", tabIndex: 0 }, text);
 
   /** @param {{rewrite: MessageVersions, onPick(text: string): void}} props */
   function Versions({ rewrite: { versions, version: current }, onPick }) {
     if (!versions.length) return null;
     const rows = versions.map(({ version, text, time }) =>
-      h(
-        "div",
+      div(
         { key: version, className: "shears-row shears-version", role: "listitem" },
         div(
           "shears-grow",
@@ -49,7 +48,7 @@ defineShearsChunk("chat.editor", (kit) => {
         h(Button, { onClick: () => onPick(text) }, t("bringBack")),
       ),
     );
-    return details(t("versions", { n: versions.length }), h("div", { role: "list" }, rows));
+    return details(t("versions", { n: versions.length }), div({ role: "list" }, rows));
   }
 
   /** @param {{theirs: string, yours: string, onTheirs(): void, onYours(): void}} props */
@@ -150,13 +149,6 @@ defineShearsChunk("chat.editor", (kit) => {
       );
     }
 
-    /** @param {React.KeyboardEvent} event */
-    function onKeyDown(event) {
-      if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-      event.preventDefault();
-      save(base);
-    }
-
     function problem() {
       if (draft && error?.code === "version-conflict") {
         const newer = error.details?.version;
@@ -197,7 +189,7 @@ defineShearsChunk("chat.editor", (kit) => {
         className: "shears-editor",
         footer,
         onClose,
-        onKeyDown,
+        onSave: () => save(base),
       },
       problem(),
       draft && draft === resumed && h(Notice, { tone: "accent" }, t("resumed")),
@@ -222,7 +214,7 @@ defineShearsChunk("chat.editor", (kit) => {
           `${kit.number(length)} / ${kit.number(maxChars)}`,
         ),
       ),
-      h("div", { role: "status", style: { minHeight: 20 } }, cost),
+      div({ role: "status", style: { minHeight: 20 } }, cost),
       outcome && h(kit.Warnings, { outcome }),
       details(t("original"), passage(original)),
       h(Versions, { rewrite, onPick: (earlier) => replace({ text: earlier, base }) }),
@@ -236,7 +228,7 @@ defineShearsChunk("chat.editor", (kit) => {
     /** @type {Unsaved<Draft>} */
     const { value: draft } = kit.useUnsaved(`draft.${sessionId}.${messageId}`);
     // An open editor stays open while the engine is away.
-    const [versions, maxChars] = [kit.useLast(rewrite), kit.useLast(status)?.maxChars];
+    const [versions, maxChars] = [rewrite.last, status.last?.maxChars];
     if (versions && maxChars) return h(Form, { sessionId, rewrite: versions, maxChars, onClose });
     const error = rewrite.error ?? status.error;
     const kept = draft && passage(draft.text);
@@ -245,7 +237,5 @@ defineShearsChunk("chat.editor", (kit) => {
     );
   }
 
-  return {
-    openEditor: (sessionId, messageId) => kit.open(Editor, { sessionId, messageId }, `rewrite ${messageId}`),
-  };
+  return { openEditor: (sessionId, messageId) => kit.open(Editor, { sessionId, messageId }, `rewrite ${messageId}`) };
 });

@@ -4,7 +4,7 @@
  * A new session and the other tabs have no transcript, so there the reply appears above the message box.
  */
 defineShearsChunk("chat.replies", (kit) => {
-  const { React, h, Button, hstack, span } = kit;
+  const { React, h, Button, hstack, span, div } = kit;
   const t = kit.words("chat.replies");
   /** The lowest priority draws, so a plugin that owns one of these names keeps its own view. */
   const LAST_RESORT = 100;
@@ -34,8 +34,7 @@ defineShearsChunk("chat.replies", (kit) => {
         span("shears-grow shears-clip shears-faint", line),
         onClose && h(Button, { icon: kit.CLOSE, label: t("close"), onClick: onClose }),
       ),
-      h(
-        "div",
+      div(
         { className: result?.kind === "error" ? "shears-text shears-error" : "shears-text" },
         result ? result.text : t("running"),
       ),

@@ -106,8 +106,7 @@ defineShearsChunk("chat.retry", (kit) => {
       kit.open((await kit.load("chat.compare")).CompareDialog, { sessionId, first: { a, b } });
     }
     return fragment(
-      h(
-        "div",
+      div(
         { ref: row, className: "shears-row shears-attempts", role: "group", "aria-label": t("attempts") },
         arrow("previous", turns[at - 1]),
         h("span", { role: "status", title: t("read") }, `${at + 1}/${turns.length}`),

@@ -63,8 +63,7 @@ defineShearsChunk("chat.tail", async (kit) => {
         h(Button, { look: "quiet", "aria-pressed": changes, onClick: () => setChanges(!changes) }, t("changes")),
         h(Button, { look: "quiet", onClick: edit }, t("edit")),
       ),
-      h(
-        "div",
+      div(
         { ref: body, className: "shears-card-body", "data-folded": open ? undefined : long ? "long" : "" },
         changes ? h(Diff, { pieces: rewrite.diff }) : h(Markdown, { nodes: rewrite.markdown }),
       ),
@@ -84,15 +83,9 @@ defineShearsChunk("chat.tail", async (kit) => {
     const request =
       mark.state === "dropped"
         ? { route: "undrop", body: { from: turn, to: turn }, title: t("undrop", { n: turn }) }
-        : {
-            route: "undo",
-            body: { id: mark.edit },
-            title: t("unfold"),
-            text: t("whole"),
-          };
+        : { route: "undo", body: { id: mark.edit }, title: t("unfold"), text: t("whole") };
     const undo = () => kit.confirmEdit({ sessionId, action: t("undo"), ...request });
-    return h(
-      "div",
+    return div(
       { className: "shears-marker shears-row shears-faint", role: "note" },
       h(Tag, null, t(`state.${mark.state}`)),
       t(`mark.${mark.state}`),

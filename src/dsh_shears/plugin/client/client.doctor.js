@@ -1,6 +1,6 @@
 /** What `shears doctor` finds, on the settings page, for people who have no terminal open. */
 defineShearsChunk("doctor", (kit) => {
-  const { h, Button, Problem, Tag, faint } = kit;
+  const { h, Button, Problem, Tag, faint, div } = kit;
   const t = kit.words("checkup");
   kit.css(`
 .shears-doctor { gap: 8px; margin-top: 12px }
@@ -20,7 +20,7 @@ defineShearsChunk("doctor", (kit) => {
       null,
       h("span", null, h(Tag, { tone: TONES[found.status] }, t(`status.${found.status}`))),
       h("b", null, t(`check.${found.check}`), several && found.profile && ` (${found.profile})`),
-      h("div", null, faint(found.detail), found.fix),
+      div(null, faint(found.detail), found.fix),
     );
   }
 

@@ -188,6 +188,13 @@ defineShearsChunk("kit.api", (kit) => {
     }, [error]);
   }
 
+  /** @template T @param {T | null} data @returns {T | null} the last that there was */
+  function useLast(data) {
+    const last = React.useRef(data);
+    last.current = data ?? last.current;
+    return last.current;
+  }
+
   /** @type {KitApi["useSession"]} */
   const useSession = (sessionId) =>
     React.useSyncExternalStore(
@@ -224,9 +231,8 @@ defineShearsChunk("kit.api", (kit) => {
     }, [key, version, reloads]);
     useRetry(answer.error, reload);
 
-    if (answer.key === key) return { data: answer.data, error: answer.error, reload };
-    const earlier = linger ? answer.data : watched.get(sessionId)?.kept.get(key);
-    return { data: earlier ?? null, error: null, reload };
+    const data = answer.key === key || linger ? answer.data : (watched.get(sessionId)?.kept.get(key) ?? null);
+    return { data, last: useLast(data), error: answer.key === key ? answer.error : null, reload };
   };
 
   /** @type {KitApi["useAnswer"]} */
@@ -249,7 +255,7 @@ defineShearsChunk("kit.api", (kit) => {
       };
     }, [key, paused, reloads, ...causes]);
     useRetry(answer.error, reload);
-    return { data: answer.data, error: answer.error, current: answer.key === key, reload };
+    return { data: answer.data, last: useLast(answer.data), error: answer.error, current: answer.key === key, reload };
   };
 
   /** @type {KitApi["useGet"]} */
@@ -263,13 +269,6 @@ defineShearsChunk("kit.api", (kit) => {
   const useDryRun = (route, body, options) => {
     const { state, error: down } = useSession(body.sessionId);
     return usePost(route, { ...body, dry: true }, { ...options, causes: [state?.revision, state?.busy, !down] });
-  };
-
-  /** @type {KitApi["useLast"]} */
-  const useLast = ({ data }) => {
-    const last = React.useRef(data);
-    last.current = data ?? last.current;
-    return last.current;
   };
 
   /** @type {KitApi["useAction"]} */
@@ -301,7 +300,6 @@ defineShearsChunk("kit.api", (kit) => {
     useAnswer,
     useGet,
     usePost,
-    useLast,
     useSession,
     useRoute,
     useDryRun,

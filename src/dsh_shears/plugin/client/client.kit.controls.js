@@ -5,7 +5,7 @@ defineShearsChunk("kit.controls", (kit) => {
 
   /** @type {KitLayout} */
   const layout = {
-    div: (className, ...children) => h("div", { className }, ...children),
+    div: (props, ...children) => h("div", typeof props === "string" ? { className: props } : props, ...children),
     span: (className, ...children) => h("span", { className }, ...children),
     hstack: (...children) => layout.div("shears-row", ...children),
     hwrap: (...children) => layout.div("shears-row shears-wrap", ...children),
@@ -80,7 +80,7 @@ defineShearsChunk("kit.controls", (kit) => {
     h("span", { className: "shears-tag", "data-shears-tone": tone, title }, children);
 
   /** @type {KitControls["Dialog"]} */
-  const Dialog = ({ title, width = 440, className = "", head, footer, onClose, onKeyDown, children }) => {
+  const Dialog = ({ title, width = 440, className = "", head, footer, onClose, onSave, onKeyDown, children }) => {
     const ref = React.useRef(/** @type {HTMLDialogElement | null} */ (null));
     const titleId = React.useId();
     React.useLayoutEffect(() => {
@@ -112,6 +112,10 @@ defineShearsChunk("kit.controls", (kit) => {
         return;
       }
       onKeyDown?.(event);
+      if (onSave && event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+        event.preventDefault();
+        onSave();
+      }
       if (event.key !== "Escape" || event.defaultPrevented) return;
       event.preventDefault();
       onClose();

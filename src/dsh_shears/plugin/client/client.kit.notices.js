@@ -16,8 +16,7 @@ defineShearsChunk("kit.notices", (kit) => {
     React.useEffect(() => {
       if (reveal) ref.current?.scrollIntoView({ block: "nearest" });
     }, [reveal]);
-    return h(
-      "div",
+    return div(
       { ref, className: "shears-notice", "data-shears-tone": tone, role: tone === "bad" ? "alert" : "status" },
       div("shears-grow", children),
       actions,

@@ -33,12 +33,11 @@ defineShearsChunk("kit.outcome", (kit) => {
   const OutcomeLine = ({ outcome }) =>
     div(
       "shears-stack shears-outcome",
-      h(
-        "div",
+      div(
         null,
         div("shears-figures", change(outcome)),
-        h("div", null, saving(outcome)),
-        faint(h("div", null, kit.say(outcome.cache.effect)), outcome.cache.basis && kit.say(outcome.cache.basis)),
+        div(null, saving(outcome)),
+        faint(div(null, kit.say(outcome.cache.effect)), outcome.cache.basis && kit.say(outcome.cache.basis)),
       ),
       h(Warnings, { outcome }),
     );
@@ -66,8 +65,7 @@ defineShearsChunk("kit.outcome", (kit) => {
 
     const cancel = () => applying.running || finish(null);
     const apply = () => applying.run(async () => finish(outcomeOf(await kit.post(route, { ...body, sessionId }))));
-    const buttons = h(
-      "div",
+    const buttons = div(
       { className: "shears-row", ref: footer },
       h(Button, { onClick: cancel }, t("cancel")),
       h(Button, { look: "primary", disabled: !ready, onClick: apply }, action ?? t("apply")),

@@ -69,10 +69,7 @@ defineShearsChunk("kit.words", (kit) => {
       const size = Math.abs(amount);
       if (size <= 5e-7) return `${sign}0.00`;
       const decimals = Math.min(6, Math.max(2, 1 - Math.floor(Math.log10(size))));
-      const figure = size.toLocaleString("en", {
-        minimumFractionDigits: decimals,
-        maximumFractionDigits: decimals,
-      });
+      const figure = size.toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
       return `${amount < 0 ? "-" : ""}${sign}${figure}`;
     },
     turns: (first, last = first) => (first === last ? t("turn", { n: first }) : t("turns", { first, last })),

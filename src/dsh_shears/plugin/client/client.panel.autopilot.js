@@ -11,7 +11,7 @@ defineShearsChunk("panel.autopilot", async (kit) => {
     /** @type {Unsaved<{threshold?: string, target?: string}>} */
     const { value: typed, set: setTyped } = kit.useUnsaved(`autopilot.${sessionId}`);
     const action = kit.useAction();
-    const now = kit.useLast(loaded);
+    const now = loaded.last;
     if (!now) return h(Pending, { of: loaded });
     const amounts = { threshold: now.threshold, target: now.target, ...typed };
     /** @param {object} body */

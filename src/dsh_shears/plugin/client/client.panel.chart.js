@@ -106,18 +106,15 @@ defineShearsChunk("panel.chart", (kit) => {
     return fragment(
       div(
         "shears-chart",
-        h(
-          "div",
+        div(
           { className: "shears-scale", "aria-hidden": true },
-          h(
-            "div",
+          div(
             null,
             [peak, peak / 2, 0].map((value) => h("span", { key: value }, scale(value))),
           ),
-          lanes.map(({ name, label }) => h("div", { key: name }, label)),
+          lanes.map(({ name, label }) => div({ key: name }, label)),
         ),
-        h(
-          "div",
+        div(
           {
             ref: plot,
             className: "shears-plot shears-grow",
@@ -130,8 +127,7 @@ defineShearsChunk("panel.chart", (kit) => {
             "aria-valuetext": lines.join("\n"),
             onKeyDown,
           },
-          h(
-            "div",
+          div(
             {
               className: "shears-bars",
               style: { minWidth: zoomed ? slots * ZOOMED_BAR : 0 },
@@ -142,7 +138,7 @@ defineShearsChunk("panel.chart", (kit) => {
               },
             },
             h(Drawing, { bars, series, lanes, peak, slots }),
-            h("div", {
+            div({
               className: "shears-cursor",
               "data-thin": slots > MOST_WITH_GAPS,
               style: { width: `${100 / slots}%`, transform: `translateX(${100 * at}%)` },
@@ -150,10 +146,9 @@ defineShearsChunk("panel.chart", (kit) => {
           ),
         ),
       ),
-      h(
-        "div",
+      div(
         { className: "shears-well shears-readout", "aria-hidden": true },
-        lines.map((line, key) => h("div", { key, className: key ? "shears-faint" : "shears-heading" }, line)),
+        lines.map((line, key) => div({ key, className: key ? "shears-faint" : "shears-heading" }, line)),
       ),
     );
   };

@@ -9,7 +9,7 @@ defineShearsChunk("panel.contents", async (kit) => {
   /** Unlike a request's breakdown, this list has the hidden tools too. @param {{panel: Panel}} props */
   function ToolSwitches({ panel }) {
     const loaded = kit.useRoute(panel.sessionId, "tools");
-    const rows = kit.useLast(loaded);
+    const rows = loaded.last;
     if (!rows) return h(Pending, { of: loaded });
     /** @param {string} name @param {boolean} offered */
     const set = (name, offered) =>
@@ -32,7 +32,7 @@ defineShearsChunk("panel.contents", async (kit) => {
   const Breakdown = ({ panel, at, children }) => {
     const next = at === undefined;
     const loaded = kit.useRoute(panel.sessionId, "breakdown", next ? {} : { at });
-    const breakdown = kit.useLast(loaded);
+    const breakdown = loaded.last;
     if (!breakdown) return h(Pending, { of: loaded });
 
     /** @param {Thing} thing @returns {Listed} */

@@ -37,7 +37,7 @@ defineShearsChunk("panel.cost", async (kit) => {
         "shears-row shears-wrap shears-headline",
         Object.entries(figures).map(
           ([key, figure]) =>
-            figure && h("div", { key }, faint(kit.say({ key: `cli.column.${key}` })), div("shears-figures", figure)),
+            figure && div({ key }, faint(kit.say({ key: `cli.column.${key}` })), div("shears-figures", figure)),
         ),
         h(Button, { onClick: showUsage }, t("allSessions")),
       ),
@@ -111,7 +111,7 @@ defineShearsChunk("panel.cost", async (kit) => {
   /** @type {Chunks["panel.cost"]["Cost"]} */
   const Cost = ({ panel, onPick }) => {
     const loaded = kit.useRoute(panel.sessionId, "timeline", {}, { keep: true });
-    const timeline = kit.useLast(loaded);
+    const timeline = loaded.last;
     if (!timeline) return h(Pending, { of: loaded });
     const { requests, later } = timeline;
     if (!requests.length) return empty(t("none"));

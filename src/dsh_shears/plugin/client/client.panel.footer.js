@@ -186,7 +186,7 @@ defineShearsChunk("panel.footer", async (kit) => {
       ),
       div(
         "shears-row shears-wrap shears-actions",
-        h("div", { className: "shears-quote", "aria-live": "polite" }, totals, faint(overview.busy ? t("wait") : cost)),
+        div({ className: "shears-quote", "aria-live": "polite" }, totals, faint(overview.busy ? t("wait") : cost)),
         h(Button, { look: "quiet", onClick: () => untick(keys) }, t("clear")),
         dropButton("undrop"),
         dropButton("drop"),

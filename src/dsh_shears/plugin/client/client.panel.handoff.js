@@ -55,12 +55,7 @@ defineShearsChunk("panel.handoff", async (kit) => {
         own.value !== null && h(Button, { look: "quiet", onClick: () => displace(null) }, t("digest")),
       ),
       h(Problem, { error: writing.error ?? digest.error ?? quote.error }),
-      h(Input, {
-        focus: true,
-        label: t("goal"),
-        value: goal.value ?? "",
-        onChange: (text) => goal.set(text || null),
-      }),
+      h(Input, { focus: true, label: t("goal"), value: goal.value ?? "", onChange: (text) => goal.set(text || null) }),
       h(Problem, { error: starting.error }),
     );
   }

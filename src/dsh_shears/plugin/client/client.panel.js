@@ -82,7 +82,7 @@ defineShearsChunk("panel", async (kit) => {
         t(`tab.${name}`),
       ),
     );
-    return h("div", { className: "shears-tabs", role: "tablist", onKeyDown }, buttons);
+    return div({ className: "shears-tabs", role: "tablist", onKeyDown }, buttons);
   }
 
   /** An edit that did not wholly land gets its warnings and no line of success.
@@ -122,7 +122,7 @@ defineShearsChunk("panel", async (kit) => {
     }, []);
     if (!shown) return null;
     const actions = h(Button, { onClick: () => setShown(false) }, t("welcome.close"));
-    const lines = ["see", "change", "safe"].map((line) => h("div", { key: line }, t(`welcome.${line}`)));
+    const lines = ["see", "change", "safe"].map((line) => div({ key: line }, t(`welcome.${line}`)));
     return div("shears-welcome", h(Notice, { tone: "accent", actions }, lines));
   }
 
@@ -135,7 +135,7 @@ defineShearsChunk("panel", async (kit) => {
     );
     const narrow = React.useSyncExternalStore(watchWidth, () => narrowWindow.matches);
     const loaded = kit.useRoute(sessionId, "overview", {}, { keep: true });
-    const overview = kit.useLast(loaded);
+    const overview = loaded.last;
     const down = kit.useSession(sessionId).error ?? loaded.error;
     const status = kit.useRoute(sessionId, overview && "edits/status").data;
     const [picked, show] = React.useState(/** @type {PanelView} */ (reviewing ? "review" : "turns"));
@@ -193,8 +193,7 @@ defineShearsChunk("panel", async (kit) => {
       };
       /** The list stays mounted behind other tabs, and so keeps its place. @param {PanelView} name */
       const pane = (name) =>
-        h(
-          "div",
+        div(
           {
             key: name,
             className: "shears-pane",

@@ -30,7 +30,7 @@ defineShearsChunk("panel.lists", async (kit) => {
         textOf(key),
       );
     });
-    return h("div", { className: "shears-segments", role: "group", "aria-label": label }, buttons);
+    return div({ className: "shears-segments", role: "group", "aria-label": label }, buttons);
   };
 
   /** @type {Chunks["panel.lists"]["Table"]} */
@@ -79,7 +79,7 @@ defineShearsChunk("panel.lists", async (kit) => {
       div(
         "shears-grow",
         name,
-        notes.map((note, key) => h("div", { key, className: "shears-faint" }, note)),
+        notes.map((note, key) => div({ key, className: "shears-faint" }, note)),
       ),
       hstack(action, amounts(figures)),
     );

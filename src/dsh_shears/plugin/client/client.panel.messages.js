@@ -23,12 +23,7 @@ defineShearsChunk("panel.messages", async (kit) => {
   function Pager({ offset, total, size, onMove }) {
     if (total <= size && !offset) return null;
     const end = lastPage(total, size);
-    const places = {
-      first: 0,
-      previous: Math.max(0, offset - size),
-      next: Math.min(end, offset + size),
-      last: end,
-    };
+    const places = { first: 0, previous: Math.max(0, offset - size), next: Math.min(end, offset + size), last: end };
     /** @param {React.MouseEvent} event @param {number} place */
     function move(event, place) {
       const list = event.currentTarget.closest("details, .shears-page, .shears-dialog-body");

@@ -1,6 +1,6 @@
 /** Notes to preserve: the form that writes one, and the line that shows it. */
 defineShearsChunk("panel.notes", async (kit) => {
-  const { h, Button, Dialog, Problem, Select, Tag, TextArea, faint, hstack, span } = kit;
+  const { h, Button, Dialog, Problem, Select, Tag, TextArea, faint, hstack, span, div } = kit;
   const { ICONS, caretToEnd, firstClick } = await kit.load("panel.shared");
   const t = kit.words("panel.notes", "panel");
   kit.css(`
@@ -35,11 +35,9 @@ defineShearsChunk("panel.notes", async (kit) => {
       h(Button, { key: "cancel", onClick: finish }, t("cancel")),
       h(Button, { key: "save", look: "primary", disabled: !ready, onClick: save }, t(note ? "save" : "add")),
     ];
-    /** @param {React.KeyboardEvent} event */
-    const onKeyDown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && ready && save();
     return h(
       Dialog,
-      { title: note ? t("change") : t("addNote"), width: 520, footer, onClose, onKeyDown },
+      { title: note ? t("change") : t("addNote"), width: 520, footer, onClose, onSave: () => ready && save() },
       hstack(
         h(
           Select,
@@ -70,8 +68,7 @@ defineShearsChunk("panel.notes", async (kit) => {
   const NoteLine = ({ panel, name, about, note, disabled, onSave, onRemove }) => {
     const change = () => writeNote({ name, about, note, onSave });
     const pin = () => panel.pin({ text: note.text }, note.text);
-    return h(
-      "div",
+    return div(
       { className: "shears-row shears-note", role: "note" },
       h(Tag, { tone: "good" }, t(note.kind)),
       span("shears-grow shears-text", note.text),

@@ -33,27 +33,23 @@ defineShearsChunk("panel.overview", async (kit) => {
     const sizes = Object.entries(parts).filter(([, size]) => size > 0);
     sizes.sort((a, b) => b[1] - a[1]);
     return section(
-      h(
-        "div",
+      div(
         null,
         h("span", { className: "shears-total", title: kit.number(tokens) }, kit.short(tokens)),
         " ",
         window ? t("of", { window: kit.short(window), share: kit.percent(tokens, window) }) : t("unit"),
         faint(t(anchored ? "anchored" : "estimate")),
       ),
-      h(
-        "div",
+      div(
         { className: "shears-parts", "aria-hidden": true },
         sizes.map(([part, size]) =>
           h("i", { key: part, title: t(part), style: { flex: size, background: COLOURS[part] } }),
         ),
       ),
-      h(
-        "div",
+      div(
         { className: "shears-legend", role: "list" },
         sizes.map(([part, size]) =>
-          h(
-            "div",
+          div(
             { key: part, className: "shears-row", role: "listitem" },
             h("i", { style: { background: COLOURS[part] } }),
             span("shears-grow shears-clip", t(part)),
@@ -65,7 +61,7 @@ defineShearsChunk("panel.overview", async (kit) => {
       h(Button, { onClick: onItems }, t("items")),
       div(
         "shears-faint shears-well shears-reported",
-        h("div", null, reported ? t("reportedAt", { n: reported.turn }) : t("reported")),
+        div(null, reported ? t("reportedAt", { n: reported.turn }) : t("reported")),
         reported ? usageText(reported.usage) : t("unavailable"),
       ),
       torn && h(Notice, { tone: "warn" }, t("torn")),
@@ -99,8 +95,7 @@ defineShearsChunk("panel.overview", async (kit) => {
         setUsed(status);
       };
       const about = t(`about.${mode}`);
-      return h(
-        "div",
+      return div(
         { key: mode, className: "shears-box shears-trim", role: "group", "aria-label": t(mode) },
         hstack(
           outcome
@@ -139,7 +134,7 @@ defineShearsChunk("panel.overview", async (kit) => {
         h(
           Notice,
           null,
-          h("div", null, kit.say(advice)),
+          div(null, kit.say(advice)),
           h(Button, { onClick: () => summarizeInstead(advice) }, t("summarizeInstead")),
         ),
       priced?.cache.basis && !busy && faint(kit.say(priced.cache.basis)),

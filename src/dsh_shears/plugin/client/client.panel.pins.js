@@ -113,7 +113,7 @@ defineShearsChunk("panel.pins", async (kit) => {
   /** @type {Chunks["panel.pins"]["Pins"]} */
   const Pins = ({ panel }) => {
     const loaded = kit.useRoute(panel.sessionId, "pins/list");
-    const data = kit.useLast(loaded);
+    const data = loaded.last;
     const name = `pins.${panel.sessionId}`;
     /** @type {Unsaved<Record<string, TypedPin>>} by pin id, and under NEW the one to add */
     const unsaved = kit.useUnsaved(name);
@@ -152,12 +152,7 @@ defineShearsChunk("panel.pins", async (kit) => {
       if (id !== NEW && id in typed)
         return h(Editor, { key: id, panel, pin, typed: typed[id], onType: (value) => type(id, value) });
       if (!pin) return null;
-      const start = {
-        text: pin.text,
-        when: pin.when.join(", "),
-        depth: String(pin.depth ?? ""),
-        base: pin.version,
-      };
+      const start = { text: pin.text, when: pin.when.join(", "), depth: String(pin.depth ?? ""), base: pin.version };
       return h(Pin, { key: id, panel, pin, onEdit: () => type(id, start) });
     });
     const tokens = sent.reduce((sum, pin) => sum + pin.tokens, 0);

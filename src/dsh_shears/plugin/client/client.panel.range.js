@@ -1,6 +1,6 @@
 /** One range of a preview: its exact replacement text, its notes, what it lost, and earlier texts for it. */
 defineShearsChunk("panel.range", async (kit) => {
-  const { React, h, Button, Notice, Tag, TextArea, details, faint, hwrap, span, vstack, well } = kit;
+  const { React, h, Button, Notice, Tag, TextArea, details, faint, hwrap, span, vstack, well, div } = kit;
   const { NoteLine } = await kit.load("panel.notes");
   const t = kit.words("panel.review", "panel");
   kit.css(`
@@ -41,16 +41,14 @@ defineShearsChunk("panel.range", async (kit) => {
           name === "missing" && h(Button, { look: "quiet", label, disabled, onClick: keep }, t("keep")),
         );
       });
-      return h(
-        "div",
+      return div(
         null,
         h("h4", { className: "shears-heading" }, t(name)),
         faint(t(findings.length ? `${name}About` : "nothingMissing")),
         h("ul", { className: "shears-items shears-findings", "aria-label": t(name) }, items),
       );
     }
-    return h(
-      "div",
+    return div(
       { ref: side, className: "shears-loss shears-stack", tabIndex: -1 },
       invented.length > 0 && findingList("invented", invented),
       findingList("missing", missing),

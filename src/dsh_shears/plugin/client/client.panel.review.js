@@ -24,7 +24,7 @@ defineShearsChunk("panel.review", async (kit) => {
     return fragment(
       div(
         "shears-page",
-        h("div", { className: "shears-heading", role: "status" }, status),
+        div({ className: "shears-heading", role: "status" }, status),
         h("pre", { ref: output, className: "shears-text shears-well shears-stream" }, text),
       ),
       div(

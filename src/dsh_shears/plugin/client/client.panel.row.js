@@ -4,7 +4,7 @@
  * Lines have one height and take no focus of their own. The list owns the keyboard, so a line can scroll out of existence.
  */
 defineShearsChunk("panel.row", async (kit) => {
-  const { React, h, Button, Icon, Tag, fragment, span } = kit;
+  const { React, h, Button, Icon, Tag, fragment, span, div } = kit;
   const { ACTIONS, ICONS, place, tickable } = await kit.load("panel.shared", "panel.selection");
   const ROW_HEIGHT = 36;
   const t = kit.words("panel.row", "panel");
@@ -119,7 +119,7 @@ defineShearsChunk("panel.row", async (kit) => {
         },
       });
     /** @param {string} className @param {...React.ReactNode} children */
-    const cell = (className, ...children) => h("div", { className, role: "gridcell" }, ...children);
+    const cell = (className, ...children) => div({ className, role: "gridcell" }, ...children);
 
     const checkbox = h("input", {
       type: "checkbox",
@@ -144,8 +144,7 @@ defineShearsChunk("panel.row", async (kit) => {
     );
     const share = `${tokens ? Math.min(100, Math.max(3, (100 * tokens) / largest)) : 0}%`;
 
-    return h(
-      "div",
+    return div(
       {
         id,
         className: "shears-line",

@@ -1,6 +1,6 @@
 /** The texts, icons, styles and small controls that more than one part of the panel uses. */
 defineShearsChunk("panel.shared", (kit) => {
-  const { h, Select, faint } = kit;
+  const { h, Select, faint, div } = kit;
   const t = kit.words("panel");
 
   kit.css(`
@@ -37,7 +37,7 @@ defineShearsChunk("panel.shared", (kit) => {
 
   return {
     usageText,
-    titled: (title, about) => h("div", null, h("h3", { className: "shears-heading" }, title), about && faint(about)),
+    titled: (title, about) => div(null, h("h3", { className: "shears-heading" }, title), about && faint(about)),
     ModelPicker({ sessionId, value, onChange }) {
       const { data } = kit.useRoute(sessionId, "models", {}, { keep: true });
       if (!data) return null;
@@ -52,10 +52,7 @@ defineShearsChunk("panel.shared", (kit) => {
     firstClick: (run) => (event) => event.detail < 2 && run(),
     talkKept({ talk_kept: kept }) {
       if (kept === null) return "";
-      return kit.say({
-        key: kept === 1 ? "talk-kept.all" : "talk-kept",
-        params: { percent: Math.floor(100 * kept) },
-      });
+      return kit.say({ key: kept === 1 ? "talk-kept.all" : "talk-kept", params: { percent: Math.floor(100 * kept) } });
     },
     unlessOutage: (error) => (kit.isOutage(error) ? null : error),
     place: (turn, step) => (step === null ? kit.turns(turn) : `${kit.turns(turn)} · ${t("step", { n: step })}`),

@@ -63,11 +63,10 @@ defineShearsChunk("panel.timeline-request", async (kit) => {
     const { previous, kept, new: added, removed, changes, offset } = sent;
     return fragment(
       part === "changes" &&
-        h(
-          "div",
+        div(
           null,
           faint(previous === null ? t("first") : t("since", { kept, added, removed })),
-          changes.map(({ label }, key) => h("div", { key, className: "shears-text" }, capital(kit.say(label)))),
+          changes.map(({ label }, key) => div({ key, className: "shears-text" }, capital(kit.say(label)))),
         ),
       itemList(sent.messages.map((message, index) => h(Message, { key: offset + index, message }))),
       pages.pager,

@@ -92,7 +92,7 @@ defineShearsChunk("panel.turns", async (kit, require) => {
       return new Map(turns.map((turn, index) => [turn, lists[index]]));
     }
     const loaded = kit.useAnswer(ask, turns, { causes: [overview], paused: !turns.length });
-    return { steps: kit.useLast(loaded) ?? NO_STEPS, error: turns.length ? loaded.error : null };
+    return { steps: loaded.last ?? NO_STEPS, error: turns.length ? loaded.error : null };
   }
 
   /** @type {Chunks["panel.turns"]["Turns"]} */
@@ -113,8 +113,7 @@ defineShearsChunk("panel.turns", async (kit, require) => {
     const found = kit.useRoute(sessionId, query ? "search" : null, { query });
     const topics = kit.useRoute(sessionId, order === "topics" ? "topics" : null);
     const { steps, error } = useSteps(sessionId, overview, open);
-    const lastHits = kit.useLast(found);
-    const hits = query && !found.error ? lastHits : null;
+    const hits = query && !found.error ? found.last : null;
     // Until the rows are those of the typed words, a key would act on a row that is about to go.
     const searching = typed.trim() !== query || Boolean(query && !found.data && !found.error);
     const rows = React.useMemo(
@@ -258,14 +257,9 @@ defineShearsChunk("panel.turns", async (kit, require) => {
       const modified = event.ctrlKey || event.metaKey || event.altKey;
       if (!row || event.target !== list.current || (modified && key !== "a")) return;
       const page = Math.floor((list.current?.clientHeight ?? 0) / ROW_HEIGHT);
-      const step = {
-        arrowup: -1,
-        arrowdown: 1,
-        pageup: -page,
-        pagedown: page,
-        home: -rows.length,
-        end: rows.length,
-      }[key];
+      const step = { arrowup: -1, arrowdown: 1, pageup: -page, pagedown: page, home: -rows.length, end: rows.length }[
+        key
+      ];
       if (step !== undefined) {
         const to = Math.max(0, Math.min(rows.length - 1, cursor + step));
         if (event.shiftKey) act("extend", to);
@@ -329,8 +323,7 @@ defineShearsChunk("panel.turns", async (kit, require) => {
         ),
         h(Problem, { error: unlessOutage(found.error ?? topics.error ?? error) }),
       ),
-      h(
-        "div",
+      div(
         {
           ref: list,
           className: "shears-list",
@@ -343,7 +336,7 @@ defineShearsChunk("panel.turns", async (kit, require) => {
           "aria-activedescendant": rows.length ? `${id}${cursor}` : undefined,
           onKeyDown,
         },
-        h("div", { role: "rowgroup", style: { height: rows.length * ROW_HEIGHT } }, lines),
+        div({ role: "rowgroup", style: { height: rows.length * ROW_HEIGHT } }, lines),
         !rows.length && empty(t(hits ? "noHits" : "none")),
       ),
       h(Footer, { panel, overview, focusList }),

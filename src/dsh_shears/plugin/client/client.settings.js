@@ -60,11 +60,10 @@ defineShearsChunk("settings", async (kit) => {
 
     return div(
       "shears-row shears-wrap shears-setting",
-      h(
-        "div",
+      div(
         null,
         hstack(h("b", null, t(name)), unsaved && h(Tag, { tone: "warn" }, t("unsaved"))),
-        h("div", { id: hintId, className: "shears-faint" }, t(`${name}.hint`)),
+        div({ id: hintId, className: "shears-faint" }, t(`${name}.hint`)),
       ),
       control(),
       problem && h(Notice, { tone: "bad", reveal: true }, kit.say(problem)),
@@ -79,10 +78,9 @@ defineShearsChunk("settings", async (kit) => {
    */
   function useChecked(values) {
     const answer = kit.usePost("settings/check", { settings: values });
-    const checked = kit.useLast(answer);
     const switches = Object.keys(values).filter((name) => answer.error && typeof values[name] === "boolean");
     const plain = { type: /** @type {const} */ ("switch"), default: false, min: null, max: null, choices: [] };
-    return checked ?? { fields: switches.map((name) => ({ name, ...plain })), problems: {} };
+    return answer.last ?? { fields: switches.map((name) => ({ name, ...plain })), problems: {} };
   }
 
   /** @param {{form: ConfigForm, values: Record<string, unknown>}} props */

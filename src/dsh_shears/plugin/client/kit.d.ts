@@ -149,8 +149,6 @@ interface KitApi {
     ...causes: unknown[]
   ): Answer<GetRoutes[R]["result"]>;
   usePost<R extends keyof PostRoutes>(route: R, body: PostBody<R>, options?: Asking): Answer<PostRoutes[R]["result"]>;
-  /** Keeps showing the last answer while the route fails. */
-  useLast<T>(loaded: { data: T | null }): T | null;
   useSession(sessionId: string): Polled;
   /** What a POST would do, asked `delay` ms after `body` or the session last changed. */
   useDryRun<R extends keyof PostRoutes>(
@@ -177,7 +175,8 @@ interface KitApi {
   };
 }
 
-type Loaded<T> = { data: T | null; error: Failure | null; reload(): void };
+/** `last` keeps the last answer while the route fails. */
+type Loaded<T> = { data: T | null; last: T | null; error: Failure | null; reload(): void };
 /** `current` is false while it is still the answer to an earlier question. */
 type Answer<T> = Loaded<T> & { current: boolean };
 type Asking = { causes?: unknown[]; delay?: number; paused?: boolean };
@@ -195,7 +194,8 @@ type FieldProps = {
 type Container = (...children: React.ReactNode[]) => React.ReactElement;
 
 interface KitLayout {
-  div(className: string, ...children: React.ReactNode[]): React.ReactElement;
+  /** `props` may be just the class names. */
+  div(props: string | Record<string, unknown> | null, ...children: React.ReactNode[]): React.ReactElement;
   span(className: string, ...children: React.ReactNode[]): React.ReactElement;
   /** Side by side. */
   hstack: Container;
@@ -244,6 +244,8 @@ interface KitControls extends KitLayout {
       head?: React.ReactNode;
       footer?: React.ReactNode;
       onClose(): void;
+      /** Called on Ctrl+Enter. */
+      onSave?(): unknown;
       onKeyDown?(event: React.KeyboardEvent): void;
     }
   >;

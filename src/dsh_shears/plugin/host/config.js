@@ -1,16 +1,13 @@
 /**
  * The plugin's settings. The host unloads a plugin whose settings it rejects, so the schema takes anything, and the
- * engine judges the values. Every one changes live. settings.json is generated from the engine's declaration.
+ * engine judges the values. Every one changes live.
  */
-import { readFileSync } from "node:fs";
 import { schema as z } from "./api.js";
-
-/** @type {Record<string, unknown>} */
-const DEFAULTS = JSON.parse(readFileSync(new URL("./settings.json", import.meta.url), "utf8"));
+import { declared } from "./declared.js";
 
 /** @param {(name: string, standard: unknown) => unknown} value */
 const each = (value) =>
-  Object.fromEntries(Object.entries(DEFAULTS).map(([name, standard]) => [name, value(name, standard)]));
+  Object.fromEntries(Object.entries(declared.settings).map(([name, standard]) => [name, value(name, standard)]));
 
 /** A host with no live settings starts the plugin again at each change. @param {any} field */
 const live = (field) => field.volatile?.() ?? field;
