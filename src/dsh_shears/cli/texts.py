@@ -11,6 +11,7 @@ import click
 
 from dsh_shears.cli.terminal import tr
 from dsh_shears.locale.errors import ShearsError
+from dsh_shears.params import input_file
 
 MAX_BYTES = 8_000_000  # above the largest maxChars, in any encoding
 
@@ -20,13 +21,7 @@ def read(name: str) -> str:
     from json import detect_encoding
 
     label = tr("cli.standard-input") if name == "-" else name
-    try:
-        with click.open_file(name, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise ShearsError("invalid-text", "file-unreadable", file=name, cause=error.strerror) from None
-    if len(data) > MAX_BYTES:
-        raise ShearsError("text-too-large", "file", file=label, limit=MAX_BYTES)
+    data = input_file.read(Path(name), MAX_BYTES)
     not_text = ShearsError("invalid-text", "file-encoding", file=label)
     try:
         text = io.TextIOWrapper(io.BytesIO(data), detect_encoding(data)).read()
