@@ -18,6 +18,8 @@ from dsh_shears.compare.paragraphs import paragraphs
 from dsh_shears.compare.sequences import Alphabet
 from dsh_shears.compare.words import hunks, sides, split_words
 
+WORD_RUNS = "dsh_shears.compare.words.common_runs"
+
 RANDOM = random.Random(0)
 ENGLISH = [
     "".join(RANDOM.choices("etaoinshrdlucmfw", k=min(2 + n // 20, RANDOM.randint(4, 9)))) + " " for n in range(5000)
@@ -64,12 +66,17 @@ def with_difflib(a, b):
     Expected places are proportional here, which spares difflib a slow match of the whole texts.
     """
     runs = cache(difflib_runs)
-    with patch.multiple(
-        align,
-        common_runs=runs,
-        extract=difflib_best,
-        _similarity=lambda x, y: 2 * sum(size for _, _, size in runs(x, y)) / (len(x) + len(y)),
-        _places=lambda queries, other: [len(other) * (2 * n + 1) // (2 * len(queries)) for n in range(len(queries))],
+    with (
+        patch.multiple(
+            align,
+            common_runs=runs,
+            extract=difflib_best,
+            _similarity=lambda x, y: 2 * sum(size for _, _, size in runs(x, y)) / (len(x) + len(y)),
+            _expected_places=lambda each, other: [
+                len(other) * (2 * n + 1) // (2 * len(each)) for n in range(len(each))
+            ],
+        ),
+        patch(WORD_RUNS, runs),
     ):
         return compare_texts(a, b)
 
@@ -90,7 +97,8 @@ def greedy_difflib(a, b):
                 if matcher.real_quick_ratio() > best and matcher.quick_ratio() > best and matcher.ratio() > best:
                     best, found = matcher.ratio(), (index, matcher.get_matching_blocks()[:-1])
             if found:
-                rows += [*rest[: found[0]], sides(hunks(rest[found[0]], words, found[1]))]
+                with patch(WORD_RUNS, lambda *_, runs=found[1]: runs):
+                    rows += [*rest[: found[0]], sides(hunks(rest[found[0]], words))]
                 del rest[: found[0] + 1]
             else:
                 rows.append(text)

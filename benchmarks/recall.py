@@ -131,7 +131,7 @@ def timing(log):
     session, holds, since = WORKSPACE.open(log), [], time.process_time()
 
     @contextmanager
-    def aside():
+    def unlocked():
         nonlocal since
         holds.append(time.process_time() - since)
         yield
@@ -140,7 +140,7 @@ def timing(log):
     times = []
     for query in queries:
         start = since = time.process_time()
-        passages(session, query, limit=50, aside=aside)
+        passages(session, query, limit=50, unlocked=unlocked)
         times.append(time.process_time() - start)
     later = sorted(1000 * each for each in times[1:])
     print(f"{sum(map(message_tokens, found)):,} tokens; in CPU time, the first query takes {times[0]:.2f} s")
@@ -154,7 +154,7 @@ def delay(log):
 
     def search():
         with peer._lock:
-            passages(session, "why did it fail", limit=50, aside=Caller(peer, 1).aside)
+            passages(session, "why did it fail", limit=50, unlocked=Caller(peer, 1).unlocked)
 
     searching, waits = threading.Thread(target=search), []
     searching.start()

@@ -13,7 +13,7 @@ def test_markers_undo_their_edit_and_the_pin_toggles(shared_host, model, show, s
     page = show(session)
     shears("omit", session, "--from", 1)
     shears("drop", session, "--from", 2, "--to", 3)
-    expect(tail(page, 1).get_by_role("note")).to_contain_text("Dropped, note left")
+    expect(tail(page, 1).get_by_role("note")).to_contain_text("Dropped with a note")
     expect(tail(page, 2).get_by_role("note")).to_contain_text("the model does not read this turn")
     expect(tail(page, 4).get_by_role("note")).to_have_count(0)
 

@@ -59,7 +59,7 @@ def test_an_answer_can_be_kept_only_while_the_model_reads_both(shared_host, mode
     press_action(page, 2, "Compare")
     expect(button(page, "Keep this one")).to_have_count(2)
     shears("omit", session, "--from", 1)
-    expect(page.get_by_role("group", name="Turn 1")).to_contain_text("Dropped, note left")
+    expect(page.get_by_role("group", name="Turn 1")).to_contain_text("Dropped with a note")
     expect(button(page, "Keep this one")).to_have_count(0)
 
 

@@ -57,7 +57,7 @@ def test_a_tool_is_switched_off_and_old_images_are_trimmed(panel, shared_host, s
     tab = panel.contents("Tool definitions")
     panel.button(re.compile(r"^Show \d+ more")).click()
     tab.get_by_role("switch", name="grep", exact=True).click()
-    assert "Frees " in panel.confirm("Tool definitions")
+    assert "Saves " in panel.confirm("Tool definitions")
     expect(tab.get_by_role("switch", name="grep", exact=True)).not_to_be_checked()
     assert "grep" not in [tool["name"] for tool in ask().body["tools"]]
 

@@ -22,7 +22,7 @@ def test_a_drop_is_previewed_lowers_the_percentage_and_can_be_taken_back(panel, 
     panel.press("Space", "ArrowDown", "ArrowDown", "Space")
     panel.button("Drop").click()
     said = panel.confirm("Drop turns 1, 3")
-    assert re.search(r"Frees [\d.]+k tokens, [\d.]+% of the window", said)
+    assert re.search(r"Saves [\d.]+k tokens, [\d.]+% of the window", said)
     assert "tokens miss the cache" in said
     expect(panel.row("cherries")).to_contain_text("Dropped")
     expect(panel.page.locator(".shears-launcher")).not_to_have_text(before, use_inner_text=True)
@@ -42,6 +42,9 @@ def test_the_table_of_ways_leaves_the_buttons_in_a_small_window(panel):
         expect(panel.root.get_by_role("rowheader")).to_have_text(["Drop", "Trim", "Summarize"])
         expect(panel.root.get_by_role("table")).to_be_in_viewport(ratio=1)
         expect(panel.button("Generate preview")).to_be_in_viewport(ratio=1)
+        panel.page.keyboard.press("Escape")
+        expect(panel.root.get_by_role("table")).to_have_count(0)
+        expect(panel.button("Generate preview")).to_be_visible()
     finally:
         panel.page.set_viewport_size(size)
 
@@ -100,7 +103,7 @@ def test_an_omitted_step_is_labelled_with_what_it_held(panel, ask):
     panel.generate()
     expect(panel.root).to_contain_text("Some steps")
     panel.review_and_apply()
-    expect(panel.row("Dropped, note left")).to_contain_text(re.compile("Step 2.*Opening 2"))
+    expect(panel.row("Dropped with a note")).to_contain_text(re.compile("Step 2.*Opening 2"))
     expect(panel.tab("History")).not_to_contain_text("Read about bananas")
     request = ask()
     assert "Read about bananas" in request.text and 2 not in whole_turns(request)
@@ -220,7 +223,7 @@ def test_on_a_phone_the_command_opens_it_in_chinese_and_a_tap_on_a_row_only_tick
     panel.button("话题").click()
     panel.list.locator("[data-kind=topic]").first.click()
     panel.button("屏蔽").click()
-    assert "腾出" in panel.confirm("屏蔽")
+    assert "节省" in panel.confirm("屏蔽")
     assert 1 not in whole_turns(ask())
 
     panel.press("Escape")

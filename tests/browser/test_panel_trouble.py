@@ -112,4 +112,4 @@ def test_an_undo_over_the_window_is_refused_until_there_is_room(shared_host, mod
     expect(dialog.get_by_role("button", name="Undo")).to_be_disabled()
     shears("drop", session, "--from", 3)
     panel.confirm("Undo")
-    expect(panel.rows.first).not_to_contain_text("Dropped, note left")
+    expect(panel.rows.first).not_to_contain_text("Dropped with a note")

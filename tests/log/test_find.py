@@ -71,6 +71,12 @@ def test_bad_logs_are_named_and_hide_no_others(home):
     assert ("damaged" in damaged.problem, good.title, good.problem) == (True, "Good", None)
 
 
+def test_a_log_that_is_damaged_further_on_keeps_its_title(home):
+    built = session(home, "a", title="First")
+    built.path.write_bytes(built.path.read_bytes() + b"not a frame")
+    assert titles(home) == ["First"]
+
+
 @pytest.mark.parametrize("plain", [False, True])
 def test_a_title_is_found_anywhere_in_a_log_and_no_message_passes_for_one(home, plain):
     built = session(home, "a", title="First", plain=plain)

@@ -33,7 +33,7 @@ def parsed(line):
         ("/tools hide read show bash", {"hide": ["read"], "show": ["bash"]}),
         ("/tools --hide a mcp__* hide show", {"hide": ["a", "mcp__*", "show"]}),
         ('/replace “林 晚” ""', {"old": "林 晚", "new": ""}),
-        ("/replace --key=abc dry", {"old": "--key=abc", "new": "dry"}),
+        ("/replace -- --key=abc dry", {"old": "--key=abc", "new": "dry"}),
         ('/replace "--dry" x --dry', {"old": "--dry", "new": "x", "dry": True}),
         (
             '/pin --when="old mill" --depth 2 Text  --when x',
@@ -45,6 +45,9 @@ def parsed(line):
         ("/pin -- --force is forbidden", {"text": "--force is forbidden"}),
         ("/retry --anyway be brief", {"anyway": True, "instruction": "be brief"}),
         ("/retry anyway, be brief", {"instruction": "anyway, be brief"}),
+        ("/retry be brief --dry --anyway", {"anyway": True, "dry": True, "instruction": "be brief"}),
+        ("/retry -- always pass --dry", {"instruction": "always pass --dry"}),
+        ("/pin never pass --reset", {"text": "never pass --reset"}),
         ("/attempts 6", {"turn": 6}),
         ("/undo dry", {"id": "dry"}),
         ("/compare 1 2", {"a": 1, "b": 2}),
@@ -64,16 +67,22 @@ def test_a_slash_line_means_what_this_body_does(line, body):
     [
         ("/handoff --starting with tests", "no option --starting"),
         ("/retry --anywya", "no option --anywya"),
+        ("/retry --anyway=no x", "takes no value"),
+        ("/pin --reset wipes the database", "--reset needs --replace"),
         ("/drop five", "turn numbers"),
         ("/drop", "Give one of"),
         ("/drop 3 --topic 1", "do not go together"),
         ("/drop 3 --turns 4", "twice"),
-        ("/trim 50k", "normal|deep"),
+        ("/trim 50k", "“50k” is not one of normal, deep"),
+        ("/replace Alice --dry-run", "no option --dry-run"),
+        ("/pin --when --depth 2 Text", "--when needs a value"),
+        ("/attempts 0", "from 1 to"),
         ("/trim --fit", "needs a value"),
         ("/pin --depth two Text", "whole number"),
         ("/pin --when x", "Give one of TEXT"),
         ("/replace one", "Give NEW"),
-        ("/tools read", "more words"),
+        ("/tools read", "belong to no option"),
+        ("/replace a b c", "in quotes"),
         ('/undo ""', "empty"),
         ("/import relative.json", "full path"),
     ],
@@ -84,7 +93,7 @@ def test_a_wrong_line_is_refused_with_its_cause(line, cause):
     assert cause in str(refusal.value)
 
 
-@pytest.mark.parametrize("line", ["/replace sk-secret a b", "/replace --secret", "/replace a --secret b"])
+@pytest.mark.parametrize("line", ["/replace sk-secret a b", "/replace --key=secret", "/replace a --key=secret b"])
 def test_a_refused_replacement_is_not_repeated_since_the_host_logs_the_reply(line):
     with pytest.raises(ShearsError) as refusal:
         parsed(line)
@@ -120,4 +129,4 @@ def test_a_slash_command_takes_every_option_of_the_cli_but_those_for_a_terminal(
         try:
             parsed(f"/{name} {flag}")
         except ShearsError as error:
-            assert "no option" not in str(error) and "more words" not in str(error)
+            assert "no option" not in str(error)

@@ -62,7 +62,7 @@ def test_reports_are_plain_text(chat):
     report = run(chat, "/shears")
     assert f"{chat.get('state')['tokens']:,} tokens" in report and "tool output" in report
     assert run(chat, "/compare 1 2").splitlines()[1:] == ["- answer-1.", "+ answer-2."]
-    assert re.fullmatch(r".*not “five”.\nUsage: /drop .* \[5-7]", chat.command("/drop five")["text"])
+    assert re.fullmatch(r".*not “five”.\nUsage: /drop \[TURNS] .*", chat.command("/drop five")["text"])
     assert "no turn 9" in chat.command("/drop 9")["text"]
 
 

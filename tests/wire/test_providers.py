@@ -1,5 +1,8 @@
 """Edited history under each provider's rules, through the host's own adapters."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from faults.rig import Rig, linux, patch, status, until
 from support.model import Model, content_of
@@ -73,8 +76,9 @@ def test_anthropic_binds_reasoning_to_all_that_came_before(strict):
 @pytest.fixture
 def through_pi(make_host, model):
     def start(name, before_start=lambda host: None):
-        entry = {"id": name, "contextWindow": 400_000, "reasoningEfforts": {"high": "high"}}
-        provider = {"api": "anthropic-messages", "baseURL": model.url, "apiKeyEnv": "KEY", "models": [entry]}
+        entry = {"contextWindow": 400_000, "reasoningEfforts": {"high": "high"}}
+        entries = [entry | {"id": each} for each in (name, f"{name}-2")]
+        provider = {"api": "anthropic-messages", "baseURL": model.url, "apiKeyEnv": "KEY", "models": entries}
         rows = [
             {"id": "llm-pi-ai", "config": {"providers": {"custom": provider}}},
             {"id": "agent-default-model", "config": {"provider": "custom", "model": name, "reasoningEffort": "high"}},
@@ -141,6 +145,23 @@ def test_claude_keeps_the_reasoning_that_is_still_valid(through_pi):
     text = chat.fill(2).last.text
     assert "question-3" in text and [turn for turn in range(2, 10) if f"thought-{turn}" in text] == [8, 9]
     assert_reported_as_received(chat, chat.model.seen())
+
+
+def test_another_claude_model_is_reported_without_the_first_ones_reasoning(through_pi):
+    chat = through_pi("claude-custom").fill(2)
+    chat.host.select_model(chat.id, "claude-custom-2", provider="custom")
+    chat.fill(2)
+    assert_reported_as_received(chat, chat.model.seen())
+
+
+def test_a_damaged_record_of_what_was_left_out_fails_no_request(through_pi, model):
+    chat = through_pi("claude-custom").fill(3)
+    chat.post("drop", turns=[2])
+    chat.turn().host.stop()
+    with closing(sqlite3.connect(next(chat.host.home.rglob("audit.db")))) as db, db:
+        assert db.execute("UPDATE left_out SET body = 'damaged'").rowcount
+    chat.host.start()
+    assert "question-2" not in chat.turn().last.text and model.refused == []
 
 
 @linux

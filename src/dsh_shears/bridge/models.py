@@ -1,14 +1,10 @@
 """The models that the host offers."""
 
-from msgspec import Struct
-
 from dsh_shears.bridge.rpc import Caller
 from dsh_shears.conversation.model import Route
 
 
-class HostModel(Struct, rename="camel"):
-    provider: str
-    model: str
+class HostModel(Route, frozen=True, kw_only=True, rename="camel"):
     name: str
     window: int | None = None
     max_tokens: int | None = None
@@ -17,10 +13,6 @@ class HostModel(Struct, rename="camel"):
     @property
     def takes_images(self) -> bool:
         return self.takes is None or "image" in self.takes
-
-    @property
-    def id(self) -> str:
-        return f"{self.provider}/{self.model}"
 
 
 def described(call: Caller, route: Route) -> HostModel:

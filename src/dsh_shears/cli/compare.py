@@ -13,9 +13,7 @@ from dsh_shears.cli.terminal import Part, clipped, columns, say, say_lines, tabl
 from dsh_shears.compare.words import Span
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.params.declare import Arg
-from dsh_shears.params.shared import (
-    TwoTurns,
-)
+from dsh_shears.params.shared import TwoTurns
 from dsh_shears.reports import comparing
 from dsh_shears.reports.comparing import Comparison, Metric
 from dsh_shears.session.session import Session

@@ -7,8 +7,7 @@ from dsh_shears.cli import texts
 from dsh_shears.cli.command import COMMANDS, Command, command
 from dsh_shears.cli.outcome import report
 from dsh_shears.cli.terminal import note, tr
-from dsh_shears.edits.drop import UndropRequest
-from dsh_shears.edits.edit import RangeRequest, Request
+from dsh_shears.edits.edit import Request
 from dsh_shears.edits.registry import REQUESTS
 from dsh_shears.edits.rewrite import RewriteRequest, changes
 from dsh_shears.params.declare import Arg, Params
@@ -27,8 +26,7 @@ def remove(session: Session, params: Request, export: Annotated[Path | None, Arg
 
 for request in REQUESTS.values():
     if request.COMMAND:
-        removes = issubclass(request, RangeRequest) and request is not UndropRequest
-        COMMANDS[request.COMMAND] = Command(request.COMMAND, remove if removes else edit, request)
+        COMMANDS[request.COMMAND] = Command(request.COMMAND, remove if request.EXPORTS else edit, request)
 
 
 class RewriteParams(Params, frozen=True, kw_only=True):

@@ -91,13 +91,7 @@ def _detail(detail: HistoryDetail) -> None:
 def rules(workspace: Workspace, session: Session | None = None) -> None:
     found = in_force.rules(workspace, session.id if session else None)
     rows: list[list[Part]] = [
-        [
-            short_id(r.session),
-            (r.id, "cyan"),
-            tr(f"kind.{r.kind}"),
-            span(r.first_turn, r.last_turn),
-            when(r.time),
-        ]
+        [short_id(r.session), (r.id, "cyan"), tr(f"kind.{r.kind}"), span(r.first_turn, r.last_turn), when(r.time)]
         for r in found
     ]
     _list(found, headings("session", "id", "kind", "turns", "since"), rows, tr("cli.rules.none"))

@@ -9,11 +9,7 @@ from dsh_shears.cli.outcome import quoted, report
 from dsh_shears.cli.terminal import one_line, padded, say, tr
 from dsh_shears.other_plugins.importing import import_all
 from dsh_shears.params.declare import Arg
-from dsh_shears.params.shared import (
-    CleanParams,
-    ImportParams,
-    RecoverParams,
-)
+from dsh_shears.params.shared import CleanParams, ImportParams, RecoverParams
 from dsh_shears.session import cleaning, export_import, recovery
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace

@@ -44,11 +44,7 @@ class SummaryPrompt(Struct):
 
 
 def plan_calls(
-    entries: Sequence[Entry],
-    *,
-    instruction: str,
-    tool_output: Literal["summarize", "keep", "omit"],
-    window: int | None,
+    entries: Sequence[Entry], *, instruction: str, tool_output: Literal["summarize", "keep", "omit"], window: int | None
 ) -> list[SummaryPrompt]:
     """One call for each part of the range, in order; none if it holds nothing to summarize."""
     if len(instruction) > MAX_INSTRUCTION_CHARS:

@@ -186,6 +186,10 @@ class Route(Struct, frozen=True):
     model: str
     max_tokens: int | None = None
 
+    @property
+    def id(self) -> str:
+        return f"{self.provider}/{self.model}"
+
 
 class Setup(Struct, frozen=True):
     """What requests were sent with besides their messages, from one event on."""

@@ -18,10 +18,7 @@ def running(*, use_key: bool) -> Iterator[Host]:
     """The samples always come from the scripted model. With `use_key`, what the user then sends goes to DeepSeek."""
     if use_key and not os.environ.get("DEEPSEEK_API_KEY", "").strip():
         raise ShearsError("no-key")
-    with (
-        TemporaryDirectory(prefix="shears-demo-", ignore_cleanup_errors=True) as scratch,
-        Model() as model,
-    ):
+    with TemporaryDirectory(prefix="shears-demo-", ignore_cleanup_errors=True) as scratch, Model() as model:
         root = Path(scratch)
         home, workspace = root / "home", root / "samples"
         env = {"DSH_AGENTS_HOME": str(root / "agents")}  # keeps the user's own skills and instructions out

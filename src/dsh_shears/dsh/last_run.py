@@ -50,7 +50,7 @@ class HostRun(Struct):
     time: Annotated[float, Meta(ge=0, le=1e13)] = 0
 
     def limits_of(self, route: Route) -> ModelLimits:
-        return self.models.get(f"{route.provider}/{route.model}", ModelLimits())
+        return self.models.get(route.id, ModelLimits())
 
 
 def switched(earlier: list[Switches], settings: Settings, time: int) -> list[Switches]:

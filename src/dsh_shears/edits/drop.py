@@ -81,7 +81,7 @@ def _checkpoint_over(view: View, turns: list[int]) -> str | None:
 
 
 class TurnsRequest(RangeRequest, frozen=True, kw_only=True):
-    turns: Annotated[list[int | TurnRange] | None, Arg("5-7", unnamed="in-slash", parser="turns")] = None
+    turns: Annotated[list[int | TurnRange] | None, Arg("TURNS", unnamed="in-slash", parser="turns")] = None
 
     def listed(self, view: View) -> list[int]:
         given = ((each, each) if isinstance(each, int) else each for each in self.turns or ())
@@ -90,7 +90,7 @@ class TurnsRequest(RangeRequest, frozen=True, kw_only=True):
 
 class DropRequest(TurnsRequest, frozen=True, kw_only=True):
     COMMAND = "drop"
-    AT_MOST_ONE = AT_LEAST_ONE = ("first", "turns", "topic")
+    AT_MOST_ONE = AT_LEAST_ONE = ("turns", "first", "topic")
 
     def plan(self, now: Snapshot) -> Change:
         view = now.view
@@ -107,6 +107,7 @@ class DropRequest(TurnsRequest, frozen=True, kw_only=True):
 
 class UndropRequest(TurnsRequest, frozen=True, kw_only=True):
     COMMAND = "undrop"
+    EXPORTS = False
     AT_MOST_ONE = ("first", "turns", "topic", "all")
 
     all: bool = False  # every dropped turn that no checkpoint covers, as when none is named

@@ -202,6 +202,7 @@ class Request(Params, frozen=True, kw_only=True):
     """The parameters of an edit, and its planner."""
 
     COMMAND: ClassVar[str] = ""  # its name as a command, if it has one
+    EXPORTS: ClassVar[bool] = False  # whether the CLI offers to save a copy of what it removes
     AUDITED: ClassVar[bool] = True  # whether a dry run of it is noted in the audit trail
 
     dry: bool = False
@@ -212,6 +213,8 @@ class Request(Params, frozen=True, kw_only=True):
 
 class RangeRequest(Request, frozen=True, kw_only=True):
     """An edit of some turns in a row, which are named by their numbers or by their topic."""
+
+    EXPORTS = True
 
     first: Annotated[int | None, Arg("N")] = field(default=None, name="from")
     last: Annotated[int | None, Arg("M", needs="first")] = field(default=None, name="to")

@@ -188,7 +188,7 @@ class PinRequest(Request, frozen=True, kw_only=True):
     # The pin to change. It keeps the text, the words and the depth that are not given.
     id: Annotated[str | None, Arg(flag="replace")] = None
     base: Annotated[str | None, ROUTE_ONLY] = None  # with `id`, the version that the change was made from
-    reset: bool = False  # with `id`, start from no words and no depth
+    reset: Annotated[bool, Arg(needs="id")] = False  # start from no words and no depth
 
     def plan(self, now: Snapshot) -> Change:
         name = "" if self.id is None else _name(now, self.id)

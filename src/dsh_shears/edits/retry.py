@@ -222,7 +222,7 @@ def background_to_send(view: View, retry: Retry) -> list[Send]:
 class ChooseRequest(Request, frozen=True, kw_only=True):
     COMMAND = "attempts"
 
-    turn: Annotated[int, Arg("TURN", flag="choose", unnamed="in-slash")]
+    turn: Annotated[int, Arg("TURN", flag="choose", unnamed="in-slash", parser="count")]
 
     def plan(self, now: Snapshot) -> Change:
         view = now.view

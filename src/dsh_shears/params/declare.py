@@ -85,7 +85,7 @@ class Argument:
 
     def _parsed(self, word: str, spelled: str) -> object:
         if self.choices and word not in self.choices:
-            raise ShearsError("invalid-body", "value", name=spelled, word=word, expected=self.metavar)
+            raise ShearsError("invalid-body", "choice", word=word, choices=self.choices)
         if not (parser := self.declared.parser or ("number" if self.kind is int else "")):
             return word
         try:
@@ -152,4 +152,4 @@ def _check(params: type[Params], given: Collection[str], empty: Collection[str],
     for wanted in [params.AT_LEAST_ONE, *([each.name] for each in _all_arguments(params) if each.required)]:
         if wanted and not any(name in given for name in wanted):
             options = [names[name] for name in wanted if name in names]
-            raise ShearsError("invalid-body", "missing", n=len(options), names=options)
+            raise ShearsError("invalid-body", "missing-one" if options[1:] else "missing", names=options)

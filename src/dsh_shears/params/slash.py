@@ -1,7 +1,8 @@
 """The syntax of slash commands, which is the CLI's made easier to type in a chat.
 
 A command takes the CLI's options, and its main parameter needs no flag: `/drop 5-7 --dry`. Prose is the rest of the
-line, so options come before it. Where no word could be mistaken for one, an option needs no dashes: `/tools hide a b`.
+line, so options come before it, but for a switch at its very end. After `--` nothing is an option. Where no word could
+be mistaken for one, an option needs no dashes: `/tools hide a b`.
 """
 
 import os
@@ -25,18 +26,22 @@ def _named(params: type[Params]) -> list[Argument]:
     return [each for each in arguments(params) if each.declared.unnamed != "always"]
 
 
-def usage(params: type[Params], *, brief: bool = False) -> str:
-    """`brief` leaves out the options of a command that has a main parameter."""
+def _takes_text(params: type[Params]) -> bool:
+    return any(each.kind is not int and not each.choices for each in _unnamed(params))
+
+
+def usage(params: type[Params]) -> str:
     unnamed = _unnamed(params)
-    named = [] if brief and unnamed else [each for each in _named(params) if each not in unnamed]
+    main = [each.metavar if each.required else f"[{each.metavar}]" for each in unnamed]
+    named = (each for each in _named(params) if each not in unnamed)
     options = [f"[--{each.flag}]" if each.kind is bool else f"[--{each.flag} {each.metavar}]" for each in named]
-    return " ".join([*options, *(each.metavar if each.required else f"[{each.metavar}]" for each in unnamed)])
+    return " ".join([*options, *main] if any(each.declared.prose for each in unnamed) else [*main, *options])
 
 
 def parse(params: type[P], line: str) -> P:
     unnamed = _unnamed(params)
     names = {each.name: each.spelled for each in arguments(params)}
-    names |= {each.name: each.metavar for each in unnamed if each.metavar.isalpha()}
+    names |= {each.name: each.metavar for each in unnamed}
     if unnamed[1:] and all(each.kind is int for each in unnamed):
         line = re.sub(rf"(?<=\d)\s*[{DASHES}{COMMAS}]\s*(?=\d)", " ", line)
     typed, words = _options(params, line)
@@ -49,7 +54,8 @@ def parse(params: type[P], line: str) -> P:
     elif len(words) <= len(unnamed):
         typed |= {each.name: _text(word) for each, word in zip(unnamed, words, strict=False)}
     else:
-        raise ShearsError("invalid-body", "extra-words")  # they are not repeated, since one may be a secret
+        # They are not repeated, since one may be a secret.
+        raise ShearsError("invalid-body", "extra-words-quote" if _takes_text(params) else "extra-words")
     return build(params, typed, names, _existing_file)
 
 
@@ -57,7 +63,8 @@ def _options(params: type[Params], line: str) -> tuple[dict[str, Any], list[re.M
     """What was typed for each option, and the other words."""
     unnamed, named = _unnamed(params), {each.flag: each for each in _named(params)}
     prose = any(each.declared.prose for each in unnamed)
-    dashes = "--" if any(each.kind is not int and not each.choices for each in unnamed) else "(?:--)?"
+    dashes = "--" if _takes_text(params) else "(?:--)?"
+    switches = {each.spelled: each.name for each in named.values() if each.kind is bool and not each.declared.needs}
     flags = "|".join(named) or "(?!)"
     tokens = re.finditer(rf"{dashes}(?P<flag>{flags})(?:=|(?!\S))|{_WORD}", line)
     typed: dict[str, Any] = {}
@@ -66,16 +73,22 @@ def _options(params: type[Params], line: str) -> tuple[dict[str, Any], list[re.M
     for token in tokens:
         if token["flag"]:
             option = named[token["flag"]]
+            if option.kind is bool and token[0].endswith("="):
+                raise ShearsError("invalid-body", "takes-no-value", name=f"--{option.flag}")
             if option.kind is bool:
                 typed[option.name] = True
-            elif (value := next(tokens, None)) is None:
+            elif (value := next(tokens, None)) is None or (value["flag"] and value[0].startswith("--")):
                 raise ShearsError("invalid-body", "no-value", name=f"--{option.flag}")
             else:
                 typed[option.name] = [*typed.get(option.name, ()), _text(value)] if option.repeats else _text(value)
-        elif len(unnamed) < 2 and (unknown := _LIKE_AN_OPTION.match(token["bare"] or "")):
-            raise ShearsError("invalid-body", "no-option-prose" if prose else "no-option", name=unknown[0])
+        elif token["bare"] == "--":
+            words += tokens
+        elif unknown := _LIKE_AN_OPTION.match(token["bare"] or ""):
+            raise ShearsError("invalid-body", "no-option-text" if _takes_text(params) else "no-option", name=unknown[0])
         elif prose:
-            words = [token, *tokens][token["bare"] == "--" :]
+            words = [token, *tokens]
+            while words[-1][0] in switches:
+                typed[switches[words.pop()[0]]] = True
         elif option and option.repeats and not unnamed:
             typed[option.name].append(_text(token))
         else:

@@ -37,7 +37,8 @@ def details(outcome: Outcome, command: Callable[[str, str], str] | None) -> Iter
         size = phrase("cli.tokens", n=abs(after - before))
         if window:
             size = phrase("outcome.window", size=size, before=share(before, window), after=share(after, window))
-        yield Line(phrase("cli.label.adds" if after > before else "cli.label.saves"), size)
+        if after != before:
+            yield Line(phrase("cli.label.adds" if after > before else "cli.label.saves"), size)
         yield Line(phrase("cli.label.cache"), outcome.cache.words())
     if talk := outcome.talk():
         yield Line(phrase("cli.label.talk"), talk)

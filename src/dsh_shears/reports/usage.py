@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from dsh_shears.reports.spending import Totals, added, by_quarter, priced
 from dsh_shears.session import titles
 from dsh_shears.session.host import Host
 from dsh_shears.session.workspace import Workspace
+from dsh_shears.view.unlocked import Unlocked
 
 DEAREST = 10
 READERS = 2  # threads: one decompresses while another parses
@@ -139,9 +140,7 @@ def _dearest(workspace: Workspace, logs: dict[str, LogUsage], cells: list[_Cell]
     ]
 
 
-def usage(
-    workspace: Workspace, since: int | None = None, unlocked: Callable[[], AbstractContextManager[None]] = nullcontext
-) -> UsageReport:
+def usage(workspace: Workspace, since: int | None = None, unlocked: Unlocked = nullcontext) -> UsageReport:
     """The logs are read `unlocked`, where the engine's other calls need not wait."""
     paths = workspace.host.logs_changed_since(since or 0)
     read: list[LogUsage | Unread] = []

@@ -26,10 +26,8 @@ def lines(found: list[Diagnosis], language: Language) -> list[str]:
     several = len({each.profile for each in found if each.profile}) > 1
 
     def line(each: Diagnosis) -> str:
-        status, check = (
-            render(language, f"checkup.status.{each.status}"),
-            render(language, f"checkup.check.{each.check}"),
-        )
+        status = render(language, f"checkup.status.{each.status}")
+        check = render(language, f"checkup.check.{each.check}")
         check += f" ({each.profile})" if several and each.profile else ""
         return render(language, "checkup.line", status=status, check=check, detail=f"{each.detail} {each.fix}".strip())
 

@@ -130,7 +130,8 @@ def _handoff(context: Context, params: HandoffCommand) -> Lines:
     session, goal = context.session(params), params.goal
     found = handoff_draft.draft(session, context.call, handoff_draft.HandoffDraftParams())
     if not params.start:
-        return [phrase("slash.handoff.review", tokens=found.tokens, goal=goal), "", found.text]
+        typed = f"-- {goal}" if "--" in goal else goal
+        return [phrase("slash.handoff.review", tokens=found.tokens, goal=typed), "", found.text]
     started = handoff.start(context.workspace, session, context.call, handoff.HandoffParams(text=found.text, goal=goal))
     return [phrase("slash.handoff.started", session=started.session)]
 
@@ -185,7 +186,7 @@ UNLOGGED = ("shears", "replace")  # the host would log their lines, and upload t
 
 def registered() -> dict[str, dict[str, object]]:
     """What the bridge tells the host of each command that has a name of its own."""
-    hints = {name: slash.usage(each.params, brief=True) for name, each in COMMANDS.items()}
+    hints = {name: slash.usage(each.params) for name, each in COMMANDS.items()}
     hints = {"shears": "[COMMAND]"} | {name: hint for name, hint in hints.items() if name not in ONLY_UNDER_SHEARS}
     return {name: {"input": {"hint": hint}, "recordInput": name not in UNLOGGED} for name, hint in hints.items()}
 

@@ -19,17 +19,8 @@ from dsh_shears.edits.rewrite import RestoreRequest, RewriteRequest
 from dsh_shears.install.findings import Diagnosis
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Failure, Phrase
+from dsh_shears.params import shared
 from dsh_shears.params.declare import Params
-from dsh_shears.params.shared import (
-    AutopilotParams,
-    CleanParams,
-    ImportParams,
-    OfRequest,
-    Page,
-    PageOfRequest,
-    Period,
-    TwoTurns,
-)
 from dsh_shears.reports import (
     breakdown,
     comparing,
@@ -89,7 +80,7 @@ class Context(Struct):
             return carry_out(session, self.call, self.by, request)
         return live.committed(session, self.call, self.by, lambda: perform(session, request))
 
-    def import_edits(self, params: ImportParams) -> Outcome:
+    def import_edits(self, params: shared.ImportParams) -> Outcome:
         """It opens the session by itself, since that may be stopped for want of these edits."""
         if (into := params.session_id) is not None:
             self.workspace.host.locate(into)
@@ -147,7 +138,7 @@ class OfRows(Params, frozen=True, kw_only=True):
     keys: list[str]
 
 
-class PageOfEntry(Page, frozen=True, kw_only=True):
+class PageOfEntry(shared.Page, frozen=True, kw_only=True):
     id: str
 
 
@@ -200,7 +191,7 @@ def _rewrite(context: Context, request: RestoreRequest) -> RewriteResult:
     return RewriteResult(rewrites.versions(context.session(request), request.message_id), outcome)
 
 
-def _clean(context: Context, params: CleanParams) -> cleaning.Cleaning:
+def _clean(context: Context, params: shared.CleanParams) -> cleaning.Cleaning:
     if params.session_id is not None:  # whoever sends it means one session, and this would take them all
         raise ShearsError("invalid-body", "clean")
     return cleaning.clean(context.workspace, dry=params.dry, only=params.only)
@@ -222,20 +213,22 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     "turn": reading(
         OfTurn, messages.MessagePage, lambda s, p: messages.page_of(s, messages.turn_items(s, p.turn), 0, WHOLE)
     ),
-    "request": reading(Page, messages.MessagePage, lambda s, p: messages.page_of(s, s.view.shown, p.offset, p.limit)),
+    "request": reading(
+        shared.Page, messages.MessagePage, lambda s, p: messages.page_of(s, s.view.shown, p.offset, p.limit)
+    ),
     "request/sent": reading(
-        PageOfRequest,
+        shared.PageOfRequest,
         SentRequest,
         lambda s, p: sent_request(
             s, p.at, only_changes=p.changes, offset=p.offset, limit=p.limit, chars=messages.PAGE_CHARS
         ),
     ),
-    "context": reading(OfRequest, ContextReport, lambda s, p: context_report(s, p.at)),
-    "breakdown": reading(OfRequest, breakdown.Breakdown, lambda s, p: breakdown.breakdown(s, p.at)),
+    "context": reading(shared.OfRequest, ContextReport, lambda s, p: context_report(s, p.at)),
+    "breakdown": reading(shared.OfRequest, breakdown.Breakdown, lambda s, p: breakdown.breakdown(s, p.at)),
     "timeline": reading(Params, timeline.Timeline, lambda s, _: timeline.timeline(s)),
     "usage": Operation(
         "GET",
-        Period,
+        shared.Period,
         usage.UsageReport,
         lambda c, p: usage.usage(c.workspace, usage.parse_since(p.since), c.call.unlocked),
     ),
@@ -247,13 +240,13 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     ),
     "topics": cached(list[overview.TopicRow], overview.topics),
     "suggestions": cached(list[suggestions.Suggestion], suggestions.suggestions),
-    "history": reading(Page, history.HistoryPage, lambda s, p: history.history(s, p.offset, p.limit)),
+    "history": reading(shared.Page, history.HistoryPage, lambda s, p: history.history(s, p.offset, p.limit)),
     "history/entry": reading(OfEntry, history.HistoryDetail, lambda s, p: history.detail(s, p.id)),
     "history/originals": reading(
         PageOfEntry, messages.MessagePage, lambda s, p: history.originals(s, p.id, p.offset, p.limit)
     ),
     "compare/answers": cached(comparing.Answers, comparing.answers),
-    "compare/run": reading(TwoTurns, comparing.Comparison, lambda s, p: comparing.compare(s, p.a, p.b)),
+    "compare/run": reading(shared.TwoTurns, comparing.Comparison, lambda s, p: comparing.compare(s, p.a, p.b)),
     "trim/status": Operation(
         "GET", Params, trims.TrimStatus, lambda c, p: c.session(p).cached(trims.trim_status, c.call.unlocked)
     ),
@@ -287,13 +280,13 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     "edits/put": Operation("POST", RewriteRequest, RewriteResult, _rewrite),
     "edits/delete": Operation("POST", RestoreRequest, RewriteResult, _rewrite),
     "autopilot/set": acting(
-        AutopilotParams,
+        shared.AutopilotParams,
         autopilot.Autopilot,
         lambda _, s, p: autopilot.configure(s, p.enabled, p.threshold, p.target, dry=p.dry),
     ),
     "export": reading(Params, export_import.Exported, lambda s, _: export_import.export(s)),
-    "import": Operation("POST", ImportParams, Outcome, Context.import_edits),
-    "clean": Operation("POST", CleanParams, cleaning.Cleaning, _clean),
+    "import": Operation("POST", shared.ImportParams, Outcome, Context.import_edits),
+    "clean": Operation("POST", shared.CleanParams, cleaning.Cleaning, _clean),
     "acp/run": acting(Params, dict[str, str], lambda c, s, _: {"text": s.view.text(acp.run(c.call, s.id))}),
     "handoff/draft": acting(
         handoff_draft.HandoffDraftParams, handoff_draft.HandoffDraft, lambda c, s, p: handoff_draft.draft(s, c.call, p)

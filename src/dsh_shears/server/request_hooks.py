@@ -29,6 +29,7 @@ from dsh_shears.view import content, recall_tool
 from dsh_shears.view.overlay import Overlay, overlay
 
 ONE_STEP = 100_000  # tokens; more than a step can be expected to add
+REMEMBERED_SESSIONS = 256  # whose last request is kept; an older one goes on as after a restart
 METER_LIFE = 30_000  # milliseconds for which the host's policy is taken as unchanged
 
 
@@ -145,9 +146,11 @@ class RequestHooks:
         return self._rules_of(session).offload_images(session, count)
 
     def _rules_of(self, session: Session) -> ProviderRules:
-        if session.id not in self._rules:
-            self._rules[session.id] = ProviderRules(session)
-        return self._rules[session.id]
+        rules = self._rules.pop(session.id, None) or ProviderRules(session)
+        self._rules[session.id] = rules
+        if len(self._rules) > REMEMBERED_SESSIONS:
+            del self._rules[next(iter(self._rules))]
+        return rules
 
     def _may_skip_step(self, session: Session, planned: RequestPlan) -> bool:
         """Whether the next step can go without us, unless an edit is made first."""

@@ -75,9 +75,8 @@ def earlier_edits(workspace: "Workspace", followed: Iterable[Source], log: Trans
         for revision, edit in changes:
             if turns := known.get(edit.undoes, edit).recalled_turns(partial(workspace.store.plan, source.session)):
                 found.append(EarlierEdit(source.session, revision, turns, last_before(log, edit.time)))
-        if (
-            lost := workspace.store.flags.revision(source.session)
-        ) > source.revision:  # cleaned: any turn may have changed
+        lost = workspace.store.flags.revision(source.session)
+        if lost > source.revision:  # cleaned: any turn may have changed
             found.append(EarlierEdit(source.session, lost, ALL_TURNS, last_before(log, lost)))
     return found
 

@@ -7,6 +7,7 @@ its parent's records by the messages that they share. No request depends on the 
 from collections.abc import Sequence
 from contextlib import suppress
 
+from msgspec import DecodeError
 from msgspec.structs import replace
 
 from dsh_shears.conversation.item import Item
@@ -29,7 +30,7 @@ def record(session: Session, more: LeftOut) -> None:
 def recorded(session: Session, through: int) -> LeftOut:
     """For a request that went out after that event."""
     found, nodes = LeftOut(), session.log.nodes
-    with suppress(ShearsError):
+    with suppress(ShearsError, DecodeError):
         for seq, message, more in session.workspace.audit.left_out(ancestry.family(session.log), through):
             if seq in nodes and nodes[seq].id == message:
                 found.add(more)
@@ -44,7 +45,7 @@ def as_received(view: View, answer: Node, left_out: LeftOut, items: Sequence[Ite
     for item, message, rewritten in zip(items, view.messages(items), content.recipes(view.log, items), strict=True):
         blocks = _offloaded(message.content, left_out.images.get(item.seq, 0))
         if signed_only and item.role == "assistant":
-            signing = nodes[item.seq].signing
+            signing = nodes[item.seq].signing if nodes[item.seq].model == answer.model else None
             if item.seq in left_out.reasoning or not signing or (rewritten is not None and not signing.reusable):
                 blocks = [block for block in blocks if block.type != "reasoning"]
         messages.append(replace(message, content=blocks))

@@ -28,7 +28,7 @@ class Writer(Struct):
 
     @property
     def id(self) -> str | None:
-        return f"{self.route.provider}/{self.route.model}" if self.route else None
+        return self.route.id if self.route else None
 
 
 class Tick(Struct):
@@ -68,7 +68,7 @@ def choose_writer(session: Session, call: Caller, picked: str | None) -> Writer:
         return own
     listed = models.listed(call)
     if found := listed.get(wanted):
-        return Writer(Route(found.provider, found.model, found.max_tokens), found.window)
+        return Writer(found, found.window)
     raise ShearsError("no-route", "unknown-model", model=wanted, models=list(listed))
 
 

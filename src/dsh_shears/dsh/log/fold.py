@@ -74,10 +74,7 @@ class LogState:
         self._turn = 0
         self._answered = 0  # the last turn with an answer, or with work that may have changed something
         self._spoke = 0  # the last turn with any text of the model's, if only on its way to a tool
-        self._before_request = (
-            -1,
-            0,
-        )  # the seq and time of the latest event that the host logs on its way to a request
+        self._before_request = (-1, 0)  # the seq and time of the host's latest event on its way to a request
         self._cited = 0
         self._has_user = False
         self._places: dict[int, int] = {}

@@ -135,8 +135,8 @@ def cached_title(file: LogFile, header: Header, cache: str) -> str | None:
 
 def searched_title(file: LogFile, *, whole: bool) -> str:
     """The first 64 KiB of text hold the system prompt, the tools and the first answer, and then a model's title."""
-    if whole:
-        return _last_title(file.text(file.whole))
+    if whole:  # a damaged frame takes with it the good ones that were read in the same call
+        return _last_title(file.text(file.whole)) or _last_title(file.text(file.whole, frame_by_frame=True))
     return _last_title(file.tail(TAIL_BYTES)) or _last_title(islice(file.text(file.whole), 1))
 
 

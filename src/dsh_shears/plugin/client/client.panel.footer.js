@@ -43,8 +43,14 @@ defineShearsChunk("panel.footer", async (kit) => {
     const [open, setOpen] = React.useState(false);
     const heads = ["", ...COLUMNS.map((column) => t(`ways.${column}`))];
     const rows = WAYS.map((way) => [t(`ways.${way}`), ...COLUMNS.map((column) => t(`ways.${way}.${column}`))]);
+    /** @param {React.KeyboardEvent} event */
+    function onKeyDown(event) {
+      if (event.key !== "Escape" || !open) return;
+      event.preventDefault(); // the panel stays
+      setOpen(false);
+    }
     return fragment(
-      h(Button, { look: "quiet", "aria-expanded": open, onClick: () => setOpen(!open) }, t("ways")),
+      h(Button, { look: "quiet", "aria-expanded": open, onClick: () => setOpen(!open), onKeyDown }, t("ways")),
       open && div("shears-ways", h(Table, { label: t("ways"), heads, rows }), faint(t("ways.all"))),
     );
   }

@@ -2,8 +2,8 @@
 defineShearsChunk("panel.history", async (kit) => {
   const { React, h, Button, Icon, Notice, Pending, Tag } = kit;
   const { capital, div, empty, fragment, hstack, hwrap, itemList, joined, span, well } = kit;
-  const parts = await kit.load("panel.shared", "panel.messages", "transfer");
-  const { ICONS, usageText, read, usePages, Transfer } = parts;
+  const parts = await kit.load("panel.shared", "panel.messages", "stored-edits");
+  const { ICONS, usageText, read, usePages, StoredEdits } = parts;
   const t = kit.words("panel.history", "panel");
   /** @param {HistoryEntry} entry */
   const kindOf = ({ kind }) => capital(kit.say({ key: `kind.${kind}` }));
@@ -91,7 +91,7 @@ defineShearsChunk("panel.history", async (kit) => {
       h(Entry, { key: entry.id, panel, entry, redoable: entry.id === page.redo }),
     );
     return fragment(
-      h(Transfer, { sessionId: panel.sessionId }),
+      h(StoredEdits, { sessionId: panel.sessionId }),
       !page && h(Pending, { of: pages }),
       page?.total === 0 && empty(t("none")),
       !!page?.total && itemList(items),

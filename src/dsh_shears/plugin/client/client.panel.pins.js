@@ -2,7 +2,7 @@
 defineShearsChunk("panel.pins", async (kit) => {
   const { React, h, Button, Input, Notice, Pending, Tag, TextArea } = kit;
   const { div, faint, fragment, hstack, hwrap, itemList, joined, section, span } = kit;
-  const { caretToEnd, titled, FileButton } = await kit.load("panel.shared", "transfer");
+  const { caretToEnd, titled, FileButton } = await kit.load("panel.shared", "stored-edits");
   const t = kit.words("panel.pins", "panel");
   const lore = kit.words("pins");
   kit.css(`

@@ -4,7 +4,7 @@
  */
 defineShearsChunk("settings", async (kit) => {
   const { React, h, Button, Input, Notice, Problem, Select, Switch, Tag, div, faint, hstack } = kit;
-  const { Transfer, Doctor } = await kit.load("transfer", "doctor");
+  const { StoredEdits, Doctor } = await kit.load("stored-edits", "doctor");
   const t = kit.words("settings");
   kit.css(`
 .shears-settings { gap: 12px; overflow-wrap: anywhere; font-size: 13px; line-height: 20px; color: var(--shears-text) }
@@ -176,7 +176,7 @@ defineShearsChunk("settings", async (kit) => {
         h("span", { className: "shears-faint", role: "status" }, result && t(result)),
       ),
       status && faint(t("status", { ...status })),
-      h(Transfer, {}),
+      h(StoredEdits, {}),
       h(Doctor, { stamp: JSON.stringify(values) }),
     );
   }

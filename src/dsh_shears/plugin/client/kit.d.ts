@@ -300,7 +300,7 @@ type EditRequest = { sessionId: string; route: string; body: object; title: stri
 interface KitOutcome {
   /** 120k → 40k tokens */
   change(outcome: { tokens_before: number; tokens_after: number }): string;
-  /** Frees 80k tokens, 8% of the window */
+  /** Saves 80k tokens, 8% of the window */
   saving(outcome: Outcome): string;
   Warnings: React.FC<{ outcome: Outcome }>;
   /** All of the above. */

@@ -2,7 +2,7 @@
  * Puts the engine in the path of a session's requests. A session with no flag never waits for it, and one whose flag
  * says so fails rather than go out unedited.
  */
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { llm, UPLOAD } from "./api.js";
 import { Failure, render } from "./failure.js";
 import { guardFiles } from "./files.js";
@@ -12,6 +12,8 @@ import { editReferences } from "./references.js";
 import { guardSteps } from "./steps.js";
 import { withEditedTools } from "./tools.js";
 
+/** Switching edits off is the way past an engine that hangs, so a request then waits no longer than this. */
+const OFF_WAIT_MS = 2000;
 const { isAgentLoopRequest = (/** @type {any} */ options) => !options.purpose, LlmError = Error } = llm;
 
 /**
@@ -90,7 +92,10 @@ export function guardRequests(ctx, engine, home, settings, ready) {
   /** @type {Gate['ask']} */
   async function ask(session, method, params, signal) {
     await Promise.all([ctx.sessions.get(session.id) && ctx.sessions.flush(session), ready()]);
-    return engine.call(method, { sessionId: session.id, ...params }, { signal });
+    const answer = engine.call(method, { sessionId: session.id, ...params }, { signal });
+    if (settings().enabled) return answer;
+    const late = sleep(OFF_WAIT_MS).then(() => Promise.reject(new Failure("engine-unavailable", "unloaded")));
+    return Promise.race([answer, late]);
   }
 
   /**

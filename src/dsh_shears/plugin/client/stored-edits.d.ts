@@ -1,9 +1,9 @@
-// What `client.transfer.js` offers to other chunks.
+// What `client.stored-edits.js` offers to other chunks.
 
 interface Chunks {
-  transfer: {
+  "stored-edits": {
     /** Asks for a file, and hands it over in base64. */
     FileButton: React.FC<Children & { accept: string; onFile(file: string, name: string): unknown }>;
-    Transfer: React.FC<{ sessionId?: string }>;
+    StoredEdits: React.FC<{ sessionId?: string }>;
   };
 }

@@ -1,7 +1,7 @@
 /** Export and import of a session's edits, and the clean-up after deleted sessions. History and the settings page show them. */
-defineShearsChunk("transfer", (kit) => {
+defineShearsChunk("stored-edits", (kit) => {
   const { React, h, Button, Dialog, Notice, Problem, div, faint, fragment, hstack, hwrap, itemList } = kit;
-  const t = kit.words("transfer");
+  const t = kit.words("stored-edits");
 
   /** @param {Blob} file @returns {Promise<string>} */
   const base64 = (file) =>
@@ -12,7 +12,7 @@ defineShearsChunk("transfer", (kit) => {
       reader.readAsDataURL(file);
     });
 
-  /** @type {Chunks["transfer"]["FileButton"]} */
+  /** @type {Chunks["stored-edits"]["FileButton"]} */
   const FileButton = ({ accept, onFile, children }) => {
     const input = React.useRef(/** @type {HTMLInputElement | null} */ (null));
     const reading = kit.useAction();
@@ -108,8 +108,8 @@ defineShearsChunk("transfer", (kit) => {
     );
   }
 
-  /** @type {Chunks["transfer"]["Transfer"]} */
-  const Transfer = ({ sessionId }) => {
+  /** @type {Chunks["stored-edits"]["StoredEdits"]} */
+  const StoredEdits = ({ sessionId }) => {
     const exporting = kit.useAction();
     const [saved, setSaved] = React.useState(false);
     async function download() {
@@ -133,5 +133,5 @@ defineShearsChunk("transfer", (kit) => {
     );
   };
 
-  return { FileButton, Transfer };
+  return { FileButton, StoredEdits };
 });
