@@ -35,7 +35,7 @@ def test_help_all_lists_every_command_and_version_is_the_packages(cli):
         ("sessions --limit 0", "--limit"),
         ("show latest", "one of --turn, --seq"),
         ("show latest --turn 1 --seq 0", "do not go together"),
-        ("drop latest", "one of --from, --turns, --topic"),
+        ("drop latest", "one of --turns, --from, --topic"),
         ("drop latest --to 3", "--to needs --from"),
         ("undrop latest --to 3", "--to needs --from"),
         ("undrop latest --from 1 --all", "do not go together"),

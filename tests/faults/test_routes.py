@@ -63,7 +63,7 @@ def test_every_route_refuses_strangers_and_what_is_not_its_json(chat):
 def test_a_session_id_names_no_path_and_no_other_session(chat):
     path = next(chat.host.home.glob(f"sessions/*/{chat.id}/session.v4.*"))
     plausible = {"from": 1, "turn": 1, "a": 1, "b": 2, "choices": [], "keys": [], "drafts": ["x"], "file": ""}
-    plausible |= {"hide": ["x"]}
+    plausible |= {"hide": ["x"], "turns": [1]}
     names = {
         (400, "invalid-session"): [str(path), f"../{path.parts[-3]}/{chat.id}", "..", "a\\b", "a\0", "", "x" * 256],
         (404, "session-not-found"): ["latest", chat.id[:-1], "*"],
