@@ -23,7 +23,7 @@ def rename(log):
 
 
 def undo_renaming(log):
-    for name in [name for name, each in opened(log).edits.items() if each.kind == "replace"]:
+    for name in [name for name, each in opened(log).now.edits.items() if each.kind == "replace"]:
         edit(log, UndoRequest(id=name))
 
 

@@ -55,7 +55,7 @@ def test_edits_that_are_older_than_the_hand_off_and_imported_after_it_reach_it(o
 def test_an_undo_of_the_hand_off_brings_nothing_back(old):
     new = handed_off(old)
     edit(old, DropRequest(first=2))
-    edit(new, UndoRequest(id=next(iter(opened(new).edits))))
+    edit(new, UndoRequest(id=next(iter(opened(new).now.edits))))
     assert "a2." not in text(new)
     edit(old, HIDE)
     assert "The key is [KEY]" in text(new)

@@ -204,7 +204,7 @@ def test_no_sequence_of_edits_shows_two_attempts(home, seed):
     seen = set()
     for step in range(60):
         first, last = sorted(chance.choices(range(1, 9), k=2))
-        names = [None, *opened(log).edits]
+        names = [None, *opened(log).now.edits]
         requests = [
             *(kind(first=first, last=last) for kind in (DropRequest, UndropRequest, TrimRequest)),
             *(kind(id=chance.choice(names)) for kind in (UndoRequest, RedoRequest)),
