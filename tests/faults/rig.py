@@ -51,7 +51,9 @@ def probe(host, action, **arguments):
 
 
 def patch(host, **row):
-    (host.profile / "cordis.patch.yml").write_text(yaml.safe_dump([{"id": "shears", **row}]), encoding="utf-8")
+    """The text is never the same twice: the host ignores the one its watcher last read, even after a form's save."""
+    text = f"# {time.monotonic_ns()}\n" + yaml.safe_dump([{"id": "shears", **row}])
+    (host.profile / "cordis.patch.yml").write_text(text, encoding="utf-8")
 
 
 def reload_plugin(host):

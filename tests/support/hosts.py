@@ -39,6 +39,11 @@ from dsh_shears.install.install import install
 from dsh_shears.install.profile import add_bundle
 
 QUICK_START = {"insert": [{"id": "quick-start", "name": str(Path(__file__).with_name("quick_start.js"))}]}
+# By default the host takes up a changed patch file once it has been still for two seconds.
+QUICK_RELOAD = {
+    "id": "hmr",
+    "config": {"root": [], "awaitWriteFinish": {"stabilityThreshold": 150, "pollInterval": 50}},
+}
 # Beside the `ui-` rows, what a lean host lacks. None of these adds to a request or to a session's settings.
 UNUSED_WHEN_LEAN = (
     *("client-hmr", "cordis-client-runner", "locale", "shortcuts", "resources", "open-in-app", "plugin-inventory"),
@@ -66,7 +71,7 @@ def launch(
     start=True,
 ):
     model.windows = {"deepseek-flash": window, **(models or {})}
-    rows = [QUICK_START, *(lean_rows(patches) if lean else ()), model_row(window, models)]
+    rows = [QUICK_START, QUICK_RELOAD, *(lean_rows(patches) if lean else ()), model_row(window, models)]
     rows += [compaction_row(window, compact_at, retain), *patches]
     host = Host(home, home.parent / "workspace", model.url, patches=filter(None, rows), env=env)
     if plugin:
@@ -81,7 +86,7 @@ def launch(
 
 
 def configure(home, settings):
-    """Save our settings where the host's form does. A running host picks them up after a moment."""
+    """Save our settings where the host's form does, for a host that has not started."""
     patch = home / "profiles" / "web" / "cordis.patch.yml"
     patch.write_text(yaml.safe_dump([{"id": "shears", "config": settings}]), encoding="utf-8")
 
