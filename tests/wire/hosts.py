@@ -61,7 +61,8 @@ def running(host):
 
 
 def let_subagents_finish(chat):
-    """Or a late report would take a reply of the next test."""
-    chat.model.reset()
-    until(lambda: not running(chat.host))
+    """Or a late report would take a reply of the next test. While a report is on its way, no session is running."""
+    chat.model.script = None
+    chat.model.release_held()
+    until(lambda: "Background subagent" in chat.last.text)
     chat.host.wait(chat.id)

@@ -4,7 +4,7 @@ import pytest
 from faults.rig import until
 from support.sent import as_received, past_requests
 from support.wire import Chat
-from wire.hosts import apply_settings, select_model
+from wire.hosts import apply_settings, let_subagents_finish, select_model
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
@@ -77,9 +77,8 @@ def test_subagents_and_forks_are_billed_once(chat):
     chat.model.script = lambda request: None if request.session == chat.id else billed
     chat.ask()
     asked.wait()
-    asked.release()
-    until(lambda: chat.get("timeline")["delegated"]["calls"] and len(chat.get("timeline")["turns"]) == 6)
-    until(lambda: not chat.get("state")["busy"])
+    let_subagents_finish(chat)
+    until(lambda: chat.get("timeline")["delegated"]["calls"])
     chat.fork(2)
     found = chat.get("timeline")
     assert [(row["label"], row["totals"]["uncached"]) for row in found["subagents"]] == [("check", 777)]
