@@ -17,7 +17,7 @@ from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.view import ranges
 from dsh_shears.view.effects import Effects, WantedCut
 from dsh_shears.view.keys import parse_stub
-from dsh_shears.view.layout import beneath, seq_range
+from dsh_shears.view.layout import beneath, seq_range, walk
 from dsh_shears.view.plan import Plan, PlannedRange
 from dsh_shears.view.refit import items_between, stubs_for
 from dsh_shears.view.view import View
@@ -170,14 +170,7 @@ class LogEdit(Edit, frozen=True, kw_only=True):
     def items(self, view: View) -> list[Item]:
         if self.id in view.landed:
             return view.layout.made[self.id]
-        found, stack = [], [item for item in view.items if item.covers]
-        while stack:
-            item = stack.pop()
-            if item.edit == self.id:
-                found.append(item)
-            elif item.edit not in view.landed:
-                stack.extend(each for each in item.covers if each.covers)
-        return found[::-1]
+        return [item for item in walk(view.items, lambda top: top.edit not in view.landed) if item.edit == self.id]
 
     def words(self, view: View) -> str:
         if self.id in view.landed:

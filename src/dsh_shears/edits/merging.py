@@ -26,7 +26,7 @@ from dsh_shears.edits.summarize import Summarize
 from dsh_shears.edits.trim import Trim
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.view import ranges, sources, trimming
-from dsh_shears.view.layout import beneath, seq_range
+from dsh_shears.view.layout import beneath, seq_range, walk
 from dsh_shears.view.plan import Plan, PlannedRange
 from dsh_shears.view.refit import items_between, stubs_for
 from dsh_shears.view.view import View
@@ -327,11 +327,7 @@ class Merge:
 def _checkpoints(view: View, items: Sequence[Item], through: Container[Op] = ()) -> list[list[Item]]:
     """The pieces of each checkpoint among the items, and beneath those that are undone or have one of these ops."""
     groups: dict[Key, list[Item]] = {}
-    stack = [*reversed(items)]
-    while stack:
-        item = stack.pop()
+    for item in walk(items, lambda top: top.op in through or top.edit in view.undone):
         if item.is_checkpoint:
             groups.setdefault(item.group, []).append(item)
-            if item.op in through or item.edit in view.undone:
-                stack.extend(reversed(item.covers))
     return list(groups.values())

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dsh_shears.conversation.item import Item, Key
 from dsh_shears.conversation.protection import unanswered
 from dsh_shears.view.keys import piece_key, stub_key, stub_text
-from dsh_shears.view.layout import Placed, made_item
+from dsh_shears.view.layout import Placed, made_item, walk
 from dsh_shears.view.plan import Plan
 
 
@@ -17,13 +17,9 @@ def unfold(placed: Placed, undone: Container[str]) -> Placed:
         if top.edit not in undone:
             result.append(entry)
             continue
-        stack = [top]
-        while stack:
-            item = stack.pop()
-            if item.edit in undone:
-                stack.extend(reversed(item.covers))
-            elif item.role not in ("system", "developer"):  # an old one would revert the host's current prompt
-                result.append((slot, item))
+        back = (item for item in walk([top], lambda each: each.edit in undone) if item.edit not in undone)
+        # An old system prompt would revert the host's current one.
+        result += [(slot, item) for item in back if item.role not in ("system", "developer")]
     return result
 
 

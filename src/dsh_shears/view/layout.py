@@ -1,6 +1,6 @@
 """A transcript as items: what each node of the surface stands for, and what lies beneath each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -80,6 +80,15 @@ class Layout:
             else:
                 stack.pop()
         return surface
+
+
+def walk(items: Sequence[Item], opens: Callable[[Item], object]) -> Iterator[Item]:
+    """The items in order. Each one that `opens` is followed by a walk of what it covers."""
+    stack = [*reversed(items)]
+    while stack:
+        yield (item := stack.pop())
+        if item.covers and opens(item):
+            stack.extend(reversed(item.covers))
 
 
 def beneath(items: Sequence[Item], *, backwards: bool = False) -> Iterator[Item]:

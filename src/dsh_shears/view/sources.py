@@ -11,6 +11,7 @@ from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
 from dsh_shears.replacing.restoring import Tracer
 from dsh_shears.view.keys import range_index
+from dsh_shears.view.layout import walk
 from dsh_shears.view.view import View
 
 FOLDED_BYTES = 8_000_000  # of history that is already folded, a digest reads this much whole, and prompts beyond that
@@ -25,15 +26,8 @@ def notes_of(view: View, item: Item) -> list[Note]:
 
 def carried_notes(view: View, items: Sequence[Item]) -> list[Note]:
     """The notes of our checkpoints among the items, also of those that the host has since summarized."""
-    notes: list[Note] = []
-    stack = [*reversed(items)]
-    while stack:
-        item = stack.pop()
-        if item.by_host or item.edit in view.undone:
-            stack.extend(reversed(item.covers))
-        elif item.group not in view.withheld:
-            notes += notes_of(view, item)
-    return list(dict.fromkeys(notes))
+    found = walk(items, lambda top: top.by_host or top.edit in view.undone)
+    return list(dict.fromkeys(note for i in found if i.group not in view.withheld for note in notes_of(view, i)))
 
 
 def _entries(view: View, items: list[Item], tracer: Tracer | None = None) -> list[Entry]:

@@ -27,7 +27,7 @@ from dsh_shears.settings import Settings
 from dsh_shears.view import apply, attempts, content, definitions, pinning, recall_tool
 from dsh_shears.view.authorship import Authorship, perhaps_by_model
 from dsh_shears.view.effects import Edits, Effects, Pinned, Rewritten
-from dsh_shears.view.layout import Layout, Placed, beneath
+from dsh_shears.view.layout import Layout, Placed, beneath, walk
 from dsh_shears.view.recalled import outdated
 from dsh_shears.view.repeats import without_repeats
 
@@ -312,14 +312,8 @@ class View:
     @cached_property
     def buried(self) -> dict[str, str]:
         """For each edit that a later one covers, the outermost such edit."""
-        found: dict[str, str] = {}
-        for top in self.items:
-            stack = [top] if top.covers else []
-            while stack:
-                for item in stack.pop().covers:
-                    if item.covers:
-                        found[item.edit] = top.edit
-                        stack.append(item)
+        tops = (top for top in self.items if top.covers)
+        found = {item.edit: top.edit for top in tops for item in walk(top.covers, lambda _: True) if item.covers}
         for edit in self.misfits:
             cut = self.effects.cuts[edit]
             if cut.served and cut.turn in self.covering:
@@ -338,15 +332,8 @@ class View:
 
     def originals(self, items: Sequence[Item]) -> Iterator[Item]:
         """The logged messages at or beneath the items, but for those that the user took away."""
-        withheld, stack = self.withheld, [*reversed(items)]
-        while stack:
-            item = stack.pop()
-            if item.group in withheld:
-                continue
-            if not item.covers:
-                yield item
-            elif not item.is_omit or item.edit in self.undone:
-                stack.extend(reversed(item.covers))
+        found = walk(items, lambda top: top.group not in self.withheld and (not top.is_omit or top.edit in self.undone))
+        return (item for item in found if not item.covers and item.group not in self.withheld)
 
     @property
     def prompts(self) -> list[Item]:
