@@ -136,13 +136,7 @@ def _typed(field: SettingField, value: object) -> object:
 
 def _wrong_type(field: SettingField, value: object) -> Phrase:
     shown = msgspec.json.encode(value).decode()[:SHOWN_CHARS]
-    return {
-        "switch": phrase("settings.not-switch", value=shown),
-        "integer": phrase("settings.not-integer", value=shown, min=field.min, max=field.max),
-        "number": phrase("settings.not-number", value=shown, min=field.min, max=field.max),
-        "choice": phrase("settings.not-choice", value=shown, choices=field.choices),
-        "text": phrase("settings.not-text", value=shown),
-    }[field.type]
+    return phrase(f"settings.not-{field.type}", value=shown, min=field.min, max=field.max, choices=field.choices)
 
 
 def _folder_problem(settings: Settings, home: Path) -> Phrase | None:

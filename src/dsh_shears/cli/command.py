@@ -7,7 +7,7 @@ else `help.option.OPTION`.
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -16,7 +16,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from dsh_shears.cli import texts
-from dsh_shears.cli.terminal import one_line, print_json, tr
+from dsh_shears.cli.terminal import Part, one_line, print_json, say, table, tr
 from dsh_shears.dsh.profiles import dsh_home, profiles
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.params.declare import Arg, Argument, Params, arguments, build
@@ -87,6 +87,15 @@ def finish_if_json(value: object, exit_code: int = 0) -> None:
     if wants_json():
         print_json(value)
         raise click.exceptions.Exit(exit_code)
+
+
+def print_list(value: object, titles: list[str], rows: Iterable[Sequence[Part]], if_none: str) -> None:
+    """`value` with `--json`, and else its rows."""
+    finish_if_json(value)
+    if value:
+        table(titles, rows)
+    else:
+        say(if_none)
 
 
 def wants_json() -> bool:

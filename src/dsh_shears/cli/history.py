@@ -3,9 +3,9 @@
 import sys
 from typing import Annotated
 
-from dsh_shears.cli.command import command, finish_if_json
+from dsh_shears.cli.command import command, finish_if_json, print_list
 from dsh_shears.cli.sessions import print_messages
-from dsh_shears.cli.terminal import Part, field, headings, one_line, say, short_id, span, state, table, tr, when
+from dsh_shears.cli.terminal import Part, field, headings, one_line, say, short_id, span, state, tr, when
 from dsh_shears.conversation.turns import name_turns
 from dsh_shears.params.declare import COUNT, Arg, EditId, Params
 from dsh_shears.reports import history as report
@@ -26,19 +26,8 @@ class HistoryParams(Params, frozen=True, kw_only=True):
 def history(session: Session, params: HistoryParams) -> None:
     if params.id is None:
         entries = report.history(session, 0, params.limit).entries
-        rows: list[list[Part]] = [
-            [
-                (e.id, "cyan"),
-                tr(f"kind.{e.kind}"),
-                _state(e),
-                span(e.first_turn, e.last_turn),
-                when(e.time)[5:],
-                tr(f"by.{e.by}"),
-                e.excerpt or tr(e.subject),
-            ]
-            for e in entries
-        ]
-        _list(entries, headings("id", "kind", "state", "turns", "when", "by", "text"), rows, tr("cli.history.none"))
+        titles = headings("id", "kind", "state", "turns", "when", "by", "text")
+        print_list(entries, titles, map(_row, entries), tr("cli.history.none"))
     elif params.originals:
         messages = report.originals(session, params.id, 0, params.limit or sys.maxsize, chars=None).messages
         print_messages(messages, tr("cli.history.no-originals", id=params.id))
@@ -46,18 +35,10 @@ def history(session: Session, params: HistoryParams) -> None:
         _detail(report.detail(session, params.id))
 
 
-def _state(entry: HistoryEntry) -> Part:
-    return (
-        (f"{state(entry.state)[0]} {entry.landed}/{entry.planned}", "yellow") if entry.partial else state(entry.state)
-    )
-
-
-def _list(value: object, titles: list[str], rows: list[list[Part]], empty: str) -> None:
-    finish_if_json(value)
-    if rows:
-        table(titles, rows)
-    else:
-        say(empty)
+def _row(entry: HistoryEntry) -> list[Part]:
+    now = (f"{state(entry.state)[0]} {entry.landed}/{entry.planned}", "yellow") if entry.partial else state(entry.state)
+    turns, text = span(entry.first_turn, entry.last_turn), entry.excerpt or tr(entry.subject)
+    return [(entry.id, "cyan"), tr(f"kind.{entry.kind}"), now, turns, when(entry.time)[5:], tr(f"by.{entry.by}"), text]
 
 
 def _detail(detail: HistoryDetail) -> None:
@@ -94,7 +75,7 @@ def rules(workspace: Workspace, session: Session | None = None) -> None:
         [short_id(r.session), (r.id, "cyan"), tr(f"kind.{r.kind}"), span(r.first_turn, r.last_turn), when(r.time)]
         for r in found
     ]
-    _list(found, headings("session", "id", "kind", "turns", "since"), rows, tr("cli.rules.none"))
+    print_list(found, headings("session", "id", "kind", "turns", "since"), rows, tr("cli.rules.none"))
 
 
 @command
@@ -103,7 +84,7 @@ def audit(workspace: Workspace, session: Session | None = None, limit: Annotated
     rows: list[list[Part]] = [
         [when(r.time)[5:], short_id(r.session), tr(f"cli.audit.event.{r.event}"), _effect(r)] for r in found
     ]
-    _list(found, headings("when", "session", "event", "effect"), rows, tr("cli.audit.none"))
+    print_list(found, headings("when", "session", "event", "effect"), rows, tr("cli.audit.none"))
 
 
 def _effect(row: AuditRow) -> str:

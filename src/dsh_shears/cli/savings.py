@@ -6,7 +6,7 @@ from typing import Annotated
 import click
 from msgspec.structs import asdict
 
-from dsh_shears.cli.command import command, finish_if_json
+from dsh_shears.cli.command import command, finish_if_json, print_list
 from dsh_shears.cli.outcome import command_line, offer_line
 from dsh_shears.cli.terminal import Part, bar, headings, safe, say, span, table, tr
 from dsh_shears.params.declare import COUNT
@@ -18,22 +18,13 @@ from dsh_shears.session.session import Session
 @command
 def topics(session: Session) -> None:
     found = dict(enumerate(overview.topics(session), 1))
-    finish_if_json([{"topic": number, **asdict(row)} for number, row in found.items()])
-    if not found:
-        say(tr("cli.topics.none"))
-    else:
-        largest = max(row.tokens for row in found.values())
-        rows: list[list[Part]] = [
-            [
-                str(number),
-                span(row.first_turn, row.last_turn),
-                f"{row.tokens:,}",
-                bar(row.tokens, largest, 8),
-                row.label,
-            ]
-            for number, row in found.items()
-        ]
-        table(headings(">topic", "turns", ">tokens", "", "about"), rows)
+    largest = max((row.tokens for row in found.values()), default=0)
+    rows: list[list[Part]] = [
+        [str(number), span(row.first_turn, row.last_turn), f"{row.tokens:,}", bar(row.tokens, largest, 8), row.label]
+        for number, row in found.items()
+    ]
+    numbered = [{"topic": number, **asdict(row)} for number, row in found.items()]
+    print_list(numbered, headings(">topic", "turns", ">tokens", "", "about"), rows, tr("cli.topics.none"))
 
 
 @command

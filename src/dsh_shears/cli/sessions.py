@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from dsh_shears.cli.command import command, finish_if_json
+from dsh_shears.cli.command import command, finish_if_json, print_list
 from dsh_shears.cli.terminal import Part, bar, headings, note, say, short_id, state, table, title, tr, when
 from dsh_shears.conversation.model import Listing
 from dsh_shears.params.declare import COUNT, Params
@@ -19,12 +19,9 @@ if TYPE_CHECKING:
 @command
 def sessions(workspace: Workspace, limit: Annotated[int | None, COUNT] = None) -> None:
     found = listings(workspace, limit)
-    finish_if_json(found)
-    if not found:
-        say(tr("cli.sessions.none", home=workspace.home))
-    else:
-        rows = [[(short_id(s.id), "cyan"), when(s.modified), _size(s.bytes), _title(s)] for s in found]
-        table(headings("session", "modified", ">size", "title"), rows)
+    rows = ([(short_id(s.id), "cyan"), when(s.modified), _size(s.bytes), _title(s)] for s in found)
+    titles = headings("session", "modified", ">size", "title")
+    print_list(found, titles, rows, tr("cli.sessions.none", home=workspace.home))
 
 
 def _size(size: int) -> str:
