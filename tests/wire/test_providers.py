@@ -1,5 +1,7 @@
 """Edited history under each provider's rules, through the host's own adapters."""
 
+import os
+import signal
 import sqlite3
 from contextlib import closing
 
@@ -175,3 +177,15 @@ def test_with_its_edits_undone_a_claude_session_goes_on_while_the_engine_is_down
         assert "thought-" not in chat.turn().last.text
     assert "thought-7" in chat.turn().last.text and "thought-4" not in chat.last.text
     assert model.refused == []
+
+
+@linux
+def test_with_edits_off_a_claude_session_does_not_wait_for_a_hung_engine(through_pi, model):
+    chat = through_pi("claude-custom", Rig).fill(2)
+    chat.post("drop", turns=[1])
+    patch(chat.turn().host, config={"enabled": False})
+    until(lambda: not status(chat.host).json["enabled"])
+    os.kill(hung := chat.host.rig.pid, signal.SIGSTOP)
+    text = chat.turn().last.text
+    os.kill(hung, signal.SIGCONT)  # it raises if the request waited until the bridge had killed the engine
+    assert "question-1" in text and "thought-" not in text and model.refused == []
