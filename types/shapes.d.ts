@@ -507,6 +507,7 @@ interface Outcome {
   ranges: number;
   landed: number;
   talk_kept: number | null;
+  talk: Phrase | null;
   saved_to: string | null;
 }
 

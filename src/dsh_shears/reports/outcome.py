@@ -40,8 +40,8 @@ def details(outcome: Outcome, command: Callable[[str, str], str] | None) -> Iter
         if after != before:
             yield Line(phrase("cli.label.adds" if after > before else "cli.label.saves"), size)
         yield Line(phrase("cli.label.cache"), outcome.cache.words())
-    if talk := outcome.talk():
-        yield Line(phrase("cli.label.talk"), talk)
+    if outcome.talk:
+        yield Line(phrase("cli.label.talk"), outcome.talk)
     if outcome.state == "pending":
         yield Line(phrase("cli.column.state"), phrase("outcome.pending", why=phrase("cli.pending")))
     if outcome.saved_to:

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dsh_shears.edits.edit import Change, Request, Snapshot
+from dsh_shears.locale.phrase import phrase
 from dsh_shears.session import saved_originals
 from dsh_shears.session.checks import check
 from dsh_shears.session.outcome import Outcome
@@ -45,6 +46,8 @@ def weigh(session: Session, change: Change, after: View) -> Outcome:
         ranges=len(change.plan.folds) if change.plan else 0,
         talk_kept=change.talk_kept,
     )
+    if (kept := change.talk_kept) is not None:
+        outcome.talk = phrase("talk-kept.all") if kept == 1 else phrase("talk-kept", percent=int(100 * kept))
     for code, words in check(session, change, after, *tokens):
         outcome.warn(code, words)
     return outcome

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from dsh_shears.edits.edit import EditState
-from dsh_shears.locale.phrase import Phrase, phrase
+from dsh_shears.locale.phrase import Phrase
 from dsh_shears.view.cache_cost import CacheCost
 
 
@@ -24,14 +24,8 @@ class Outcome(Struct, kw_only=True):
     ranges: int = 0  # checkpoint ranges in the edit
     landed: int = 0  # of those, how many are in the host's log
     talk_kept: float | None = None  # the share of the prompts and answers that its digest holds
+    talk: Phrase | None = None  # the same in words
     saved_to: str | None = None  # an export, or the pack of a deep trim
-
-    def talk(self) -> Phrase | None:
-        """How much of the talk its digest keeps."""
-        if self.talk_kept is None:
-            return None
-        percent = int(100 * self.talk_kept)
-        return phrase("talk-kept.all") if self.talk_kept == 1 else phrase("talk-kept", percent=percent)
 
     def warn(self, code: str, words: Phrase) -> None:
         self.cautions[code], self.warnings[code] = words, str(words)

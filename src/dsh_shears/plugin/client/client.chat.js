@@ -40,7 +40,6 @@ defineShearsChunk("chat", async (kit) => {
       acting.run(() =>
         pin ? kit.post("pins/delete", { sessionId, id: pin }) : kit.post("pins/put", { sessionId, messageId }),
       );
-    const dismiss = h(Button, { icon: kit.CLOSE, label: t("close"), onClick: acting.clear });
     /** @param {string} icon @param {string} label @param {object} props */
     const action = (icon, label, props) => h(Button, { className: "shears-action", icon, label: t(label), ...props });
 
@@ -54,7 +53,7 @@ defineShearsChunk("chat", async (kit) => {
         }),
       enabled && action(PIN, pin ? "unpin" : "pin", { onClick: togglePin, "aria-pressed": Boolean(pin) }),
       action(COLUMNS, "compare", { onClick: () => acting.running || acting.run(compare) }),
-      h(Problem, { error: acting.error, actions: dismiss }),
+      h(Problem, { error: acting.error, onDismiss: acting.clear }),
     );
   }
 
@@ -66,8 +65,7 @@ defineShearsChunk("chat", async (kit) => {
     const away = error?.code === "engine-unavailable";
     if (dismissed && !away) setDismissed(false);
     if (dismissed || !away) return null;
-    const actions = h(Button, { icon: kit.CLOSE, label: t("close"), onClick: () => setDismissed(true) });
-    return div("shears-docked", h(Notice, { tone: "warn", actions }, t("engineAway")));
+    return div("shears-docked", h(Notice, { tone: "warn", onDismiss: () => setDismissed(true) }, t("engineAway")));
   }
 
   /** A view that another chunk exports. @param {string} chunk @param {string} name */

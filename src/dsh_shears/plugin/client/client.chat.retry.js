@@ -85,9 +85,9 @@ defineShearsChunk("chat.retry", (kit) => {
 
     /** It asks first only if there is something to warn of. @param {number} turn @param {string} arrow */
     async function choose(turn, arrow) {
-      const { warnings } = await kit.post("choose", { sessionId, turn, dry: true });
+      const { cautions } = await kit.post("choose", { sessionId, turn, dry: true });
       pressed = { sessionId, turn, arrow };
-      if (!Object.keys(warnings).length) await kit.post("choose", { sessionId, turn });
+      if (!Object.keys(cautions).length) await kit.post("choose", { sessionId, turn });
       else await kit.confirmEdit({ sessionId, route: "choose", body: { turn }, title: t("choose") });
     }
     /** @param {"previous" | "next"} name @param {number | undefined} other */
@@ -115,10 +115,7 @@ defineShearsChunk("chat.retry", (kit) => {
           answered.includes(turn) &&
           h(Button, { look: "quiet", onClick: () => acting.running || acting.run(compare) }, t("compare")),
       ),
-      h(Problem, {
-        error: acting.error,
-        actions: h(Button, { icon: kit.CLOSE, label: t("close"), onClick: acting.clear }),
-      }),
+      h(Problem, { error: acting.error, onDismiss: acting.clear }),
     );
   }
 

@@ -11,7 +11,7 @@ defineShearsChunk("kit.notices", (kit) => {
     JSON.stringify(state && [state.marks, state.rewritten, state.pinned, state.tokens, state.enabled]);
 
   /** @type {KitNotices["Notice"]} */
-  const Notice = ({ tone = "plain", actions, reveal, children }) => {
+  const Notice = ({ tone = "plain", actions, onDismiss, reveal, children }) => {
     const ref = React.useRef(/** @type {HTMLDivElement | null} */ (null));
     React.useEffect(() => {
       if (reveal) ref.current?.scrollIntoView({ block: "nearest" });
@@ -20,6 +20,7 @@ defineShearsChunk("kit.notices", (kit) => {
       { ref, className: "shears-notice", "data-shears-tone": tone, role: tone === "bad" ? "alert" : "status" },
       div("shears-grow", children),
       actions,
+      onDismiss && h(Button, { icon: kit.CLOSE, label: kit.t("close"), onClick: onDismiss }),
     );
   };
 
@@ -53,12 +54,12 @@ defineShearsChunk("kit.notices", (kit) => {
   }
 
   /** @param {React.ComponentProps<KitNotices["Problem"]>} props */
-  function Problem({ error: given, actions }) {
+  function Problem({ error: given, ...buttons }) {
     const error = useCurrentError(given);
     if (!error) return null;
     const text = kit.explain(error);
     const cause = !error.key && text !== error.message && faint(error.message);
-    return h(Notice, { tone: "bad", actions, reveal: error.refused && error }, text, cause);
+    return h(Notice, { tone: "bad", ...buttons, reveal: error.refused && error }, text, cause);
   }
 
   return {

@@ -20,13 +20,11 @@ defineShearsChunk("kit.outcome", (kit) => {
   };
 
   /** @type {KitOutcome["Warnings"]} */
-  const Warnings = ({ outcome: { warnings, landed, ranges, cautions } }) =>
-    Object.entries(warnings).map(([code, message]) => {
-      const caution = cautions[code];
-      const text = caution ? kit.say(caution) : message;
+  const Warnings = ({ outcome: { landed, ranges, cautions } }) =>
+    Object.entries(cautions).map(([code, caution]) => {
       const failed = code === "not-saved" || code === "partly-applied";
       const count = failed && faint(t("landed", { landed, ranges }));
-      return h(Notice, { key: code, tone: failed ? "bad" : "warn" }, text, count);
+      return h(Notice, { key: code, tone: failed ? "bad" : "warn" }, kit.say(caution), count);
     });
 
   /** @type {KitOutcome["OutcomeLine"]} */

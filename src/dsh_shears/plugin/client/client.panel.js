@@ -18,7 +18,7 @@ defineShearsChunk("panel", async (kit) => {
     "panel.pins",
     "panel.history",
   );
-  const { ICONS, talkKept, selectionOf, previewOf, OverviewPane, Turns } = parts;
+  const { ICONS, selectionOf, previewOf, OverviewPane, Turns } = parts;
   const { Review, Contents, Cost, AutopilotForm, Pins, History } = parts;
   const t = kit.words("panel");
   kit.css(`
@@ -88,8 +88,8 @@ defineShearsChunk("panel", async (kit) => {
   /** An edit that did not wholly land gets its warnings and no line of success.
    * @param {{panel: Panel, outcome: Outcome, onDismiss: () => void}} props */
   function Report({ panel, outcome, onDismiss }) {
-    const { id, kind, state, warnings, saved_to: path } = outcome;
-    const failed = "not-saved" in warnings || "partly-applied" in warnings;
+    const { id, kind, state, cautions, saved_to: path } = outcome;
+    const failed = "not-saved" in cautions || "partly-applied" in cautions;
     const back = kind === "undo" ? "redo" : "undo";
     const actions = [
       id && h(Button, { key: "back", look: "quiet", onClick: () => panel[back](id) }, t(back)),
@@ -106,7 +106,7 @@ defineShearsChunk("panel", async (kit) => {
         Notice,
         { tone: failed ? "plain" : "good", actions },
         failed ? change : line,
-        faint(talkKept(outcome)),
+        outcome.talk && faint(kit.say(outcome.talk)),
         path && faint(t("savedTo", { path })),
       ),
     );

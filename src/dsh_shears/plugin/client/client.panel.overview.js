@@ -1,7 +1,7 @@
 /** The side of the panel: what fills the context, one-click trims, and the ACP status tool. */
 defineShearsChunk("panel.overview", async (kit) => {
   const { React, h, Button, Notice, Problem, div, faint, hstack, section, span, well } = kit;
-  const { ICONS, talkKept, unlessOutage, usageText } = await kit.load("panel.shared");
+  const { ICONS, unlessOutage, usageText } = await kit.load("panel.shared");
   const t = kit.words("panel.overview", "panel");
   /** @type {Record<string, string>} */
   const COLOURS = {
@@ -73,8 +73,8 @@ defineShearsChunk("panel.overview", async (kit) => {
 
   /** The advice to summarize is shown once, under both kinds of trim. @param {Outcome} outcome */
   function withoutAdvice(outcome) {
-    const { [ADVICE]: _, ...warnings } = outcome.warnings;
-    return { ...outcome, warnings };
+    const { [ADVICE]: _, ...cautions } = outcome.cautions;
+    return { ...outcome, cautions };
   }
 
   /** The figures stand beside each button, so one click is enough. @param {{panel: Panel, overview: Overview}} props */
@@ -103,7 +103,7 @@ defineShearsChunk("panel.overview", async (kit) => {
             : span("shears-grow shears-faint", refusal ? kit.explain(refusal) : about),
           h(Button, { disabled: !outcome || off, title: about, onClick: () => action.run(trim) }, t(mode)),
         ),
-        outcome && faint(talkKept(outcome)),
+        outcome?.talk && faint(kit.say(outcome.talk)),
         outcome && faint(kit.say(outcome.cache.effect)),
         outcome && h(kit.Warnings, { outcome: withoutAdvice(outcome) }),
       );

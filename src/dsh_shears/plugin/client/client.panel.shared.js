@@ -50,10 +50,6 @@ defineShearsChunk("panel.shared", (kit) => {
     },
     dropRequest,
     firstClick: (run) => (event) => event.detail < 2 && run(),
-    talkKept({ talk_kept: kept }) {
-      if (kept === null) return "";
-      return kit.say({ key: kept === 1 ? "talk-kept.all" : "talk-kept", params: { percent: Math.floor(100 * kept) } });
-    },
     unlessOutage: (error) => (kit.isOutage(error) ? null : error),
     place: (turn, step) => (step === null ? kit.turns(turn) : `${kit.turns(turn)} · ${t("step", { n: step })}`),
     caretToEnd({ currentTarget: field }) {

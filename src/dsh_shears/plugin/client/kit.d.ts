@@ -253,12 +253,12 @@ interface KitControls extends KitLayout {
 
 interface KitNotices {
   /** It scrolls into sight whenever `reveal` becomes another truthy value. */
-  Notice: React.FC<Children & { tone?: Tone; actions?: React.ReactNode; reveal?: unknown }>;
+  Notice: React.FC<Children & { tone?: Tone; actions?: React.ReactNode; onDismiss?(): void; reveal?: unknown }>;
   /**
    * Put it beside the control that failed. A refused `post` or `stream` scrolls into sight, and goes with its cause:
    * an outage, a running turn, or a context that has changed since. Draws nothing while `error` is null.
    */
-  Problem: React.FC<{ error: Failure | null; actions?: React.ReactNode }>;
+  Problem: React.FC<{ error: Failure | null; actions?: React.ReactNode; onDismiss?(): void }>;
   /** Stands in for an answer that is not there: "Loading…", or the failure with "Try again". */
   Pending: React.FC<{ of: Loaded<unknown> }>;
   /** The error while its cause lasts, then null. `Problem` uses it. */
