@@ -57,9 +57,13 @@ def test_a_file_that_cannot_be_read_is_refused(cli, log, tmp_path, data, cause):
     assert answer(cli) == "Welcome."
 
 
-def test_a_dash_reads_standard_input(cli, log, shears):
+def test_only_a_bare_dash_reads_standard_input(cli, log, shears, tmp_path, monkeypatch):
     shears(*REWRITE, "--file", "-", input=TEXT)
     assert answer(cli) == TEXT
+    monkeypatch.chdir(tmp_path)
+    Path("-").write_text("From the file.")
+    shears(*REWRITE, "--file", "./-", input=TEXT)
+    assert answer(cli) == "From the file."
 
 
 @pytest.mark.parametrize("args", [["--restore"], ["--text", ""]])

@@ -20,9 +20,8 @@ def read(name: str) -> str:
     """A file, or `-`, in UTF-8 or UTF-16, with any line ending. Final newlines are not part of the text."""
     from json import detect_encoding
 
-    label = tr("cli.standard-input") if name == "-" else name
-    data = input_file.read(Path(name), MAX_BYTES)
-    not_text = ShearsError("invalid-text", "file-encoding", file=label)
+    data = input_file.read(name, MAX_BYTES)
+    not_text = ShearsError("invalid-text", "file-encoding", file=input_file.label(name))
     try:
         text = io.TextIOWrapper(io.BytesIO(data), detect_encoding(data)).read()
     except UnicodeError:

@@ -170,7 +170,8 @@ class LogEdit(Edit, frozen=True, kw_only=True):
     def items(self, view: View) -> list[Item]:
         if self.id in view.landed:
             return view.layout.made[self.id]
-        return [item for item in walk(view.items, lambda top: top.edit not in view.landed) if item.edit == self.id]
+        found = walk(view.items, lambda top: top.edit != self.id and top.edit not in view.landed)
+        return [item for item in found if item.edit == self.id]
 
     def words(self, view: View) -> str:
         if self.id in view.landed:

@@ -64,7 +64,6 @@ def _options(params: type[Params], line: str) -> tuple[dict[str, Any], list[re.M
     unnamed, named = _unnamed(params), {each.flag: each for each in _named(params)}
     prose = any(each.declared.prose for each in unnamed)
     dashes = "--" if _takes_text(params) else "(?:--)?"
-    switches = {each.spelled: each.name for each in named.values() if each.kind is bool and not each.declared.needs}
     flags = "|".join(named) or "(?!)"
     tokens = re.finditer(rf"{dashes}(?P<flag>{flags})(?:=|(?!\S))|{_WORD}", line)
     typed: dict[str, Any] = {}
@@ -82,11 +81,13 @@ def _options(params: type[Params], line: str) -> tuple[dict[str, Any], list[re.M
             else:
                 typed[option.name] = [*typed.get(option.name, ()), _text(value)] if option.repeats else _text(value)
         elif token["bare"] == "--":
-            words += tokens
+            return typed, [*words, *re.compile(_WORD).finditer(line, token.end())]
         elif unknown := _LIKE_AN_OPTION.match(token["bare"] or ""):
             raise ShearsError("invalid-body", "no-option-text" if _takes_text(params) else "no-option", name=unknown[0])
         elif prose:
             words = [token, *tokens]
+            usable = (each for each in named.values() if each.kind is bool and each.declared.needs in ("", *typed))
+            switches = {each.spelled: each.name for each in usable if all(word[0] != "--" for word in words)}
             while words[-1][0] in switches:
                 typed[switches[words.pop()[0]]] = True
         elif option and option.repeats and not unnamed:

@@ -24,7 +24,7 @@ class AdjustedSend(Send, omit_defaults=True):
     offloaded: int = 0  # how many of its images, from the first, go as a line of text
 
 
-class Request(Struct):
+class AgentRequest(Struct):
     """One of the agent's own. Its messages are listed only if they have to be compared."""
 
     tag: int
@@ -46,12 +46,12 @@ class ProviderRules:
 
     def __init__(self, session: Session) -> None:
         self.left_out = left_out.recorded(session, session.log.last_seq)
-        self._last: Request | None = None
+        self._last: AgentRequest | None = None
 
     def for_request(self, session: Session, overlay: Overlay, tag: int, bridges_tag: int | None) -> Overlay | None:
         """None if the bridge has it already. If the bridge lacks the last one, a request went out without us."""
         log, last = session.log, self._last if self._last and self._last.tag == bridges_tag else None
-        self._last = Request(tag, overlay, log.tools, list(log.surface), log.last_seq)
+        self._last = AgentRequest(tag, overlay, log.tools, list(log.surface), log.last_seq)
         if tag == bridges_tag:
             return None
         if signed := _signed_with_history(log) - self.left_out.reasoning:
@@ -87,7 +87,7 @@ def _signed_with_history(log: Transcript) -> set[int]:
     return {node.seq for node in log.nodes.values() if node.signing and node.signing.covers_history}
 
 
-def _from_first_change(log: Transcript, last: Request | None, new: Request) -> set[int | None]:
+def _from_first_change(log: Transcript, last: AgentRequest | None, new: AgentRequest) -> set[int | None]:
     """The seqs of those messages. There are none if the request only goes on from the last one."""
     sends, same = new.sends(log), 0
     if last and _tools(last) == _tools(new):
@@ -99,7 +99,7 @@ def _from_first_change(log: Transcript, last: Request | None, new: Request) -> s
     return {send.seq for send in sends[same:]}
 
 
-def _tools(request: Request) -> object:
+def _tools(request: AgentRequest) -> object:
     return request.tools, request.overlay.hidden_tools, request.overlay.changed_tools
 
 

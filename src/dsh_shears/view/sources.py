@@ -18,7 +18,7 @@ FOLDED_BYTES = 8_000_000  # of history that is already folded, a digest reads th
 
 
 def notes_of(view: View, item: Item) -> list[Note]:
-    cut = view.effects.cuts.get(item.edit)
+    cut = view.effects.cuts.get(item.edit)  # None for an undone checkpoint, and for the host's
     if cut is None or item.empty or not (item.is_digest or item.is_summary):
         return []
     return cut.notes.get(range_index(item.group), [])

@@ -254,7 +254,7 @@ def read(kind: bytes, line: bytes, decoder: Decoder[Event[Any]] | None = None) -
     is left does not parse.
     """
     decoder = decoder or DECODERS[kind]
-    if (unread := _SKIPPED.get(kind)) and line.endswith(unread[1]) and (at := line.find(unread[0])) > 0:
+    if (skipped := _SKIPPED.get(kind)) and line.endswith(skipped[1]) and (at := line.find(skipped[0])) > 0:
         try:
             return decoder.decode(line[:at] + b"}" + _APPENDED)
         except (ValueError, RecursionError):

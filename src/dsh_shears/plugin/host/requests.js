@@ -93,9 +93,9 @@ export function guardRequests(ctx, engine, home, settings, ready) {
   async function ask(session, method, params, signal) {
     await Promise.all([ctx.sessions.get(session.id) && ctx.sessions.flush(session), ready()]);
     const answer = engine.call(method, { sessionId: session.id, ...params }, { signal });
-    if (settings().enabled) return answer;
-    const late = sleep(OFF_WAIT_MS).then(() => Promise.reject(new Failure("engine-unavailable", "unloaded")));
-    return Promise.race([answer, late]);
+    if (settings().enabled || method === "beforeTool") return answer; // an unchecked call could save a stand-in
+    const silent = new Failure("engine-unavailable", "silent", { seconds: OFF_WAIT_MS / 1000 });
+    return Promise.race([answer, sleep(OFF_WAIT_MS).then(() => Promise.reject(silent))]);
   }
 
   /**
