@@ -19,6 +19,11 @@ def test_with_the_engine_down_the_chat_says_so_and_loses_nothing(shared_host, mo
         expect(page.get_by_text("edits may not be shown here")).to_be_visible()
         press_action(page, 2, "Pin")
         expect(tail(page, 2).get_by_role("alert")).to_contain_text("shears doctor")
+        press_action(page, 1, "Pin")
+        page.locator("[contenteditable=true]").last.click()  # the host then hides an older answer's buttons
+        expect(tail(page, 1).locator("[data-clock=end]:has([role=alert])")).to_have_css("opacity", "1")
+        button(tail(page, 1).get_by_role("alert"), "Close").click()
+        expect(tail(page, 1).get_by_role("alert")).to_have_count(0)
         open_editor(page, 2)
         expect(editor).to_contain_text("Typed before the outage.")
     expect(box).to_have_value("Typed before the outage.", timeout=30_000)

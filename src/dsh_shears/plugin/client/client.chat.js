@@ -11,6 +11,7 @@ defineShearsChunk("chat", async (kit) => {
   const t = kit.words("chat");
   kit.css(`
 [data-clock=end]:has(.shears-action) { flex-wrap: wrap; height: auto; row-gap: 2px }
+[data-turn-tail] [data-clock=end]:has(.shears-notice) { opacity: 1 }
 [data-clock=end] .shears-notice { order: 1; box-sizing: border-box; width: 100%; color: var(--shears-text) }
 @media (max-width: 640px) { [data-clock=end]:has(.shears-action) { column-gap: 2px } }
 .shears-button.shears-action { position: relative; width: calc(28px + var(--dsh-content-font-delta, 0px)); height: auto; aspect-ratio: 1 }
