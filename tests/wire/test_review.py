@@ -72,6 +72,19 @@ def test_notes_are_carried_by_later_summaries_and_digests_but_imitations_are_not
     assert "SQLite" not in chat.ask().text
 
 
+@pytest.mark.parametrize("redos", [0, 1, 2])
+def test_a_digest_has_the_notes_and_answers_beneath_the_hosts_summary_however_often_that_was_redone(chat, redos):
+    chat.post("preview/apply", previewId=chat.preview({"t1": "digest"}, notes=[NOTE])["preview"]["id"])
+    assert chat.command("/compact")["kind"] == "success"
+    for _ in range(redos):
+        chat.post("undo")
+        chat.turn().post("redo")
+    assert "SQLite" not in chat.ask().text
+    chat.fill(4, lines=100).post("trim/run", keep="0")
+    text = chat.ask().text
+    assert text.count(NOTE["text"]) == 1 and "answer-2" in text
+
+
 @pytest.mark.parametrize("choice", ["keep", "omit"])
 def test_tool_output_can_bypass_the_summary(chat, model, choice):
     chat.rewrite(1, "A long answer. " * 600)

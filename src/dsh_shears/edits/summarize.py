@@ -8,10 +8,18 @@ from collections.abc import Iterable
 from dsh_shears.conversation.model import ModelCall
 from dsh_shears.edits.cut import LogEdit
 from dsh_shears.edits.edit import Edit
+from dsh_shears.view.effects import Effects
 
 
 class Summarize(LogEdit, frozen=True, kw_only=True, tag="summarize"):
-    pass
+    def affect(self, effects: Effects) -> None:
+        super().affect(effects)
+        self.affect_undone(effects)
+
+    def affect_undone(self, effects: Effects) -> None:
+        """Only the id of a compaction of the host's starts with c. Each redo makes the one before it again."""
+        if self.redoes.startswith("c") or self.redoes in effects.redone_compactions:
+            effects.redone_compactions.add(self.id)
 
 
 def our_summaries(edits: Iterable[Edit]) -> list[ModelCall]:

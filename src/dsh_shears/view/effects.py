@@ -81,6 +81,7 @@ class Effects(Struct):
     rewrites: dict[str, Rewritten] = {}  # by message id
     pins: dict[str, Pinned] = {}  # by the id of the pin's first version
     cuts: dict[str, WantedCut] = {}  # by edit, oldest first
+    redone_compactions: set[str] = set()  # summaries of ours whose text is the host's, and so holds no notes
     images: dict[str, ShrunkImages] = {}  # by edit
     substitutions: dict[Substitution, bool] = {}  # in the order that they apply, and whether each is in force
     tools: list[ToolSwitch] = []  # oldest first

@@ -24,9 +24,13 @@ def notes_of(view: View, item: Item) -> list[Note]:
     return cut.notes.get(range_index(item.group), [])
 
 
+def _by_host(view: View, item: Item) -> bool:
+    return item.by_host or item.edit in view.effects.redone_compactions
+
+
 def carried_notes(view: View, items: Sequence[Item]) -> list[Note]:
     """The notes of our checkpoints among the items, also of those that the host has since summarized."""
-    found = walk(items, lambda top: top.by_host or top.edit in view.undone)
+    found = walk(items, lambda top: _by_host(view, top) or top.edit in view.undone)
     return list(dict.fromkeys(note for i in found if i.group not in view.withheld for note in notes_of(view, i)))
 
 
@@ -65,7 +69,7 @@ def for_digest(
             if item.is_summary and not undone and (through is None or 0 <= item.seq <= through):
                 if depth in ("live", "trimmed") and not item.empty:
                     found.append(item)
-                depth = "reviewed" if not item.by_host or depth == "reviewed" else "summarized"
+                depth = "reviewed" if not _by_host(view, item) or depth == "reviewed" else "summarized"
             elif depth == "live" and item.is_checkpoint:
                 depth = "trimmed"
             stack.extend((beneath, depth) for beneath in item.covers)

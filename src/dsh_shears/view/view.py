@@ -359,6 +359,7 @@ class View:
     def needs_engine(self) -> bool:
         """Whether a request sent without the overlay would show the model something that the user changed."""
         in_log = Effects(undone=self.undone, cuts=self.effects.cuts, substitutions=self.effects.substitutions)
+        in_log.redone_compactions = self.effects.redone_compactions
         if self.effects != in_log or self.replacements or self.pending:
             return True
         return any(
