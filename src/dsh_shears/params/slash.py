@@ -83,7 +83,8 @@ def _options(params: type[Params], line: str) -> tuple[dict[str, Any], list[re.M
         elif token["bare"] == "--":
             return typed, [*words, *re.compile(_WORD).finditer(line, token.end())]
         elif unknown := _LIKE_AN_OPTION.match(token["bare"] or ""):
-            raise ShearsError("invalid-body", "no-option-text" if _takes_text(params) else "no-option", name=unknown[0])
+            free_text = prose or (unnamed[1:] and _takes_text(params))  # and not an id or a file
+            raise ShearsError("invalid-body", "no-option-text" if free_text else "no-option", name=unknown[0])
         elif prose:
             words = [token, *tokens]
             usable = (each for each in named.values() if each.kind is bool and each.declared.needs in ("", *typed))
