@@ -6,8 +6,6 @@ from dsh_shears.cli.outcome import command_line
 from dsh_shears.cli.terminal import Part, headings, say, span, table, tr
 from dsh_shears.edits.retry import ChooseRequest
 from dsh_shears.edits.tools import ToolsRequest
-from dsh_shears.reports import attempts as attempts_report
-from dsh_shears.reports import pins as pins_report
 from dsh_shears.reports import tools as tools_report
 from dsh_shears.session.session import Session
 
@@ -33,6 +31,8 @@ def tools(session: Session, params: ToolsRequest | None = None) -> None:
 @command
 def attempts(session: Session, params: ChooseRequest | None = None) -> None:
     """A new attempt needs a host to send it, so the terminal only lists and chooses."""
+    from dsh_shears.reports import attempts as attempts_report  # late, like that of `pins`: `tools` needs neither
+
     if params:
         edit(session, params)
         return
@@ -57,6 +57,8 @@ def attempts(session: Session, params: ChooseRequest | None = None) -> None:
 
 @command
 def pins(session: Session) -> None:
+    from dsh_shears.reports import pins as pins_report
+
     found = pins_report.pins(session)
     finish_if_json(found)
     if found.pins:

@@ -17,7 +17,6 @@ from dsh_shears.view import ranges
 from dsh_shears.view.effects import Effects
 from dsh_shears.view.measure import Measure
 from dsh_shears.view.plan import Plan
-from dsh_shears.view.topics import topics_of
 from dsh_shears.view.unlocked import Unlocked
 from dsh_shears.view.view import View
 
@@ -224,6 +223,8 @@ class RangeRequest(Request, frozen=True, kw_only=True):
         """Empty if it names none."""
         if self.topic is None:
             return range(0) if self.first is None else ranges.check_turns(view, self.first, self.last)
+        from dsh_shears.view.topics import topics_of  # late: every command loads this module
+
         topics = dict(enumerate(topics_of(view), 1))
         if self.topic not in topics:
             raise ShearsError("invalid-range", "topic", topic=self.topic, topics=len(topics))

@@ -16,7 +16,6 @@ from dsh_shears.session import past_requests
 from dsh_shears.session.session import Session
 from dsh_shears.view import recall_tool
 from dsh_shears.view.measure import Measure
-from dsh_shears.view.trimming import Trimmer
 from dsh_shears.view.view import View
 
 
@@ -50,6 +49,8 @@ class _Request:
     """The sizes are those of `view`, which may be past. What can be removed is judged by the next request."""
 
     def __init__(self, session: Session, view: View, measure: Measure) -> None:
+        from dsh_shears.view.trimming import Trimmer  # late: `context` without `--each` has no need of the digest
+
         self.session, self.view, self.measure = session, view, measure
         self.entries = view.entries(view.shown)
         self.sizes = dict(zip((entry.seq for entry in self.entries), measure.each(view.shown), strict=True))

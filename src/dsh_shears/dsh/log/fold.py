@@ -105,14 +105,14 @@ class LogState:
             event = events.read(kind, line)
             if isinstance(event, MessageEvent):
                 self._message(seq, event, line)
+            elif isinstance(event.data, events.Boundary):  # half of all events
+                self._boundary(kind, seq, event.time, event.data)
             else:
                 self._event(kind, seq, event.time, event.data)
         self.last_seq = seq
 
     def _event(self, kind: bytes, seq: int, time: int, data: events.Data) -> None:
         match data:
-            case events.Boundary():
-                self._boundary(kind, seq, time, data)
             case events.RequestHeader():
                 self._request(seq, time, data.header)
             case events.RequestContext():
