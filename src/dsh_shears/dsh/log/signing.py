@@ -35,8 +35,10 @@ _REPLAY_STATE = Decoder(_ReplayState)
 
 def signing_of(replay_state: Raw) -> Signing | None:
     """None for another adapter's, which may have any shape."""
+    if b'"pi-ai"' not in bytes(replay_state):
+        return None
     with suppress(DecodeError, UnicodeError):
-        if b'"pi-ai"' in bytes(replay_state) and (state := _REPLAY_STATE.decode(replay_state)).response.kind == "pi-ai":
+        if (state := _REPLAY_STATE.decode(replay_state)).response.kind == "pi-ai":
             model = f"{state.response.model} {state.response.response_model}".lower()
             unchecked = "unsigned" if "deepseek" in model and state.response.api == "anthropic-messages" else ""
             fields = (block.thinking_signature for block in state.blocks if block.thinking_signature in FIELDS)
