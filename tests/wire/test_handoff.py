@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from faults.rig import until
 from support.wire import Chat, hand_off, remove_plugin
 from wire.hosts import with_settings
 
@@ -129,6 +130,8 @@ def test_a_goal_goes_along_with_the_rounds_that_it_has_left_and_waits(shared_hos
         chat.host.wait(chat.id)
         model.queue(Reply("No.", status=400))
         chat.command("/goal resume")
+        until(lambda: len(model.seen(session=chat.id)) == 2)  # the round starts a moment after the reply
+        chat.host.wait(chat.id)
     old = settings_of(chat)["goal"]
     new = hand_off(chat, text="Notes.")
     goal = settings_of(new)["goal"]["goal"]
