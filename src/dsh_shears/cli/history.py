@@ -36,7 +36,9 @@ def history(session: Session, params: HistoryParams) -> None:
 
 
 def _row(entry: HistoryEntry) -> list[Part]:
-    now = (f"{state(entry.state)[0]} {entry.landed}/{entry.planned}", "yellow") if entry.partial else state(entry.state)
+    now = state(entry.state)
+    if entry.partial:
+        now = (f"{now[0]} {entry.landed}/{entry.planned}", "yellow")
     turns, text = span(entry.first_turn, entry.last_turn), entry.excerpt or tr(entry.subject)
     return [(entry.id, "cyan"), tr(f"kind.{entry.kind}"), now, turns, when(entry.time)[5:], tr(f"by.{entry.by}"), text]
 

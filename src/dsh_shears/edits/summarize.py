@@ -14,9 +14,12 @@ from dsh_shears.view.effects import Effects
 class Summarize(LogEdit, frozen=True, kw_only=True, tag="summarize"):
     def affect(self, effects: Effects) -> None:
         super().affect(effects)
-        self.affect_undone(effects)
+        self._trace_to_compaction(effects)
 
     def affect_undone(self, effects: Effects) -> None:
+        self._trace_to_compaction(effects)
+
+    def _trace_to_compaction(self, effects: Effects) -> None:
         """Only the id of a compaction of the host's starts with c. Each redo makes the one before it again."""
         if self.redoes.startswith("c") or self.redoes in effects.redone_compactions:
             effects.redone_compactions.add(self.id)

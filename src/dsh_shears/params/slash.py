@@ -87,8 +87,10 @@ def _options(params: type[Params], line: str) -> tuple[dict[str, Any], list[re.M
             raise ShearsError("invalid-body", "no-option-text" if free_text else "no-option", name=unknown[0])
         elif prose:
             words = [token, *tokens]
+            if any(word[0] == "--" for word in words):
+                break
             usable = (each for each in named.values() if each.kind is bool and each.declared.needs in ("", *typed))
-            switches = {each.spelled: each.name for each in usable if all(word[0] != "--" for word in words)}
+            switches = {each.spelled: each.name for each in usable}
             while words[-1][0] in switches:
                 typed[switches[words.pop()[0]]] = True
         elif option and option.repeats and not unnamed:

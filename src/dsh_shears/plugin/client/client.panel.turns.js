@@ -257,9 +257,9 @@ defineShearsChunk("panel.turns", async (kit, require) => {
       const modified = event.ctrlKey || event.metaKey || event.altKey;
       if (!row || event.target !== list.current || (modified && key !== "a")) return;
       const page = Math.floor((list.current?.clientHeight ?? 0) / ROW_HEIGHT);
-      const step = { arrowup: -1, arrowdown: 1, pageup: -page, pagedown: page, home: -rows.length, end: rows.length }[
-        key
-      ];
+      /** @type {Record<string, number | undefined>} */
+      const steps = { arrowup: -1, arrowdown: 1, pageup: -page, pagedown: page, home: -rows.length, end: rows.length };
+      const step = steps[key];
       if (step !== undefined) {
         const to = Math.max(0, Math.min(rows.length - 1, cursor + step));
         if (event.shiftKey) act("extend", to);

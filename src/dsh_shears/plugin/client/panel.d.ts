@@ -136,7 +136,6 @@ interface Chunks {
     ): Omit<EditRequest, "sessionId">;
     /** Turn 5, or Turn 5 · Step 2 */
     place(turn: number, step: number | null): string;
-    /** How much of the talk its digest keeps; empty without a digest. */
     /** For a button that appears under the pointer, where the second half of a double click would land on it. */
     firstClick(run: () => void): (event: React.MouseEvent) => void;
     caretToEnd(event: React.FocusEvent<HTMLTextAreaElement>): void;
