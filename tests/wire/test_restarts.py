@@ -74,6 +74,18 @@ def the_answer_that_came_back_from_under_a_compaction_outlasts_the_plugin(chat):
 
 
 @story
+def a_digest_over_a_redone_compaction_outlasts_the_plugin(chat):
+    assert chat.fill(4).command("/compact")["kind"] == "success"
+    chat.post("undo")
+    chat.turn().post("redo")
+    assert "answer-2" not in chat.ask().text
+    chat.fill(4, lines=100).post("trim/run", keep="0")
+    yield WITHOUT_PLUGIN
+    text = chat.ask().text
+    assert "answer-2" in text and "file-2 line 3" not in text
+
+
+@story
 def cleaning_up_after_the_old_session_brings_nothing_back_in_the_new_one(chat):
     shears = InProcess(chat.host.home)
     chat.fill(2).turn(f"My key is {KEY}", steps=0)
