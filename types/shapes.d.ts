@@ -175,10 +175,12 @@ interface EngineStatus {
   transcriptCard: boolean;
   maxChars: number;
   recall: "always" | "auto" | "never";
+  reminders: boolean;
   summaryModel: string;
   autopilot: boolean;
   autopilotThreshold: string;
   autopilotTarget: string;
+  keepOutput: string;
   prices: string;
   cachePriceRatio: number | null;
   dataDir: string;
@@ -206,6 +208,7 @@ interface GetRoutes {
   "overview": { params: SessionParams; result: Overview };
   "steps": { params: OfTurn; result: Array<Group> };
   "turn": { params: OfTurn; result: MessagePage };
+  "reminders": { params: OfTurn; result: Reminded };
   "request": { params: Page; result: MessagePage };
   "request/sent": { params: PageOfRequest; result: SentRequest };
   "context": { params: OfRequest; result: ContextReport };
@@ -540,6 +543,12 @@ interface PageOfRequest {
   changes?: boolean;
 }
 
+interface Passage {
+  turn: number;
+  role: string;
+  text: string;
+}
+
 interface Period {
   sessionId?: string | null;
   since?: string | null;
@@ -699,6 +708,11 @@ interface RedoRequest {
   sessionId?: string | null;
   dry?: boolean;
   id?: string | null;
+}
+
+interface Reminded {
+  passages: Array<Passage>;
+  sent: boolean;
 }
 
 interface Removal {
@@ -893,6 +907,7 @@ interface State {
   marks: Array<HiddenTurns>;
   rewritten: Record<string, [number, number]>;
   pinned: Record<string, string>;
+  reminded: Array<number>;
   last_replacement: number;
   attempts: Array<Attempts>;
   retryable: Record<string, Array<string>>;

@@ -34,10 +34,12 @@ class Settings(Struct, frozen=True, rename="camel"):
     transcript_card: bool = True
     max_chars: Annotated[int, Meta(ge=1, le=1_000_000)] = 20_000
     recall: Literal["auto", "always", "never"] = "auto"
+    reminders: bool = True
     summary_model: str = ""  # provider/model; empty means the session's own
     autopilot: bool = False
     autopilot_threshold: str = "60%"  # tokens ("64k"), a share of the window, or AUTO
     autopilot_target: str = "25%"  # tokens, or a share of the threshold
+    keep_output: str = ""  # tools and paths whose output no trim takes, as patterns with commas between
     prices: str = ""  # the user's own, by model
     cache_price_ratio: Annotated[float, Meta(ge=0.001, le=1)] | None = None  # cached over uncached; None: by model
     data_dir: str = ""  # empty means $DSH_HOME/shears

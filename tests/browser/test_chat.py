@@ -5,6 +5,8 @@ from itertools import combinations
 
 from playwright.sync_api import expect
 from support.chat_page import button, card, next_request, open_editor, press_action, slash, story, tail
+from support.tale import ASKS_KEY, HIDDEN, folded_tale
+from support.wire import Chat
 
 
 def test_markers_undo_their_edit_and_the_pin_toggles(shared_host, model, show, shears):
@@ -132,3 +134,15 @@ def test_a_view_that_cannot_be_fetched_says_so_and_opens_later(shared_host, mode
     _, box = open_editor(page, 1)
     expect(box).to_have_value("Fact-1.")
     expect(tail(page, 1).get_by_role("alert")).to_have_count(0)
+
+
+def test_a_marker_opens_what_the_model_was_reminded_of(shared_host, model, show):
+    chat = folded_tale(Chat(shared_host, model))
+    chat.ask(ASKS_KEY)
+    chat.ask("继续")
+    page = show(chat.id)
+    tail(page, 9).get_by_text("The model was reminded of earlier turns").click()
+    expect(tail(page, 9)).to_contain_text(re.compile(f"Turn 2, the model.*{HIDDEN}.*until the next trim", re.DOTALL))
+    expect(tail(page, 10).get_by_text("reminded")).to_have_count(0)
+    chat.post("omit", first=1, last=7)
+    expect(tail(page, 9)).not_to_contain_text(HIDDEN)

@@ -1,7 +1,5 @@
 """A session that was handed off follows the later edits of the old one, however they get there."""
 
-from contextlib import nullcontext
-
 import pytest
 from support.logs import LogBuilder
 from support.offline import add_turns, copied, edit, exported, imported, opened, story, text, trim_keeping_output
@@ -13,7 +11,7 @@ from dsh_shears.edits.replace import ReplaceRequest
 from dsh_shears.edits.tools import ToolsRequest
 from dsh_shears.edits.trim import TrimRequest
 from dsh_shears.edits.undo import UndoRequest
-from dsh_shears.reports.recall import recall
+from dsh_shears.reports.recall import Arguments, recall
 from dsh_shears.reports.tools import tools
 from dsh_shears.server.handoff import _hand_on_edits
 from dsh_shears.session.titles import listings
@@ -35,7 +33,7 @@ def handed_off(old):
     new.turn(f"The key is {KEY}")
     new.write()
     session, asked = opened(new), {"turn": 2, "session": old.id}
-    new.turn("Look it up", tools=[("shears_recall", asked, recall(session.workspace, session, asked, nullcontext))])
+    new.turn("Look it up", tools=[("shears_recall", asked, recall(session.workspace, session, Arguments(**asked)))])
     new.write()
     assert "a2." in text(new)
     return new

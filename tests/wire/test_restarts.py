@@ -13,8 +13,11 @@ from support.hosts import launch, png
 from support.model import OVERFLOW, Model
 from support.retrying import REFUSED, delegate, ended, held, retried, script, warnings
 from support.secrets import KEY
+from support.tale import ASKS_KEY, HIDDEN, folded_tale, reminders
 from support.wire import Chat, hand_off, in_another_home, remove_plugin, starts_with, turns_in
 from wire.hosts import let_subagents_finish
+
+from dsh_shears.demo.loopback import Call, Reply
 
 STOPPED, RESTARTED, WITHOUT_PLUGIN = "stopped", "restarted", "without the plugin"
 CLOCK = "const now = Date.now; export function apply() { Date.now = () => now() - Number(process.env.BACK ?? 0); }"
@@ -49,6 +52,25 @@ def every_edit_survives_a_restart_and_the_log_opens_without_the_plugin(chat):
     assert all(block.get("text", "x") for message in request.messages for block in message["content"])
     assert chat.command("/compact")["kind"] == "success"
     chat.ask()
+
+
+@story
+def a_reminder_outlasts_a_restart_and_leaves_nothing_in_the_log(chat):
+    before = folded_tale(chat).ask(ASKS_KEY)
+    assert HIDDEN in reminders(before)[0]
+    yield RESTARTED
+    assert starts_with(chat.ask(), before)
+    yield WITHOUT_PLUGIN
+    assert HIDDEN not in chat.ask().text
+
+
+@story
+def the_models_own_cut_loads_without_the_plugin(chat):
+    chat.fill(4, lines=200).post("autopilot/set", enabled=True)
+    chat.model.queue(Reply(calls=[Call("shears_fold", {"from": "question-1", "to": "question-2", "note": "my note"})]))
+    chat.ask()
+    yield WITHOUT_PLUGIN
+    assert turns_in(chat.ask()) == [3, 4] and chat.last.text.count("my note") == 2  # in the call, and in their place
 
 
 @story

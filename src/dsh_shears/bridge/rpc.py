@@ -36,12 +36,17 @@ def failure(error: Exception) -> Failure:
     return failure(ShearsError("internal", "thrown", cause=f"{type(error).__name__}: {error}"))
 
 
+class _SlowError(Exception):
+    """An inline method has slow work after all, so it starts again on a thread."""
+
+
 class Caller:
     """One request from the bridge, and the way back to the host while it is being served."""
 
     def __init__(self, peer: "Peer", number: int) -> None:
         self._peer, self._number = peer, number
         self.cancelled = False  # the caller has gone away
+        self.inline = False  # nothing is read from the bridge until it is answered
 
     def ask(self, method: str, result: type[T], **params: object) -> T:
         return msgspec.json.decode(self._peer.ask(self._number, method, params), type=result)
@@ -52,7 +57,9 @@ class Caller:
 
     @contextmanager
     def unlocked(self) -> Iterator[None]:
-        """Let other calls run meanwhile. Touch no session inside, and use it in no inline method."""
+        """Let other calls run meanwhile. Touch no session inside. An inline method must have changed nothing yet."""
+        if self.inline:
+            raise _SlowError
         with self._peer.unlocked():
             yield
         self._peer.write({"method": "working"})  # the bridge takes a long silence for a hang
@@ -97,7 +104,7 @@ class Peer:
         return reply.result
 
     def serve(self, lines: Iterable[bytes], inline: Container[str]) -> None:
-        """Until the bridge closes the pipe. `inline` methods never call back, so they need no thread."""
+        """Until the bridge closes the pipe. `inline` methods never call back, so they seldom need a thread."""
         decode = msgspec.json.Decoder(Incoming).decode
         for line in lines:
             message = decode(line)
@@ -107,16 +114,20 @@ class Peer:
             elif not message.method:
                 self._waiting.pop(message.id).put(message)
             else:
-                self._calls[message.id] = Caller(self, message.id)
-                if message.method in inline:
+                call = self._calls[message.id] = Caller(self, message.id)
+                call.inline = message.method in inline
+                if call.inline:
                     self._answer(message.id, message)
-                else:
+                if not call.inline:
                     threading.Thread(target=self._answer, args=(message.id, message), daemon=True).start()
 
     def _answer(self, number: int, message: Incoming) -> None:
         with self._lock:
             try:
                 self.write({"id": number, "result": self._handle(message.method, message.params, self._calls[number])})
+            except _SlowError:
+                self._calls[number].inline = False
+                return
             except Exception as error:
                 self.write({"id": number, "error": failure(error)})
             del self._calls[number]

@@ -35,7 +35,7 @@ def context(session: Session, params: OfRequest, each: bool = False) -> None:
     parts: list[list[Part]] = [
         [tr(f"cli.part.{part}"), f"{size:,}", share(size, found.tokens), bar(size, largest, 36)]
         for part, size in found.parts.items()
-        if size or part not in ("checkpoints", "pins")
+        if size or part not in ("checkpoints", "reminders", "pins")
     ]
     table(["", ">", ">", ""], parts, "  ")
     _reported(found.reported, past=at is not None)

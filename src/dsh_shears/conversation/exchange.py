@@ -1,6 +1,8 @@
 """A piece of the agent's work, in terms that hold for any host: a tool call with its result, or a notice."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -67,6 +69,15 @@ class Exchange(Struct, gc=False, eq=False):
     def keep(self) -> bool:
         """Whether the result is someone's words and not mere output, so that no stub may take its place."""
         return any(each.kind in ("question", "plan", "delegation", "report") for each in unfolded([self]))
+
+    def is_listed(self, patterns: str) -> bool:
+        """Whether a list of patterns has its tool, or the file that it read or changed, or a folder of that file."""
+        names = (each.strip().replace("\\", "/").rstrip("/").lower() for each in re.split("[,;，；、\n]", patterns))
+        path = "/" + self.target.replace("\\", "/").lower() + "/" if self.kind in ("read", "change") else ""
+        return any(
+            fnmatchcase(self.tool.lower(), name) or fnmatchcase(path, f"*/{name.removeprefix('./').lstrip('/')}/*")
+            for name in filter(None, names)
+        ) or any(each.is_listed(patterns) for each in self.inner)
 
 
 def unfolded(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:

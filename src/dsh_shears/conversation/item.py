@@ -10,7 +10,7 @@ from dsh_shears.conversation.model import Filter, Nature
 Key = int | str
 # What made an item. These names are stored in plans and in the host's log. Ask `Item`'s properties about them.
 RangeOp = Literal["omit", "trim", "summarize"]
-Op = RangeOp | Literal["", "shrink", "rewrite", "pin", "outdated", "compaction", "prune"]
+Op = RangeOp | Literal["", "shrink", "rewrite", "pin", "reminder", "outdated", "compaction", "prune"]
 
 
 class Item(Struct, gc=False, eq=False, kw_only=True):
@@ -51,6 +51,11 @@ class Item(Struct, gc=False, eq=False, kw_only=True):
     @property
     def is_pin(self) -> bool:
         return self.op == "pin"
+
+    @property
+    def is_added(self) -> bool:
+        """A pin or a reminder: it is in the request, and stands for nothing in the log."""
+        return self.op in ("pin", "reminder")
 
     @property
     def is_rewrite(self) -> bool:

@@ -17,6 +17,7 @@ from uuid import uuid4
 Json = dict[str, Any]
 Kind = Literal["agent", "summary", "title"]
 CHUNK = 12  # characters in each piece of a slow stream
+REMINDER = "[Reminder:"
 PICTURE = "x" * 1850  # billed in place of an image: 500 tokens
 
 
@@ -103,10 +104,10 @@ class Request:
 
     @property
     def prompt(self) -> str:
-        """The first text of the last user message that has any. The host puts its own notes after the user's."""
+        """The first text of the last user message that has any. The host's notes follow it, and a reminder leads."""
         for message in reversed(self.messages):
             if message["role"] == "user" and (texts := [b["text"] for b in message["content"] if b["type"] == "text"]):
-                return str(texts[0])
+                return str(next((text for text in texts if not text.startswith(REMINDER)), ""))
         return ""
 
     @property

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from dsh_shears.conversation.exchange import Exchange, Kind, Todo
 from dsh_shears.conversation.model import Message
-from dsh_shears.view import recall_tool
+from dsh_shears.view import fold_tool, recall_tool
 
 # These hand back text as the host stored it, without our edits.
 COPYING = frozenset(
@@ -35,7 +35,7 @@ _READ_ONLY = {
     *(tool for tool, kind in _KINDS.items() if kind in ("read", "search", "poll", "skill", "todos", "program")),
     *COPYING,
     *(recall_tool.NAME, "web_fetch", "job_output", "terminal_read", "terminal_list", "list_subagent_models"),
-    *("team_task_list", "team_task_get"),
+    *(fold_tool.NAME, "team_task_list", "team_task_get"),
 }
 _ASKS = re.compile(r"ask_?(?:user|human|follow)|(?:user|human)_?(?:input|question)|interactive_feedback", re.IGNORECASE)
 _PATHS = ("file_path", "path")

@@ -21,6 +21,7 @@ from dsh_shears.view.unlocked import Unlocked
 from dsh_shears.view.view import View
 
 EditState = Literal["active", "pending", "superseded", "undone", "stale", "never-applied", "off"]
+UNASKED = ("autopilot", "model")  # who makes edits that the user did not ask for
 Cautions = dict[str, Phrase]  # by code
 
 
@@ -104,7 +105,7 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kin
     FOLLOWS_HANDOFF: ClassVar[bool] = False  # it also reaches the sessions that were handed off before it was made
 
     id: str = ""
-    by: str = ""  # cli, panel, command, autopilot, import; or host or unknown, for what is only in the log
+    by: str = ""  # cli, panel, command, autopilot, model, import; or host or unknown, for what is only logged
     time: int = 0  # by the wall clock, to show to people
     stamp: int = 0  # grows with each change to the store, whatever the clock does
     at: int = -1  # the last event in the log when it was made

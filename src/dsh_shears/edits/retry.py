@@ -149,7 +149,7 @@ def prompts_of(view: View, turn: int) -> list[Item]:
 
 
 def _read_of(view: View, question: Question) -> list[Item]:
-    return [item for item in view.shown if item.turn == question.chosen and not item.is_pin and not standing(item)]
+    return [item for item in view.shown if item.turn == question.chosen and not (item.is_added or standing(item))]
 
 
 class RetryRequest(Request, frozen=True, kw_only=True):

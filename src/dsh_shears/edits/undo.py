@@ -9,7 +9,7 @@ from dsh_shears.conversation.model import Compaction
 from dsh_shears.conversation.protection import extent
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.edits.cut import LogEdit
-from dsh_shears.edits.edit import Change, Details, Edit, Request, Snapshot, Status
+from dsh_shears.edits.edit import UNASKED, Change, Details, Edit, Request, Snapshot, Status
 from dsh_shears.edits.history import History, Undo
 from dsh_shears.edits.omit import Omit
 from dsh_shears.edits.shrink import Shrink
@@ -114,7 +114,7 @@ def _latest(now: Snapshot) -> Edit | None:
         state = status(now, entry)
         if entry.id in now.view.layout.sealed or not (state.undoable or state.under):
             continue
-        if entry.asked if isinstance(entry, LogOnlyEdit) else entry.by != "autopilot":
+        if entry.asked if isinstance(entry, LogOnlyEdit) else entry.by not in UNASKED:
             while state.under and state.under not in now.view.layout.sealed:
                 entry = find(now, state.under)
                 state = status(now, entry)

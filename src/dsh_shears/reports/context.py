@@ -17,7 +17,7 @@ from dsh_shears.view.view import View
 LARGEST = 5
 PARTS = (
     *("instructions", "user_messages", "answers", "reasoning", "tool_output", "tool_arguments"),
-    *("tool_definitions", "attachments", "checkpoints", "pins"),
+    *("tool_definitions", "attachments", "checkpoints", "reminders", "pins"),
 )
 
 
@@ -49,8 +49,8 @@ class ContextReport(Struct):
 
 
 def _part(item: Item) -> str:
-    if item.is_pin:
-        return "pins"
+    if item.is_added:
+        return "pins" if item.is_pin else "reminders"
     if item.is_checkpoint:
         return "checkpoints"
     if item.is_prompt:

@@ -13,6 +13,7 @@ from dsh_shears.edits.replace import last_replacement
 from dsh_shears.edits.rewrite import changes
 from dsh_shears.reports.attempts import Attempts, questions, retryable
 from dsh_shears.reports.context import ContextReport, context
+from dsh_shears.reports.reminders import reminded_turns
 from dsh_shears.reports.turns import STATES, TurnState, by_turn, gists, opening, own_state, state_of
 from dsh_shears.session.session import Session
 from dsh_shears.view import ranges
@@ -78,6 +79,7 @@ class State(Struct):
     marks: list[HiddenTurns]
     rewritten: dict[str, tuple[int, int]]  # message id -> turn, version
     pinned: dict[str, str]  # message id -> pin id
+    reminded: list[int]  # the turns whose prompt got a reminder
     last_replacement: int  # grows with each new one; 0 if none is in force
     attempts: list[Attempts]
     retryable: dict[int, list[str]]  # for each attempt at the latest question, the ids of its prompt and its answers
@@ -188,6 +190,7 @@ def state(session: Session) -> State:
         marks=sorted(marks, key=lambda mark: mark.first_turn),
         rewritten={name: (edit.turn, len(changes(session.now, name))) for name, edit in view.rewrites.items()},
         pinned={pin.source[1]: name for name, pin in view.pins.items() if pin.source},
+        reminded=reminded_turns(view),
         last_replacement=last_replacement(session.now),
         attempts=questions(view),
         retryable=retryable(view) if session.answering is None else {},

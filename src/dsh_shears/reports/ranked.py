@@ -1,12 +1,14 @@
-"""Ranked search of a session's edited history: for the model, for `shears recall`, and for the panel.
+"""Ranked search of a session's edited history: for the model, for reminders, for `shears recall`, and for the panel.
 
 The engine serves every session under one lock. A search holds it only to read a small batch of messages, and does the
 rest unlocked. If an edit arrives meanwhile, the search starts again, so it never returns text that was just taken away.
 """
 
+import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from dsh_shears.conversation.item import Item
@@ -19,6 +21,7 @@ from dsh_shears.session.session import Session
 from dsh_shears.view import recall_tool
 from dsh_shears.view.unlocked import Unlocked
 
+T = TypeVar("T")
 BATCH_BYTES = 300_000  # of the log
 
 
@@ -28,7 +31,7 @@ class _SessionIndex:
     def __init__(self) -> None:
         self.lock = threading.Lock()  # never waited for under the engine's lock
         self.index = Index()
-        self.edit_state: object = None  # under which every text in the index was read
+        self.edited: dict[int, object] = {}  # by seq, the edits with which each text was read
 
 
 _INDEXES: WeakKeyDictionary[Session, _SessionIndex] = WeakKeyDictionary()
@@ -57,41 +60,46 @@ def ranked(
     session: Session, query: str, *, limit: int, folded_only: bool = False, unlocked: Unlocked = nullcontext
 ) -> list[tuple[Item, RankedMessage]]:
     require_query(query)
+    folded = session.view.folded if folded_only else None
+
+    def search(index: Index, order: list[int]) -> list[RankedMessage]:
+        return rank(index, query, order, set(order) if folded is None else folded.intersection(order), limit)
+
+    found, items = searching(session, search, unlocked)
+    return [(items[each.seq], each) for each in found]
+
+
+def searching(
+    session: Session, search: Callable[[Index, list[int]], T], unlocked: Unlocked, before: float = math.inf
+) -> tuple[T, dict[int, Item]]:
+    """Runs `search` on an index of the messages `before` that seq, given their seqs. It returns those messages too."""
     kept = _INDEXES.get(session) or _INDEXES.setdefault(session, _SessionIndex())
     with unlocked():
         kept.lock.acquire()
     try:
         while True:
-            state, items = session.edit_state, session.cached(readable)
-            among = items.keys() & session.cached(_folded) if folded_only else items.keys()
-            if _catch_up(session, kept, items, unlocked):
+            state, items = session.edit_state, {seq: i for seq, i in session.cached(readable).items() if seq < before}
+            _catch_up(session, kept, items, unlocked)
+            if session.edit_state == state:
                 with unlocked():
-                    found = rank(kept.index, query, list(items), among, limit)
-            session.refresh()
-            if session.edit_state == state == kept.edit_state:
-                return [(items[each.seq], each) for each in found]
+                    found = search(kept.index, list(items))
+                session.refresh()
+                if session.edit_state == state:
+                    return found, items
     finally:
         kept.lock.release()
 
 
-def _folded(session: Session) -> set[int]:
-    view = session.view
-    return {item.origin for item in view.originals([top for top in view.items if top.covers])}
-
-
-def _catch_up(session: Session, kept: _SessionIndex, items: dict[int, Item], unlocked: Unlocked) -> bool:
-    """Bring the index to these items. After an edit any text may differ, so each is read again and compared."""
-    state = session.edit_state
-    known = kept.index.documents if kept.edit_state == state else {}
-    kept.edit_state = None
-    for batch in batches(session, [item for seq, item in items.items() if seq not in known]):
+def _catch_up(session: Session, kept: _SessionIndex, items: dict[int, Item], unlocked: Unlocked) -> None:
+    """Bring the index to these items, reading only those that are new or were edited."""
+    edited = {seq: (session.log.epoch, item.blocks, item.filters) for seq, item in items.items()}
+    for batch in batches(session, [item for seq, item in items.items() if kept.edited.get(seq) != edited[seq]]):
         with unlocked():
             kept.index.put(_document(item, message) for item, message in batch)
+        kept.edited.update((item.origin, edited[item.origin]) for item, _ in batch)
     with unlocked():
         kept.index.keep_only(items)
-    if session.edit_state == state:
-        kept.edit_state = state
-    return kept.edit_state == state
+    kept.edited = {seq: how for seq, how in kept.edited.items() if seq in items}
 
 
 def _document(item: Item, message: Message) -> Document:

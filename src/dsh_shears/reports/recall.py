@@ -63,12 +63,8 @@ def _hits(session: Session, query: str, unlocked: Unlocked, *, earlier: bool) ->
     ]
 
 
-def recall(workspace: Workspace, session: Session, arguments: object, unlocked: Unlocked = nullcontext) -> str:
+def recall(workspace: Workspace, session: Session, asked: Arguments, unlocked: Unlocked = nullcontext) -> str:
     """The tool's answer."""
-    try:
-        asked = msgspec.convert(arguments, Arguments)
-    except msgspec.ValidationError as error:
-        raise ShearsError("invalid-body", "recall-arguments", cause=str(error)) from None
     if sum(value is not None for value in (asked.query, asked.turn, asked.seq)) != 1:
         raise ShearsError("invalid-body", "recall-one")
     language, earlier = session.view.language, _earlier(workspace, session)

@@ -75,7 +75,7 @@ def _drops(session: Session) -> Iterator[tuple[Reason, str, list[int]]]:
 
 def _leaves_no_trace(view: View, turn: int) -> bool:
     """Whether the turn holds no more of the user's words than its first prompt, and only looked at things."""
-    items = [item for item in view.shown if item.turn == turn and not item.is_pin]
+    items = [item for item in view.shown if item.turn == turn and not item.is_added]
     work = successful_work(view, items)
     return sum(item.is_prompt for item in items) <= 1 and all(each.kind in READ_ONLY for each in work)
 

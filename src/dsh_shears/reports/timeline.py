@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from dsh_shears.conversation.model import ModelCall, Node, Usage
 from dsh_shears.conversation.prices import Money
+from dsh_shears.conversation.turns import name_turns, turn_ranges
 from dsh_shears.locale.phrase import phrase
 from dsh_shears.reports import spending
 from dsh_shears.reports.cache_breaks import ESTIMATE_ERROR, LEAST, CacheBreak, Cause, cache_break, lost_tokens
@@ -91,6 +92,7 @@ class _Rows:
     def __init__(self, session: Session) -> None:
         self.session, self.log = session, session.log
         self.marks = Marks(session)
+        self.reminders = {each.node: each for made in session.layout.reminders.values() for each in made if each.quotes}
         self._views: dict[int, Sent] = {}
         self._may_differ_at: dict[int, bool] = {}  # by the number of marks so far
 
@@ -125,12 +127,16 @@ class _Rows:
         if view_of:
             held = {item.key for item in self._sent(view_of).view.shown}
             seqs = [seq for seq in seqs if seq in held]
-        return sum(map(sum, self.log.measures(seqs)))
+        reminded = sum(self.reminders[seq].tokens for seq in seqs if seq in self.reminders)
+        return reminded + sum(map(sum, self.log.measures(seqs)))
 
     def _marks(self, after: int, answer: Node, fresh: Sequence[Node], changed: Sequence[Difference]) -> list[Mark]:
         marks = self.marks.between(after, answer.asked)
         marks += [Mark(each.kind, each.label) for each in changed if each.kind in ("model", "tools", "system")]
         for node in fresh:
+            if reminder := self.reminders.get(node.seq):
+                turns = name_turns(turn_ranges({self.log.nodes[seq].turn for seq, _, _ in reminder.quotes}))
+                marks.append(Mark("context", phrase("mark.reminder", turns=turns, tokens=reminder.tokens)))
             if node.replaces:
                 continue
             if node.nature not in SPOKEN:

@@ -73,7 +73,7 @@ def own_state(view: View, own: Sequence[Item]) -> tuple[TurnState, str | None]:
 def item_state(view: View, item: Item) -> TurnState:
     if item.id in view.over:
         return STATES[view.over[item.id].op]
-    if not item.is_pin and view.is_dropped(item):
+    if not item.is_added and view.is_dropped(item):
         return "dropped"
     return STATES.get(item.op, "kept")
 

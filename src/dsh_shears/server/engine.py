@@ -14,8 +14,7 @@ from dsh_shears.dsh import quotes
 from dsh_shears.dsh.host import DshHost
 from dsh_shears.dsh.last_run import HostRun
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.reports import recall
-from dsh_shears.server import commands, routes
+from dsh_shears.server import commands, own_tools, routes
 from dsh_shears.server.guard import calls
 from dsh_shears.server.operations import Context
 from dsh_shears.server.request_hooks import RequestHooks
@@ -72,7 +71,7 @@ class Engine:
             return commands.run(context, params.session_id, params.name, params.input)
         session = self.workspace.by_id(params.session_id)
         if method == "beforeCall":
-            return self.hooks.before_call(session, params.purpose, params.tag)
+            return self.hooks.before_call(session, call, params.purpose, params.tag)
         if method == "tooManyImages":
             return self.hooks.too_many_images(session, params.input)
         if method == "beforeStep":
@@ -85,6 +84,8 @@ class Engine:
             return self.hooks.tools(session, call)
         if method == "beforeTool":
             return calls.check(session, call, params.name, params.input if isinstance(params.input, dict) else {})
+        if method == "runTool":
+            return own_tools.run(session, call, params.name, params.input)
         view = session.view
         if method == "title":
             text = quotes.title_input(params.input, view.entries(view.shown))
@@ -93,8 +94,6 @@ class Engine:
             if not overlay(view, pins=False).swaps:
                 return params.input
             return quotes.reference(params.input, session.id, view.entries(view.shown))
-        if method == "recall":
-            return recall.recall(self.workspace, session, params.input, call.unlocked)
         raise ShearsError("stale-install")
 
 

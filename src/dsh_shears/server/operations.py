@@ -29,6 +29,7 @@ from dsh_shears.reports import (
     messages,
     overview,
     pins,
+    reminders,
     rewrites,
     search,
     suggestions,
@@ -213,6 +214,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     "turn": reading(
         OfTurn, messages.MessagePage, lambda s, p: messages.page_of(s, messages.turn_items(s, p.turn), 0, WHOLE)
     ),
+    "reminders": reading(OfTurn, reminders.Reminded, lambda s, p: reminders.reminded(s, p.turn)),
     "request": reading(
         shared.Page, messages.MessagePage, lambda s, p: messages.page_of(s, s.view.shown, p.offset, p.limit)
     ),

@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_shears.conversation.transcript import Transcript
-from dsh_shears.session import left_out
+from dsh_shears.session import choices, left_out
 from dsh_shears.session.session import Session
 from dsh_shears.store.audit import LeftOut
 from dsh_shears.view.overlay import Overlay, Send
@@ -80,7 +80,7 @@ class ProviderRules:
     def _leave_out(self, session: Session, more: LeftOut) -> None:
         if more.reasoning or more.images:
             self.left_out.add(more)
-            left_out.record(session, more)
+            choices.record(session.workspace.audit, session.log, more)
 
 
 def _signed_with_history(log: Transcript) -> set[int]:

@@ -21,11 +21,12 @@ from dsh_shears.dsh import marks
 from dsh_shears.dsh.commit import settle_swaps
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.server.provider_rules import ProviderRules
+from dsh_shears.server.reminding import remind
 from dsh_shears.session import autopilot, failed_retry
 from dsh_shears.session.session import Session
 from dsh_shears.store.audit import AuditRow
 from dsh_shears.store.store import now
-from dsh_shears.view import content, recall_tool
+from dsh_shears.view import content, fold_tool, recall_tool
 from dsh_shears.view.overlay import Overlay, overlay
 
 ONE_STEP = 100_000  # tokens; more than a step can be expected to add
@@ -44,16 +45,18 @@ class RequestPlan(msgspec.Struct):
     filters: tuple[Filter, ...]  # those that concern new messages
     guarded: bool  # it has had a replacement, so the model may write a stand-in
     pins_move: bool
-    recall_definition: object
+    reminds: bool  # a new prompt may get a reminder
+    offers_recall: bool
     switches_tools: bool  # a tool that appears later may be hidden too
     all_written: bool  # the log lacks nothing that is to go into it
     preempts_compaction: bool  # it has dropped turns or slots, which need work before the host compacts
     awaits_retry: bool  # a retry's prompt is not logged yet, so any new message may change what is dropped
     attempts: set[int]  # if such a turn fails, history comes back with no new edit to tell the bridge
+    reminded: bool = False  # its latest prompt has been looked at
 
 
 class AgentTools(msgspec.Struct):
-    recall: object  # the definition of our own tool, if it is offered
+    offered: list[object]  # the definitions of our own
     hidden: list[str]
 
 
@@ -87,6 +90,7 @@ class RequestHooks:
             changed |= planned.pins_move and any(item.role != "tool" and not item.calls for item in added)
             if not (changed or any(standing(item) or item.turn <= last_dropped for item in added)):
                 planned.last_seq = log.last_seq
+                planned.reminded &= not any(item.is_prompt for item in added)
                 return planned
         session.tidy()
         view = session.view
@@ -100,7 +104,8 @@ class RequestHooks:
             filters=(view.replacements,) if view.replacements else (),
             guarded=bool(view.effects.substitutions),
             pins_move=view.pins_move,
-            recall_definition=recall_tool.DEFINITION if view.offers_recall else None,
+            reminds=view.shortened and view.settings.enabled,
+            offers_recall=view.offers_recall,
             switches_tools=bool(view.effects.tools),
             all_written=all_written and view.muted <= view.dropped.keys() and not failed_retry.history_came_back(view),
             awaits_retry=any(question.awaited for question in view.questions.values()),
@@ -110,9 +115,16 @@ class RequestHooks:
         )
         return planned
 
-    def before_call(self, session: Session, purpose: str | None, tag: int | None) -> dict[str, object]:
+    def before_call(self, session: Session, call: Caller, purpose: str | None, tag: int | None) -> dict[str, object]:
         """The overlay, or only its tag if the bridge already has it. The agent's own requests have no `purpose`."""
         planned = self._plan(session)
+        if planned.reminds and not (purpose or planned.reminded):
+            before = session.history_state
+            remind(session, call.unlocked)
+            if session.history_state != before:
+                self._planned.pop(session, None)
+            planned = self._plan(session)
+            planned.reminded = True
         result, summary = planned.overlay, purpose == "compaction"
         if summary:
             result = overlay(session.view, pins=False)
@@ -196,7 +208,9 @@ class RequestHooks:
         """The host leaves a tool's instructions out of the system prompt only if the agent lacks that tool."""
         planned = self._plan(session)
         names = call.ask("toolNames", list[str], sessionId=session.id) if planned.switches_tools else []
-        return AgentTools(planned.recall_definition, session.view.hidden_among(names) if names else [])
+        offered: list[object] = [recall_tool.DEFINITION] * planned.offers_recall
+        offered += [fold_tool.DEFINITION] * (session.workspace.settings.enabled and autopilot.status(session).enabled)
+        return AgentTools(offered, session.view.hidden_among(names) if names else [])
 
     def _preempt_compaction(self, session: Session, call: Caller, turn: int, autopilot_on: bool) -> None:
         reading = self._read_meter(session, call)

@@ -83,6 +83,16 @@ def _asked_target(config: Autopilot, threshold: int) -> int:
     return min(parse_amount(config.target, threshold), int(threshold * (1 - LEAST_SAVING)))
 
 
+def target_for_model(session: Session) -> int:
+    """For a cut that the model asks for. It is refused whenever autopilot itself would not cut."""
+    config = status(session)
+    if not config.enabled or _recently_undone(session):
+        raise ShearsError("nothing-to-do", "fold-unwanted")
+    if is_auto(config.threshold):
+        return _auto_target(session, config, session.measure.total(session.view))
+    return _asked_target(config, parse_amount(config.threshold, session.log.window))
+
+
 def _auto_target(session: Session, config: Autopilot, total: int) -> int:
     """A share is of the present size, which is where this cut starts, and leaves room for the work in hand."""
     target = parse_amount(config.target, total)

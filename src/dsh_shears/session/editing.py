@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from dsh_shears.edits.edit import Change, Request, Snapshot
+from dsh_shears.edits.edit import UNASKED, Change, Request, Snapshot
 from dsh_shears.locale.phrase import phrase
 from dsh_shears.session import saved_originals
 from dsh_shears.session.checks import check
@@ -61,7 +61,7 @@ def carry_out(
         change = plan(session.now)
         if change.in_log and session.host.log_refusal:
             raise session.host.log_refusal
-        if change.in_log and not dry and session.by != "autopilot":  # autopilot acts between two steps
+        if change.in_log and not dry and session.by not in UNASKED:  # those reach the log between two steps
             session.require_idle()
         outcome = price(session, change)
         edit = change.edit and session.signed(

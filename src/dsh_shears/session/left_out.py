@@ -1,39 +1,23 @@
-"""The reasoning and images that requests went without for a provider's sake. `server/provider_rules.py` decides.
-
-It is no edit and cannot be worked out from the log, so each addition is recorded with the audit trail. A fork finds
-its parent's records by the messages that they share. No request depends on the record being there.
-"""
+"""The reasoning and images that requests went without for a provider's sake. `server/provider_rules.py` decides."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from msgspec import DecodeError
 from msgspec.structs import replace
 
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.model import Block, Message, Node
-from dsh_shears.locale.errors import ShearsError
-from dsh_shears.session import ancestry
+from dsh_shears.session import choices
 from dsh_shears.session.session import Session
 from dsh_shears.store.audit import LeftOut
 from dsh_shears.view import content
 from dsh_shears.view.view import View
 
 
-def record(session: Session, more: LeftOut) -> None:
-    """It holds from the request that follows the latest message."""
-    log = session.log
-    with suppress(ShearsError):
-        session.workspace.audit.add_left_out(ancestry.family(log), log.last_node, log.nodes[log.last_node].id, more)
-
-
 def recorded(session: Session, through: int) -> LeftOut:
     """For a request that went out after that event."""
-    found, nodes = LeftOut(), session.log.nodes
-    with suppress(ShearsError, DecodeError):
-        for seq, message, more in session.workspace.audit.left_out(ancestry.family(session.log), through):
-            if seq in nodes and nodes[seq].id == message:
-                found.add(more)
+    found = LeftOut()
+    for more in choices.recorded(session.workspace.audit, session.log, LeftOut, through):
+        found.add(more)
     return found
 
 

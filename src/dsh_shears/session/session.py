@@ -12,10 +12,11 @@ from dsh_shears.conversation.model import Visit
 from dsh_shears.edits.edit import Edit, Snapshot
 from dsh_shears.edits.history import History
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.session import ancestry, following
+from dsh_shears.session import ancestry, choices, following
 from dsh_shears.store.flags import SOME_REVISION, Flag
 from dsh_shears.store.store import AutopilotChoice, SessionRow, now
 from dsh_shears.view.effects import EarlierEdit
+from dsh_shears.view.layout import Layout, Reminder
 from dsh_shears.view.measure import Measure
 from dsh_shears.view.plan import Plan
 from dsh_shears.view.view import View
@@ -48,6 +49,8 @@ class Session:
         self._plans: dict[str, Plan] = {}
         self._sources: list[following.Source] = []  # as they were when it last followed them
         self._earlier_edits: list[EarlierEdit] = []
+        self._reminded: Layout | None = None  # the layout into which the recorded reminders were read
+        self._reminders = 0  # how often they have changed a request since
         self._state: object = None
         self._view: View | None = None
         self._measure: Measure | None = None
@@ -69,9 +72,22 @@ class Session:
         except ShearsError:
             if self.store.writing or self.revision or self._may_have_edits():
                 raise
+        if self._reminded is not self.layout and (self.revision or self.layout.made):
+            self._reminded = self.layout
+            for each in choices.recorded(self.workspace.audit, self.log, Reminder, self.log.last_seq):
+                self.layout.reminders.setdefault(each.prompt, []).append(each)
         state = (self.history_state, self.log.tools, self.log.window)
         if state != self._state:
             self._state, self._view, self._measure = state, None, None
+
+    def add_reminder(self, reminder: Reminder) -> None:
+        """It takes the place of any earlier one for its prompt. That a prompt needs none is only remembered."""
+        made = self.layout.reminders.setdefault(reminder.prompt, [])
+        made.append(reminder)
+        if any(each.quotes for each in made):
+            choices.record(self.workspace.audit, self.log, reminder)
+            self._reminders += 1
+            self.refresh()
 
     def _read_edits(self) -> None:
         flags = self.store.flags
@@ -148,7 +164,7 @@ class Session:
     @property
     def history_state(self) -> tuple[object, ...]:
         """Changes whenever the next request's messages may."""
-        return self.edit_state, self.log.last_node
+        return self.edit_state, self.log.last_node, self._reminders
 
     @property
     def view(self) -> View:

@@ -5,14 +5,16 @@ It has a database of its own, so that writing it neither waits for an edit nor c
 
 import sqlite3
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct, json
 
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.store.files import private_file
+from dsh_shears.view.layout import Reminder
 
 KEPT = 5_000
-KEPT_LEFT_OUT = 100_000
+KEPT_CHOICES = 100_000  # of each kind
 
 
 class AuditRow(Struct, kw_only=True):
@@ -45,6 +47,11 @@ class LeftOut(Struct):
         return self.reasoning - earlier.reasoning | {seq for seq, _ in self.images.items() - earlier.images.items()}
 
 
+# What was chosen for a request, and cannot be worked out from the log. Each kind has a table.
+Choice = TypeVar("Choice", LeftOut, Reminder)
+TABLES = {LeftOut: "left_out", Reminder: "reminders"}
+
+
 class Audit:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "audit.db"
@@ -66,11 +73,14 @@ class Audit:
                     "CREATE TABLE IF NOT EXISTS audit (n INTEGER PRIMARY KEY, session TEXT, body BLOB);"
                     "CREATE TRIGGER IF NOT EXISTS bound AFTER INSERT ON audit"
                     f" BEGIN DELETE FROM audit WHERE n <= new.n - {KEPT}; END;"
-                    "CREATE TABLE IF NOT EXISTS left_out (n INTEGER PRIMARY KEY, family, seq, message, body);"
-                    "CREATE INDEX IF NOT EXISTS by_family ON left_out (family);"
-                    "CREATE TRIGGER IF NOT EXISTS bound_left_out AFTER INSERT ON left_out"
-                    f" BEGIN DELETE FROM left_out WHERE n <= new.n - {KEPT_LEFT_OUT}; END"
                 )
+                for table in TABLES.values():
+                    self._db.executescript(
+                        f"CREATE TABLE IF NOT EXISTS {table} (n INTEGER PRIMARY KEY, family, seq, message, body);"
+                        f"CREATE INDEX IF NOT EXISTS {table}_by_family ON {table} (family);"
+                        f"CREATE TRIGGER IF NOT EXISTS bound_{table} AFTER INSERT ON {table}"
+                        f" BEGIN DELETE FROM {table} WHERE n <= new.n - {KEPT_CHOICES}; END"
+                    )
             return self._db.execute(query, values).fetchall()
         except (sqlite3.Error, OSError) as error:
             self.close()
@@ -86,12 +96,13 @@ class Audit:
         query = "SELECT body FROM audit WHERE ?1 IS NULL OR session = ?1 ORDER BY n DESC LIMIT ?2"
         return [json.decode(row[0], type=AuditRow) for row in self._run(query, session, limit)]
 
-    def add_left_out(self, family: str, seq: int, message: str, more: LeftOut) -> None:
-        self._run("INSERT INTO left_out VALUES (NULL, ?, ?, ?, ?)", family, seq, message, json.encode(more))
+    def add_choice(self, family: str, seq: int, message: str, choice: Choice) -> None:
+        query = f"INSERT INTO {TABLES[type(choice)]} VALUES (NULL, ?, ?, ?, ?)"
+        self._run(query, family, seq, message, json.encode(choice))
 
-    def left_out(self, family: str, through: int) -> list[tuple[int, str, LeftOut]]:
-        """Oldest first, each with the seq and id of the message after which it was added."""
+    def choices(self, family: str, kind: type[Choice]) -> list[tuple[int, str, Choice]]:
+        """Oldest first, each with the seq and id of the message after which it was made."""
         if not self.path.exists():
             return []
-        query = "SELECT seq, message, body FROM left_out WHERE family = ? AND seq <= ? ORDER BY n"
-        return [(seq, name, json.decode(body, type=LeftOut)) for seq, name, body in self._run(query, family, through)]
+        rows = self._run(f"SELECT seq, message, body FROM {TABLES[kind]} WHERE family = ? ORDER BY n", family)
+        return [(seq, name, json.decode(body, type=kind)) for seq, name, body in rows]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_shears.conversation.entry import CHECKPOINT
@@ -20,6 +21,16 @@ class Quoted(NamedTuple):
     earlier: dict[str, tuple[int, set[int]]]  # by earlier session: its revision then, and the turns; none for any
 
 
+class Reminder(Struct, kw_only=True, gc=False):
+    """The passages that were chosen for a prompt. It is stored with the audit trail, and holds no text."""
+
+    prompt: int
+    node: int  # the log's last message at that time
+    at: int  # and its last event
+    quotes: list[tuple[int, int, int]]  # a message's seq, and the first and the last sentence
+    tokens: int = 0
+
+
 class Layout:
     """By itself it knows plain messages. A subclass fills in what the host's replacements stand for."""
 
@@ -31,6 +42,7 @@ class Layout:
         self.sealed: dict[str, list[Key]] = {}  # by another plugin's edit: what it took away, never to be quoted
         self.replacements: dict[int, tuple[Item, ...]] = {}  # by seq, in that order
         self.quotes: dict[int, Quoted] = {}  # by result of the recall tool; kept by `view.recalled`
+        self.reminders: dict[int, list[Reminder]] = {}  # by prompt, oldest first; kept by the session
         self._items: dict[Key, Item] = {}
 
     def update(self) -> None:

@@ -27,7 +27,7 @@ class Overlay(Struct, kw_only=True):
     removed: int = 0
     replaced: int = 0
     restored: int = 0
-    pinned: int = 0
+    pinned: int = 0  # pins and reminders
 
 
 def sends(log: Transcript, items: Sequence[Item]) -> list[Send]:
@@ -50,7 +50,7 @@ def overlay(view: View, *, pins: bool) -> Overlay:
         read[slot].append(send)
         if send.content is None:
             result.restored += item.seq != slot
-        elif item.is_pin:
+        elif item.is_added:
             result.pinned += 1
         else:
             result.replaced += 1

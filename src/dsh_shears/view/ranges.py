@@ -34,6 +34,20 @@ def protection(view: View, measure: Measure, long_above: int | None = None) -> d
     return protected(view.items, latest, is_long, held)
 
 
+def kept_by_setting(view: View) -> set[Key]:
+    """The calls that `keepOutput` lists, with their results. Their prompts stay too, to say what they were for."""
+    if not view.settings.keep_output:
+        return set()
+    read = view.read(item for item in view.items if not (item.is_checkpoint or standing(item)))
+    whole = {item.origin for item in read if not item.is_stub}
+    calls = view.log.exchanges(view.entries(item for item in read if item.calls or item.role == "tool"))
+    answered = (each for each in calls if each.result and each.result.seq in whole and not each.failed)
+    kept = {each.seq for each in answered if each.is_listed(view.settings.keep_output)}
+    places = {(item.turn, item.step) for item in read if item.origin in kept}
+    turns = {turn for turn, _ in places}
+    return {item.key for item in read if (item.turn, item.step) in places or (item.is_prompt and item.turn in turns)}
+
+
 def check_turns(view: View, first: int, last: int | None) -> range:
     last = first if last is None else last
     known = len(view.log.turns)

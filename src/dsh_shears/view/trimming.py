@@ -155,7 +155,7 @@ class Trimmer:
 
     def __init__(self, view: View, measure: Measure, long_above: int | None = None) -> None:
         self.view, self.measure = view, measure
-        self.protected = ranges.protection(view, measure, long_above)
+        self.protected = ranges.protection(view, measure, long_above).keys() | ranges.kept_by_setting(view)
         read = view.read(view.items)
         self.weights = dict(zip((item.key for item in read), measure.each(read), strict=True))
         self.steps = steps([item for item in view.items if item.key not in self.protected])
@@ -197,9 +197,10 @@ class Trimmer:
         stubs = [each for each in self.stubs() if each.item.key not in spared]
         cut = Cut(Plan(), [])
         short = over - sum(each.saving for each in stubs)
-        if short > 0:
-            cut = self._digest_oldest(short, {each.item.key: each.saving for each in stubs}, target)
-            over -= self.weigh(cut.items) - self._weigh_text(cut)
+        if short > 0:  # a digest comes first, so it ends every reminder
+            lapsing = self.measure.tokens([item for item in self.view.shown if item.is_added and not item.is_pin])
+            cut = self._digest_oldest(short - lapsing, {each.item.key: each.saving for each in stubs}, target)
+            over -= lapsing + self.weigh(cut.items) - self._weigh_text(cut)
             taken = {item.key for item in cut.items}
             stubs = [each for each in stubs if each.item.key not in taken]
         return with_stubs(_just_enough(stubs, over), cut)

@@ -24,7 +24,7 @@ from dsh_shears.locale.words import Language, render
 from dsh_shears.replacing.replacements import Replacements
 from dsh_shears.replacing.restoring import Tracer, to_store
 from dsh_shears.settings import Settings
-from dsh_shears.view import apply, attempts, content, definitions, pinning, recall_tool
+from dsh_shears.view import apply, attempts, content, definitions, pinning, recall_tool, reminders
 from dsh_shears.view.authorship import Authorship, perhaps_by_model
 from dsh_shears.view.effects import Edits, Effects, Pinned, Rewritten
 from dsh_shears.view.layout import Layout, Placed, beneath, walk
@@ -227,6 +227,8 @@ class View:
             placed = [entry for entry in self.placed if not entry[1].empty]
         if self.landed:
             placed = without_repeats(self.log, placed)
+        if self.layout.reminders:
+            placed = reminders.with_reminders(self, placed)
         for name, pin in self.effects.pins.items():
             if not pin.moves:  # it stays where it was made, so it moves only when the cache breaks anyway
                 later = (at for at, (_, item) in enumerate(placed) if item.turn > pin.after and item.role != "system")
@@ -278,6 +280,11 @@ class View:
         """The original messages that the user took away with an omit, or with another plugin."""
         folded = [item for item in self.items if item.covers]
         return {item.key for item in beneath(folded)} - {item.key for item in self.originals(folded)}
+
+    @cached_property
+    def folded(self) -> frozenset[int]:
+        """The seqs of the original messages that the model can only recall."""
+        return frozenset(item.origin for item in self.originals([top for top in self.items if top.covers]))
 
     @cached_property
     def covering(self) -> dict[int, Item]:
@@ -351,9 +358,13 @@ class View:
     def offers_recall(self) -> bool:
         if self.settings.recall != "auto" or not self.settings.enabled:
             return self.settings.enabled and self.settings.recall == "always"
+        return self.shortened or bool(self.effects.earlier_sessions)
+
+    @cached_property
+    def shortened(self) -> bool:
+        """Whether we have folded any of the history, even if the host has since compacted that."""
         buried = (item for edit in self.buried for item in self.layout.made.get(edit, ()))
-        folded = any(item.needs_recall for item in (*self.items, *buried))
-        return folded or bool(self.effects.earlier_sessions)
+        return any(item.needs_recall for item in (*self.items, *buried))
 
     @cached_property
     def needs_engine(self) -> bool:

@@ -1,6 +1,6 @@
 /**
- * What follows a turn in the chat: a card for each rewritten message, and a marker when the model no longer
- * reads the turn. The host's own transcript always shows the originals.
+ * What follows a turn in the chat: a card for each rewritten message, a marker for its reminder, and one when the
+ * model no longer reads the turn. The host's own transcript always shows the originals.
  */
 defineShearsChunk("chat.tail", async (kit) => {
   const { React, h, Button, Pending, Tag, div, fragment } = kit;
@@ -20,6 +20,8 @@ defineShearsChunk("chat.tail", async (kit) => {
 .shears-diff del { color: var(--shears-soft); background: color-mix(in srgb, var(--shears-bad) 18%, transparent) }
 .shears-diff ins { text-decoration: none; background: color-mix(in srgb, var(--shears-good) 24%, transparent) }
 .shears-marker { margin: -6px 0 -12px }
+.shears-reminded > summary { width: fit-content; cursor: pointer }
+.shears-reminded > .shears-card { margin-top: 6px; padding: 10px 16px; display: grid; gap: 8px }
 `);
   const TAGS = { same: "span", removed: "del", added: "ins" };
 
@@ -93,6 +95,32 @@ defineShearsChunk("chat.tail", async (kit) => {
     );
   }
 
+  /** @param {{sessionId: string, turn: number, revision: string}} props */
+  function Passages({ sessionId, turn, revision }) {
+    const loaded = kit.useGet("reminders", { sessionId, turn }, revision);
+    if (!loaded.data) return h(Pending, { of: loaded });
+    const { passages, sent } = loaded.data;
+    const rows = passages.map(({ turn, role, text }, key) =>
+      div({ key }, kit.faint(t(`reminded.${role}`, { turn })), div("shears-text", text)),
+    );
+    return div(
+      "shears-card",
+      rows,
+      kit.faint(t(rows.length ? `reminded.${sent ? "sent" : "lapsed"}` : "reminded.gone")),
+    );
+  }
+
+  /** @param {Parameters<typeof Passages>[0]} props */
+  function Reminded(props) {
+    const [open, setOpen] = React.useState(false);
+    return h(
+      "details",
+      { className: "shears-reminded", onToggle: (/** @type {any} */ event) => setOpen(event.target.open) },
+      h("summary", { className: "shears-faint" }, t("reminded")),
+      open && h(Passages, props),
+    );
+  }
+
   return {
     TurnTail({ sessionId, turn: { turn } }) {
       const { state } = kit.useSession(sessionId);
@@ -107,7 +135,8 @@ defineShearsChunk("chat.tail", async (kit) => {
         });
       const failed = state.attempts.some((each) => each.failed.includes(turn) && each.chosen !== turn);
       const marker = mark && !failed && h(Marker, { sessionId, turn, mark, enabled: state.enabled });
-      return fragment(cards, marker, h(Attempts, { sessionId, turn }));
+      const reminded = state.reminded.includes(turn) && h(Reminded, { sessionId, turn, revision: state.revision });
+      return fragment(cards, reminded, marker, h(Attempts, { sessionId, turn }));
     },
   };
 });

@@ -11,6 +11,7 @@ defineShearsChunk("panel.overview", async (kit) => {
     answers: "var(--shears-good)",
     user_messages: "var(--shears-warn)",
     attachments: "color-mix(in oklch, var(--shears-accent) 25%, var(--shears-bad))",
+    reminders: "color-mix(in oklch, var(--shears-good) 55%, var(--shears-surface))",
     checkpoints: "color-mix(in oklch, var(--shears-accent) 50%, var(--shears-good))",
     pins: "var(--shears-bad)",
     instructions: "var(--shears-faint)",

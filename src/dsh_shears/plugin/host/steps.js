@@ -4,7 +4,7 @@ import { hide, watchHiding } from "./hiding.js";
 import { textBlock } from "./messages.js";
 
 const WATCH_MS = 500;
-const UNEDITED = { recall: null, hidden: [] };
+const UNEDITED = { offered: [], hidden: [] };
 
 /**
  * @param {HostContext} ctx
@@ -13,7 +13,7 @@ const UNEDITED = { recall: null, hidden: [] };
 export function guardSteps(ctx, { ask, flag, settings, skipsSteps }) {
   /** Assemblies that we started ourselves, which pass through the hook a second time. */
   const ours = new WeakSet();
-  /** @type {Map<object, () => void>} */
+  /** @type {Map<object, {names: string, disposers: (() => void)[]}>} ours, by agent */
   const tools = new Map();
   /** @type {WeakMap<object, string>} the flag and settings when the engine was last asked before a step */
   const asked = new WeakMap();
@@ -34,30 +34,32 @@ export function guardSteps(ctx, { ask, flag, settings, skipsSteps }) {
 
   /**
    * @param {any} agent
-   * @param {object | null} definition
+   * @param {{name: string}[]} definitions
    * @returns {boolean} whether the agent's tools changed
    */
-  function offer(agent, definition) {
-    if (tools.has(agent) === Boolean(definition)) return false;
-    tools.get(agent)?.();
-    tools.delete(agent);
-    if (definition) {
-      const tool = {
+  function offer(agent, definitions) {
+    const names = definitions.map(({ name }) => name).join();
+    const had = tools.get(agent);
+    if ((had?.names ?? "") === names) return false;
+    for (const dispose of had?.disposers ?? []) dispose();
+    const disposers = definitions.map((definition) =>
+      agent.ctx.get("tools").register({
         ...definition,
         output: {
           schema: { type: "string" },
           render: (/** @type {any} */ _, /** @type {string} */ text) => [textBlock(text)],
         },
         isConcurrencySafe: () => true,
-        execute: (/** @type {any} */ input, /** @type {any} */ exec) => ask(exec.agent.session, "recall", { input }),
-      };
-      tools.set(agent, agent.ctx.get("tools").register(tool));
-    }
+        execute: (/** @type {any} */ input, /** @type {any} */ exec) =>
+          ask(exec.agent.session, "runTool", { name: definition.name, input }),
+      }),
+    );
+    tools.set(agent, { names, disposers });
     return true;
   }
 
-  /** @param {any} agent @param {{recall: object | null, hidden: string[]}} wanted */
-  const equip = (agent, { recall, hidden }) => [offer(agent, recall), hide(agent, hidden)].includes(true);
+  /** @param {any} agent @param {{offered: {name: string}[], hidden: string[]}} wanted */
+  const equip = (agent, { offered, hidden }) => [offer(agent, offered), hide(agent, hidden)].includes(true);
 
   /** Bring an idle agent's tools up to date, for a host on which the next step would be too late. @param {any} agent */
   async function offerAhead(agent) {
@@ -118,7 +120,7 @@ export function guardSteps(ctx, { ask, flag, settings, skipsSteps }) {
     watch.unref();
     return () => {
       clearInterval(watch);
-      for (const dispose of tools.values()) dispose();
+      for (const { disposers } of tools.values()) for (const dispose of disposers) dispose();
     };
   });
 }

@@ -1,0 +1,92 @@
+"""The cut that the model asks for, and the output that no cut takes."""
+
+import pytest
+from support.wire import turns_in
+from wire.hosts import with_settings
+
+from dsh_shears.demo.loopback import Call, Reply
+
+
+def offered(request):
+    return "shears_fold" in [tool["name"] for tool in request.body["tools"]]
+
+
+def folding(first, last=None, note="what I learnt"):
+    return Reply(calls=[Call("shears_fold", {"from": first, "note": note} | ({"to": last} if last else {}))])
+
+
+def fold(chat, *arguments, **options):
+    """The tool's result, as the model then reads it."""
+    chat.model.queue(folding(*arguments, **options))
+    (result,) = chat.ask().results
+    return result | {"text": result["content"][0]["text"]}
+
+
+@pytest.fixture
+def piloted(chat):
+    assert not offered(chat.fill(5, lines=200).last)
+    chat.post("autopilot/set", enabled=True)
+    return chat
+
+
+def test_the_model_folds_finished_turns_and_the_user_can_undo_that(piloted):
+    chat = piloted
+    chat.post("pins/put", text="a pin")
+    before = chat.ask()
+    said = [message for message in before.messages if message["role"] != "system"]  # the host folds in its tool update
+    assert offered(before)
+    assert "turns 2-3" in fold(chat, "QUESTION-2", "answer-3")["text"].replace("–", "-")
+    assert turns_in(chat.last, "answer") == [1, 4, 5] and "file-2 line" not in chat.last.text
+    assert chat.last.text.index("what I learnt") < chat.last.text.index("question-4")
+    assert "file-2 line 9:" in chat.recall(turn=2)["text"]
+
+    entry = chat.get("history")["entries"][0]
+    assert (entry["kind"], entry["by"], entry["state"]) == ("summarize", "model", "active")
+    chat.post("undo", id=entry["id"])
+    assert chat.ask().messages[: len(said)] == said
+    assert fold(chat, "question-2")["is_error"] and turns_in(chat.last, "answer") == [1, 2, 3, 4, 5]
+    chat.post("autopilot/set", enabled=False)
+    assert not offered(chat.ask())
+
+
+def test_a_fold_that_is_unclear_or_saves_nothing_is_refused(piloted):
+    piloted.post("drop", first=4)
+    for arguments, cause in [
+        (("nowhere",), "Nothing that may be folded"),
+        (("question-4",), "Nothing that may be folded"),
+        (("question-3", "question-1"), "Nothing that may be folded"),
+        (("question-",), "in 4 turns"),
+        (("question-1", "question-1", "long " * 1900), "miss the cache"),
+        (("question-1", None, " "), "Invalid arguments"),
+        (("question-1", "question-1", "long " * 9000), "nothing was changed"),
+    ]:
+        result = fold(piloted, *arguments)
+        assert result["is_error"] and cause in result["text"], arguments
+    assert piloted.history() == [("drop", "active")]
+
+
+def test_in_a_long_turn_it_folds_steps_but_not_the_task_or_the_work_in_hand(chat, model):
+    chat.post("autopilot/set", enabled=True, threshold="200k", target="5k")
+    model.queue(*(Reply(calls=[chat.read(f"part-{n}", 300)]) for n in range(1, 6)), folding("part-2.txt"))
+    request = chat.ask("the task")
+    assert "the task" in request.text and not request.results[0].get("is_error")
+    assert [n for n in range(1, 6) if f"part-{n} line 1:" in request.text] == [1, 5]
+
+
+def test_a_replacement_is_not_applied_twice_to_the_note_and_a_bare_undo_passes_over_it(piloted):
+    piloted.post("replace", old="file-1", new="old-file-1")
+    fold(piloted, "question-1", "question-3", note="I read old-file-1.")
+    assert piloted.last.text.count("I read old-file-1.") == 2 and "old-old" not in piloted.last.text
+    piloted.post("undo")
+    assert piloted.history() == [("summarize", "active"), ("replace", "undone")]
+
+
+def test_listed_output_outlasts_every_cut_that_chooses_for_itself(piloted):
+    def whole():
+        return [turn for turn in range(1, 6) if f"file-{turn} line 199:" in piloted.ask().text]
+
+    with with_settings(piloted.host, keepOutput="mcp__docs__*， FILE-2.txt"):
+        fold(piloted, "question-1", "question-3")
+        piloted.post("shrink")
+        piloted.post("trim/run", keep="0")
+        assert whole() == [2] and "question-2" in piloted.last.text
