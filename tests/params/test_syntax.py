@@ -77,7 +77,7 @@ def test_a_slash_line_means_what_this_body_does(line, body):
         ("/drop 3 --topic 1", "do not go together"),
         ("/drop 3 --turns 4", "twice"),
         ("/trim 50k", "“50k” is not one of normal, deep"),
-        ("/replace Alice --dry-run", "no option --dry-run"),
+        ("/replace Alice --dry-run", "is no option"),
         ("/pin --when --depth 2 Text", "--when needs a value"),
         ("/attempts 0", "from 1 to"),
         ("/trim --fit", "needs a value"),
@@ -96,7 +96,9 @@ def test_a_wrong_line_is_refused_with_its_cause(line, cause):
     assert cause in str(refusal.value)
 
 
-@pytest.mark.parametrize("line", ["/replace sk-secret a b", "/replace --key=secret", "/replace a --key=secret b"])
+@pytest.mark.parametrize(
+    "line", ["/replace sk-secret a b", "/replace --secret", "/replace a --secret b", "/replace --key=secret"]
+)
 def test_a_refused_replacement_is_not_repeated_since_the_host_logs_the_reply(line):
     with pytest.raises(ShearsError) as refusal:
         parsed(line)

@@ -83,8 +83,9 @@ def _options(params: type[Params], line: str) -> tuple[dict[str, Any], list[re.M
         elif token["bare"] == "--":
             return typed, [*words, *re.compile(_WORD).finditer(line, token.end())]
         elif unknown := _LIKE_AN_OPTION.match(token["bare"] or ""):
-            free_text = prose or (unnamed[1:] and _takes_text(params))  # and not an id or a file
-            raise ShearsError("invalid-body", "no-option-text" if free_text else "no-option", name=unknown[0])
+            if unnamed[1:] and _takes_text(params):  # it is not repeated, since it may be the secret to replace
+                raise ShearsError("invalid-body", "no-option-unnamed")
+            raise ShearsError("invalid-body", "no-option-text" if prose else "no-option", name=unknown[0])
         elif prose:
             words = [token, *tokens]
             if any(word[0] == "--" for word in words):
