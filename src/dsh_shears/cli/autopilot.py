@@ -1,19 +1,41 @@
-"""The command that shows and sets a session's autopilot."""
+"""The command that shows and sets a session's autopilot, and reads and corrects its notes."""
 
 from typing import Annotated, Literal
 
 import click
+from msgspec.structs import replace
 
+from dsh_shears.cli import texts
 from dsh_shears.cli.command import command, finish_if_json
-from dsh_shears.cli.outcome import command_line
-from dsh_shears.cli.terminal import field, literal, say, tr
+from dsh_shears.cli.outcome import command_line, report
+from dsh_shears.cli.terminal import field, literal, note, say, tr
+from dsh_shears.edits.notes import CorrectRequest, sheet_named
 from dsh_shears.params.declare import Arg
 from dsh_shears.params.shared import AutopilotParams
-from dsh_shears.session.autopilot import configure, status
+from dsh_shears.session.autopilot import configure, model_notes, status
+from dsh_shears.session.editing import perform
 from dsh_shears.session.session import Session
 from dsh_shears.settings import is_auto
 
 SWITCHES = {"on": True, "off": False, "default": None}
+
+
+def _print_notes(session: Session) -> None:
+    found = model_notes(session)
+    finish_if_json(found)
+    for sheet in found.sheets:
+        say((sheet.id, "bold"), "  ", (tr("autopilot.waiting" if sheet.waiting else "autopilot.swapped"), "dim"))
+        say(sheet.text + "\n")
+    if not found.sheets:
+        say(tr("autopilot.none"))
+
+
+def _correct(session: Session, name: str, *, dry: bool) -> None:
+    with texts.edited(sheet_named(session.now, name).text, keep=dry) as (text, draft):
+        outcome = perform(session, CorrectRequest(id=name, text=text, dry=dry))
+    if dry:
+        note(tr("cli.draft-kept", path=str(draft)))
+    report(session, outcome)
 
 
 @command
@@ -21,14 +43,19 @@ def autopilot(
     session: Session,
     params: AutopilotParams,
     switch: Annotated[Literal["on", "off", "default"] | None, Arg(unnamed="always")] = None,
+    notes: bool = False,
+    correct: Annotated[str | None, Arg("ID")] = None,
 ) -> None:
-    amounts, dry = params.threshold is not None or params.target is not None, params.dry
-    if switch == "default" and amounts:
+    chosen, dry = any(each is not None for each in (params.threshold, params.target, params.mode)), params.dry
+    if switch == "default" and chosen:
         raise click.UsageError(tr("usage.autopilot-default"))
+    if bool(switch or chosen) + notes + (correct is not None) > 1:
+        raise click.UsageError(tr("usage.autopilot-notes"))
+    if notes or correct is not None:
+        return _print_notes(session) if correct is None else _correct(session, correct, dry=dry)
     before = after = status(session)
-    if switch or amounts:
-        enabled = SWITCHES[switch] if switch else before.enabled
-        after = configure(session, enabled, params.threshold, params.target, dry=dry)
+    if switch or chosen:
+        after = configure(session, replace(params, enabled=SWITCHES[switch] if switch else before.enabled))
     finish_if_json(after)
     whose = tr("cli.autopilot.own" if after.own else "cli.autopilot.profile")
     switched = tr("cli.autopilot.on" if after.enabled else "cli.autopilot.off")
@@ -37,6 +64,12 @@ def autopilot(
     starts = tr("cli.of-window", share=threshold) if threshold.endswith("%") else threshold
     field(tr("cli.autopilot.threshold"), tr("cli.autopilot.auto") if is_auto(threshold) else starts)
     field(tr("cli.autopilot.target"), tr("cli.autopilot.of-that", share=target) if target.endswith("%") else target)
+    field(tr("cli.autopilot.mode"), tr(f"autopilot.mode.{after.mode}"))
+    found = model_notes(session)
+    field(tr("cli.autopilot.price"), tr(found.price), "dim")
+    if found.failure:
+        field(tr("cli.label.note"), tr(found.failure), "yellow")
     if after != before and not dry:
         own = ["on" if before.enabled else "off", "--threshold", before.threshold, "--target", before.target]
+        own += ["--mode", before.mode] * (before.mode != after.mode)
         literal(tr("cli.label.undo"), command_line(session, "autopilot", *(own if before.own else ["default"])))

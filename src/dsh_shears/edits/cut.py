@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from dsh_shears.condense.notes import Note
 from dsh_shears.conversation.item import Item, Key, RangeOp
-from dsh_shears.conversation.model import Usage
+from dsh_shears.conversation.model import ModelCall, Usage
 from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.conversation.turns import TurnRange, name_turns
 from dsh_shears.edits.edit import Change, Details, Edit, Fork, Snapshot, Status
@@ -158,6 +158,10 @@ class LogEdit(Edit, frozen=True, kw_only=True):
     def recalled_turns(self, plan_of: Callable[[str], Plan]) -> TurnRange | None:
         """Recall reads the originals beneath a digest, a summary or a stub, so only what is taken away counts."""
         return self.turns if self.withheld or any(fold.is_omit for fold in plan_of(self.id).folds) else None
+
+    def paid_call(self) -> ModelCall | None:
+        paid = self.usage and self.route
+        return paid and ModelCall(self.id, self.time, *paid, self.usage, summary=True, inherited=self.inherited)
 
     def details(self, view: View, status: Status) -> Details:
         items, route = self.items(view), self.route and "/".join(self.route)

@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from msgspec import Struct, field
 
 from dsh_shears.conversation.item import Item
-from dsh_shears.conversation.model import Usage
+from dsh_shears.conversation.model import ModelCall, Usage
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase
@@ -168,6 +168,10 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kin
     def undo_cautions(self, now: Snapshot) -> Cautions:
         """What an undo of it will not take back."""
         return {}
+
+    def paid_call(self) -> ModelCall | None:
+        """The call that a model wrote its text in."""
+        return None
 
     def words(self, view: View) -> str:
         """The text that it puts before the model, as that would read it."""

@@ -10,6 +10,7 @@ from dsh_shears.edits import (
     drop,
     handoff,  # noqa: F401 (a kind with no request of its own)
     lorebook,
+    notes,
     omit,
     pin,
     replace,
@@ -33,6 +34,7 @@ REQUESTS: dict[str, type[Request]] = {
     "omit": omit.OmitRequest,
     "shrink": shrink.ShrinkRequest,
     "trim/run": trim.TrimRequest,
+    "autopilot/correct": notes.CorrectRequest,
     "replace": replace.ReplaceRequest,
     "tools/switch": tools.ToolsRequest,
     "retry": retry.RetryRequest,

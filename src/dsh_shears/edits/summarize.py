@@ -27,8 +27,4 @@ class Summarize(LogEdit, frozen=True, kw_only=True, tag="summarize"):
 
 def our_summaries(edits: Iterable[Edit]) -> list[ModelCall]:
     """The calls that we made, for which the log has no usage. A redo uses its text again, and makes no call."""
-    return [
-        ModelCall(edit.id, edit.time, *edit.route, edit.usage, summary=True, inherited=edit.inherited)
-        for edit in edits
-        if isinstance(edit, LogEdit) and edit.route and edit.usage and not edit.redoes
-    ]
+    return [call for edit in edits if not edit.redoes and (call := edit.paid_call())]

@@ -1,9 +1,11 @@
 """Trim: a digest in the place of older history, with no model call. A fit uses stubs first."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from dsh_shears.conversation.protection import extent
+from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.tokens import parse_amount
+from dsh_shears.edits import notes
 from dsh_shears.edits.cut import LogEdit
 from dsh_shears.edits.edit import Change, RangeRequest, Snapshot
 from dsh_shears.edits.shrink import Shrink
@@ -20,23 +22,21 @@ class Trim(LogEdit, frozen=True, kw_only=True, tag="trim"):
     pass
 
 
-def _change(cut: "Cut") -> Change:
+def _change(now: Snapshot, cut: "Cut") -> Change:
     if cut.digest is None:
         return Shrink().over(cut.plan, cut.items)
     change = Trim(notes=cut.notes).over(cut.plan, cut.items)
     change.talk_kept = cut.digest.talk_kept
     if cut.digest.story and cut.digest.talk_kept < 1:
-        first, last = extent(cut.items)
-        change.cautions["summary-keeps-more"] = phrase("caution.summary-keeps-more", first=first, last=last)
+        change.cautions["notes-keep-more"] = phrase("caution.notes-keep-more", price=notes.price(now))
     return change
 
 
-def plan_fit(now: Snapshot, target: int, *, spare: int = 0) -> Change:
-    """Land under `target` tokens. The latest `spare` tokens keep their tool output."""
+def plan_fit(now: Snapshot, target: int, *, spare: int = 0, kept: Sequence[Item] = ()) -> Change:
+    """Land under `target` tokens. The latest `spare` tokens keep their tool output, and `kept` stays as it is."""
     from dsh_shears.view.trimming import Trimmer  # late: reading a session has no need of the digest
 
-    cut = Trimmer(now.view, now.measure, long_above=target).fit(target, spare)
-    change = _change(cut)
+    change = _change(now, Trimmer(now.view, now.measure, long_above=target, kept=kept).fit(target, spare))
     change.target = target
     return change
 
@@ -73,6 +73,6 @@ class TrimRequest(RangeRequest, frozen=True, kw_only=True):
             items = trimmer.older_than(
                 trimmer.mode_keep(self.mode or "normal") if self.keep is None else parse_amount(self.keep, trimmer.talk)
             )
-        change = _change(digested(view, items, chosen_size(now.measure, view, items, self.size), now.unlocked))
+        change = _change(now, digested(view, items, chosen_size(now.measure, view, items, self.size), now.unlocked))
         change.pack = self.mode == "deep"
         return change

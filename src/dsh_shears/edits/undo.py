@@ -120,7 +120,7 @@ def _latest(now: Snapshot) -> Edit | None:
                 state = status(now, entry)
             if state.undoable:
                 return entry
-        elif state.undoable:
+        elif state.undoable and entry.IN_LOG:
             automatic = automatic or entry
     return automatic
 

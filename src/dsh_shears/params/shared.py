@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from dsh_shears.params.declare import ROUTE_ONLY, Amount, Arg, Params
+from dsh_shears.settings import AutopilotMode
 
 AnswerSeq = Annotated[int | None, Arg("SEQ")]  # names a past request
 
@@ -36,6 +37,7 @@ class AutopilotParams(Params, frozen=True, kw_only=True):
     enabled: Annotated[bool | None, ROUTE_ONLY] = None  # None follows the profile again
     threshold: Amount = None
     target: Amount = None
+    mode: AutopilotMode | None = None
     dry: bool = False
 
 

@@ -1,4 +1,7 @@
-"""Autopilot: a deep cut with no model call at a threshold or when it pays, so that the host never has to summarize."""
+"""Autopilot: a deep cut at a threshold or when it pays, so that the host never has to summarize.
+
+The cut calls no model. It leaves a digest, or the notes that `summaries.notes_ahead` had the model write beforehand.
+"""
 
 from contextlib import suppress
 from itertools import accumulate
@@ -7,18 +10,21 @@ from msgspec import Struct
 
 from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.tokens import parse_amount
+from dsh_shears.edits import notes
 from dsh_shears.edits.edit import Change, Snapshot
 from dsh_shears.edits.trim import plan_fit
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.locale.phrase import phrase
+from dsh_shears.locale.phrase import Phrase, phrase
+from dsh_shears.params.shared import AutopilotParams
 from dsh_shears.session.editing import carry_out, price
 from dsh_shears.session.session import Session
-from dsh_shears.settings import autopilot_problems, is_auto
+from dsh_shears.settings import LARGEST_WINDOW, AutopilotMode, autopilot_problems, is_auto
 from dsh_shears.store.store import AutopilotChoice, now
 from dsh_shears.view.cache import IDLE_MS, Cache
 
 QUIET_TURNS = 3  # after the user brings history back
 LEAST_SAVING = 0.2  # of the context; a smaller cut would cost the cache and be due again soon
+STRETCHES = 5  # under a low threshold, notes are written this many times on the way to it
 SPARED = 0.25  # of the target: the latest tool output stays whole
 AUTO_LEAST_KEPT = 30_000  # tokens of conversation that a cut for money leaves
 AUTO_RECALL_COST = 20_000  # uncached tokens; what the model is expected to spend on looking up what a cut took
@@ -28,7 +34,14 @@ class Autopilot(Struct):
     enabled: bool
     threshold: str
     target: str
+    mode: AutopilotMode
     own: bool  # set for this session rather than by the profile
+
+
+class ModelNotes(Struct):
+    price: Phrase
+    sheets: list[notes.Sheet]
+    failure: Phrase | None  # of the last call
 
 
 def status(session: Session) -> Autopilot:
@@ -37,10 +50,34 @@ def status(session: Session) -> Autopilot:
 
 def _effective(session: Session, own: AutopilotChoice | None) -> Autopilot:
     settings = session.workspace.settings
-    if own is None:
-        return Autopilot(settings.autopilot, settings.autopilot_threshold, settings.autopilot_target, own=False)
-    threshold, target = own.threshold or settings.autopilot_threshold, own.target or settings.autopilot_target
-    return Autopilot(own.enabled, threshold, target, own=True)
+    choice = own or AutopilotChoice(settings.autopilot)
+    return Autopilot(
+        choice.enabled,
+        choice.threshold or settings.autopilot_threshold,
+        choice.target or settings.autopilot_target,
+        choice.mode or settings.autopilot_mode,
+        own=own is not None,
+    )
+
+
+def writes_notes(session: Session) -> bool:
+    config = status(session)
+    return config.enabled and config.mode == "notes" and not _problem(session, config)
+
+
+def stretch_size(session: Session) -> int:
+    """The tokens of history that one call writes notes on."""
+    window, threshold = session.log.window or LARGEST_WINDOW, status(session).threshold
+    return min(notes.STRETCH, (window if is_auto(threshold) else parse_amount(threshold, window)) // STRETCHES)
+
+
+def model_notes(session: Session) -> ModelNotes:
+    failed = notes.latest_failures(session.now) if writes_notes(session) else []
+    return ModelNotes(
+        notes.price(session.now, stretch_size(session)),
+        notes.sheets(session.now),
+        phrase("autopilot.failed", cause=session.view.text(failed[0].error)) if failed else None,
+    )
 
 
 def _problem(session: Session, config: Autopilot) -> ShearsError | None:
@@ -54,17 +91,15 @@ def _problem(session: Session, config: Autopilot) -> ShearsError | None:
     return next((ShearsError("invalid-amount", "autopilot", field=k, problem=v) for k, v in problems.items()), None)
 
 
-def configure(
-    session: Session, enabled: bool | None, threshold: str | None, target: str | None, *, dry: bool = False
-) -> Autopilot:
-    """`enabled=None` follows the profile again. It can be switched off whatever the amounts are."""
-    choice = None
+def configure(session: Session, asked: AutopilotParams) -> Autopilot:
+    """It can be switched off whatever the amounts are."""
+    choice, enabled, threshold, target = None, asked.enabled, asked.threshold, asked.target
     if enabled is not None:
         own = session.autopilot or AutopilotChoice(enabled)
-        choice = AutopilotChoice(enabled, threshold or own.threshold, target or own.target)
+        choice = AutopilotChoice(enabled, threshold or own.threshold, target or own.target, asked.mode or own.mode)
         if (enabled or threshold or target) and (problem := _problem(session, _effective(session, choice))):
             raise problem
-    if not dry:
+    if not asked.dry:
         session.set_autopilot(choice)
     return _effective(session, choice)
 
@@ -124,8 +159,8 @@ def _cut_pays(session: Session, size: int) -> bool:
     return carried >= (size - cold_anyway) * (1 - cache.carrying) + AUTO_RECALL_COST
 
 
-def cut_if_due(session: Session, host_threshold: int | None, host_due: bool) -> None:
-    """`host_due` says that the host is about to compact."""
+def cut_if_due(session: Session, host_threshold: int | None, host_due: bool, *, digest: bool = True) -> None:
+    """`host_due` says that the host is about to compact. Without `digest`, it only swaps in notes that are ready."""
     config = status(session)
     if _problem(session, config):  # amounts that an earlier release saved, or that a smaller window made too small
         return
@@ -140,14 +175,21 @@ def cut_if_due(session: Session, host_threshold: int | None, host_due: bool) -> 
         due = host_due or total >= threshold
     if not due or _recently_undone(session):
         return
+    session.by, kept = "autopilot", []
+    if config.mode == "notes":
+        with suppress(ShearsError):
+            carry_out(session, lambda snapshot: notes.plan_swap(snapshot, target))
+        left = session.measure.total(session.view)
+        if not digest or left <= (total + target) / 2:
+            return
+        total, kept = left, notes.chain(session.now).swapped  # the digest stands in for the notes that are missing
 
     def plan(snapshot: Snapshot) -> Change:
-        change = plan_fit(snapshot, target, spare=int(SPARED * target))
+        change = plan_fit(snapshot, target, spare=int(SPARED * target), kept=kept)
         after = price(session, change).tokens_after
         if after > (1 - LEAST_SAVING) * total or (for_money and after > target and not _cut_pays(session, after)):
             change.edit = None
         return change
 
-    session.by = "autopilot"
     with suppress(ShearsError):
         carry_out(session, plan)

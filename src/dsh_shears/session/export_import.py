@@ -174,7 +174,7 @@ def _autopilot(session: Session, file: EditsFile, outcome: Outcome) -> Autopilot
     new = file.revision > session.revision or any(edit.id not in session.edits for edit in file.edits)
     taken = new and own is None and (theirs.enabled or not session.workspace.settings.autopilot)
     state = phrase("import.autopilot.on" if theirs.enabled else "import.autopilot.off")
-    choice = [state, *filter(None, [theirs.threshold, theirs.target])]
+    choice = [state, *filter(None, [theirs.threshold, theirs.target, theirs.mode])]
     outcome.warn("autopilot", phrase("caution.autopilot-taken" if taken else "caution.autopilot-kept", choice=choice))
     return theirs if taken else own
 

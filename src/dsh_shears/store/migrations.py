@@ -60,4 +60,8 @@ def _entries(old: Row) -> Iterator[Row]:
         yield entry(f"{name}-undo", "undo", old["ended"], target=name)
 
 
-MIGRATIONS = [_create, _entries_by_kind]
+def _notes(db: sqlite3.Connection) -> None:
+    """No row changes. An earlier release would take the new kinds, `draft` and `notes`, for damage."""
+
+
+MIGRATIONS = [_create, _entries_by_kind, _notes]

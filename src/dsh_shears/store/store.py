@@ -23,6 +23,7 @@ import msgspec
 from dsh_shears.edits.edit import Edit
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
+from dsh_shears.settings import AutopilotMode
 from dsh_shears.store.files import private_file, private_folder, write_whole
 from dsh_shears.store.flags import Flags
 from dsh_shears.store.migrations import MIGRATIONS
@@ -61,6 +62,7 @@ class AutopilotChoice(msgspec.Struct):
     enabled: bool
     threshold: str | None = None
     target: str | None = None
+    mode: AutopilotMode | None = None
 
 
 class SessionRow(msgspec.Struct, kw_only=True):

@@ -5,7 +5,8 @@ The calls name no session. With one, the host would upload the raw log beside th
 
 from collections.abc import Callable, Iterable, Iterator
 
-from msgspec import Struct
+from msgspec import Raw, Struct
+from msgspec.structs import asdict
 
 from dsh_shears.bridge import live, models
 from dsh_shears.bridge.rpc import Caller
@@ -15,6 +16,7 @@ from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase
 from dsh_shears.replacing.replacements import Replacements
 from dsh_shears.session.session import Session
+from dsh_shears.view.overlay import Send
 
 
 class ModelChoices(Struct):
@@ -29,6 +31,15 @@ class Writer(Struct):
     @property
     def id(self) -> str | None:
         return self.route.id if self.route else None
+
+
+class Continuation(Struct):
+    """A prompt after some of the session's own messages, sent with the tools and options of its last request."""
+
+    user: str
+    history: list[Send]
+    hidden: list[str]  # tools
+    changed: dict[str, Raw]
 
 
 class Tick(Struct):
@@ -76,17 +87,19 @@ def ask_model(
     session: Session,
     call: Caller,
     writer: Writer,
-    prompts: Iterable[SummaryPrompt],
+    prompts: Iterable[SummaryPrompt | Continuation],
     *,
     replacements: Replacements,
     turns: Phrase,
     still_wanted: Callable[[], bool] = lambda: True,
     on_tick: Callable[[Tick], None] = lambda _: None,
+    on_end: Callable[[Tick], None] = lambda _: None,
 ) -> Iterator[Reply]:
     """One reply for each prompt, each as soon as it is paid for. `turns` names the subject in errors.
 
     It stops with `changed` once the session's replacements are not those that the prompts were made with, since they
     would send the old text, or once `still_wanted`, which is asked whenever the history changes, says no.
+    `on_end` gets the last tick of each call, which has its usage even if it failed.
     """
     checked = None
 
@@ -104,20 +117,18 @@ def ask_model(
         if (route := writer.route) is None:
             raise ShearsError("no-route")
         watch(Tick())
-        stream = call.ask(
-            "llmStart",
-            int,
-            provider=route.provider,
-            model=route.model,
-            system=prompt.system,
-            user=prompt.user,
-            maxTokens=min(prompt.max_tokens, route.max_tokens or prompt.max_tokens),
-        )
+        if isinstance(prompt, Continuation):
+            stream = call.ask("llmContinue", int, sessionId=session.id, **asdict(prompt))
+        else:
+            most = min(prompt.max_tokens, route.max_tokens or prompt.max_tokens)
+            texts = {"system": prompt.system, "user": prompt.user}
+            stream = call.ask("llmStart", int, provider=route.provider, model=route.model, maxTokens=most, **texts)
         try:
             while (tick := call.ask("llmNext", Tick, stream=stream)).finish is None:  # it ticks while nothing arrives
                 watch(tick)
         finally:
             call.do("llmStop", stream=stream)
+        on_end(tick)
         if tick.finish == "max-tokens":
             raise ShearsError("summary-cut-off", turns=turns)
         if tick.finish != "stop":

@@ -188,7 +188,7 @@ defineShearsChunk("panel", async (kit) => {
         review: () => h(Review, { panel, busy: overview.busy, onBack: () => onPick(null) }),
         contents: () => page(narrow && sizeAndTrim, h(Contents, { panel })),
         cost: () => page(h(Cost, { panel, onPick })),
-        memory: () => page(h(AutopilotForm, { sessionId }), h(Pins, { panel })),
+        memory: () => page(h(AutopilotForm, { panel }), h(Pins, { panel })),
         history: () => page(h(History, { panel })),
       };
       /** The list stays mounted behind other tabs, and so keeps its place. @param {PanelView} name */

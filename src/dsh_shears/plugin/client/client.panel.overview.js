@@ -69,17 +69,16 @@ defineShearsChunk("panel.overview", async (kit) => {
     );
   }
 
-  const SUMMARIZE = /** @type {const} */ ("summarize");
-  const ADVICE = "summary-keeps-more";
+  const ADVICE = "notes-keep-more";
 
-  /** The advice to summarize is shown once, under both kinds of trim. @param {Outcome} outcome */
+  /** The offer of notes is shown once, under both kinds of trim. @param {Outcome} outcome */
   function withoutAdvice(outcome) {
     const { [ADVICE]: _, ...cautions } = outcome.cautions;
     return { ...outcome, cautions };
   }
 
   /** The figures stand beside each button, so one click is enough. @param {{panel: Panel, overview: Overview}} props */
-  function Trim({ panel, overview: { busy, groups } }) {
+  function Trim({ panel, overview: { busy } }) {
     const { sessionId } = panel;
     const { data: status, error } = kit.useRoute(sessionId, busy ? null : "trim/status");
     const action = kit.useAction();
@@ -110,13 +109,9 @@ defineShearsChunk("panel.overview", async (kit) => {
       );
     }
 
-    /** Ticks the turns, so that the footer quotes the calls before any is paid for. @param {Phrase} advice */
-    function summarizeInstead({ params }) {
-      const inside = (/** @type {Group} */ group) =>
-        !group.protected && group.first_turn >= Number(params.first) && group.last_turn <= Number(params.last);
-      const ticked = Object.fromEntries(groups.filter(inside).map(({ key }) => [key, { action: SUMMARIZE }]));
-      panel.selection.set({ ticked, action: SUMMARIZE });
-      panel.show("turns");
+    async function useNotes() {
+      await kit.post("autopilot/set", { sessionId, enabled: true, mode: "notes" });
+      panel.show("memory");
     }
 
     const advice = status?.modes.normal?.cautions[ADVICE] ?? status?.modes.deep?.cautions[ADVICE];
@@ -135,8 +130,8 @@ defineShearsChunk("panel.overview", async (kit) => {
         h(
           Notice,
           null,
-          div(null, kit.say(advice)),
-          h(Button, { onClick: () => summarizeInstead(advice) }, t("summarizeInstead")),
+          div(null, t("offer", advice.params)),
+          h(Button, { onClick: () => action.run(useNotes) }, t("useNotes")),
         ),
       priced?.cache.basis && !busy && faint(kit.say(priced.cache.basis)),
       h(Problem, { error: action.error ?? unlessOutage(error) }),

@@ -192,5 +192,5 @@ interface Chunks {
   "panel.pins": { Pins: React.FC<{ panel: Panel }> };
   "panel.handoff": { openHandoff(sessionId: string, onStarted: () => void): void };
   "panel.replace": { Replace: React.FC<{ panel: Panel }> };
-  "panel.autopilot": { AutopilotForm: React.FC<{ sessionId: string }> };
+  "panel.autopilot": { AutopilotForm: React.FC<{ panel: Panel }> };
 }

@@ -6,10 +6,11 @@ import { append, save, whileIdle } from "./append.js";
 import { Failure, messageOf } from "./failure.js";
 import { fileServices } from "./files.js";
 import { hidingServices } from "./hiding.js";
-import { textBlock } from "./messages.js";
+import { build, textBlock } from "./messages.js";
 import { modelServices } from "./models.js";
 import { resend } from "./resend.js";
 import { sessionServices } from "./sessions.js";
+import { withEditedTools } from "./tools.js";
 
 const TICK_MS = 150;
 
@@ -30,6 +31,29 @@ export function services(ctx) {
     const agent = ctx.agents.get(sessionId);
     if (!agent) throw new Failure("busy", "closed");
     return agent;
+  }
+
+  /** @param {any} call @param {AbortSignal} signal */
+  function startStream({ user, ...call }, signal) {
+    const stop = new AbortController();
+    const messages = [...(call.messages ?? []), { role: "user", content: [textBlock(user)] }];
+    const request = { ...call, messages, purpose: "compaction", signal: AbortSignal.any([signal, stop.signal]) };
+    const stream = { stop, ended: Promise.resolve({}), text: "", thinking: false };
+    const read = async () => {
+      const reply = new llm.BlockAssembler();
+      for await (const chunk of ctx.llm.stream(request)) {
+        reply.push(chunk);
+        if (chunk.type === "text-delta") stream.text += chunk.text;
+        if (chunk.type.endsWith("-delta")) stream.thinking = chunk.type === "reasoning-delta";
+      }
+      const { finish, usage } = reply;
+      return { text: textOf(reply.blocks()), finish: finish.kind, failure: finish.failure?.message, usage };
+    };
+    stream.ended = read().catch((error) => ({ finish: "error", failure: messageOf(error) }));
+    const id = ++count;
+    streams.set(id, stream);
+    request.signal.addEventListener("abort", () => streams.delete(id));
+    return id;
   }
 
   return {
@@ -69,26 +93,14 @@ export function services(ctx) {
       await save(ctx, agent.session);
     },
 
-    llmStart({ user, ...call }, signal) {
-      const stop = new AbortController();
-      const messages = [{ role: "user", content: [textBlock(user)] }];
-      const request = { ...call, messages, purpose: "compaction", signal: AbortSignal.any([signal, stop.signal]) };
-      const stream = { stop, ended: Promise.resolve({}), text: "", thinking: false };
-      const read = async () => {
-        const reply = new llm.BlockAssembler();
-        for await (const chunk of ctx.llm.stream(request)) {
-          reply.push(chunk);
-          if (chunk.type === "text-delta") stream.text += chunk.text;
-          if (chunk.type.endsWith("-delta")) stream.thinking = chunk.type === "reasoning-delta";
-        }
-        const { finish, usage } = reply;
-        return { text: textOf(reply.blocks()), finish: finish.kind, failure: finish.failure?.message, usage };
-      };
-      stream.ended = read().catch((error) => ({ finish: "error", failure: messageOf(error) }));
-      const id = ++count;
-      streams.set(id, stream);
-      request.signal.addEventListener("abort", () => streams.delete(id));
-      return id;
+    llmStart: (call, signal) => startStream(call, signal),
+
+    llmContinue({ sessionId, user, history, hidden, changed }, signal) {
+      const { session } = agentOf(sessionId);
+      const { config, tools } = session.requestHeader();
+      const messages = history.map((/** @type {any} */ send) => build(session, send));
+      const call = { ...config, tools, toolHistory: session.toolHistory(), messages, user };
+      return startStream(withEditedTools(call, { hidden, changed }), signal);
     },
 
     async llmNext({ stream: id }) {
