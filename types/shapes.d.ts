@@ -24,6 +24,7 @@ interface Autopilot {
   enabled: boolean;
   threshold: string;
   target: string;
+  mode: "digest" | "notes";
   own: boolean;
 }
 
@@ -32,6 +33,7 @@ interface AutopilotParams {
   enabled?: boolean | null;
   threshold?: string | null;
   target?: string | null;
+  mode?: "digest" | "notes" | null;
   dry?: boolean;
 }
 
@@ -126,6 +128,13 @@ interface ContextReport {
   torn: boolean;
 }
 
+interface CorrectRequest {
+  sessionId?: string | null;
+  dry?: boolean;
+  id: string;
+  text: string;
+}
+
 interface Diagnosis {
   check: string;
   status: "fail" | "ok" | "warn";
@@ -180,6 +189,7 @@ interface EngineStatus {
   autopilot: boolean;
   autopilotThreshold: string;
   autopilotTarget: string;
+  autopilotMode: "digest" | "notes";
   keepOutput: string;
   prices: string;
   cachePriceRatio: number | null;
@@ -227,6 +237,7 @@ interface GetRoutes {
   "tools": { params: SessionParams; result: Array<ToolRow> };
   "pins/list": { params: SessionParams; result: Pins };
   "autopilot/status": { params: SessionParams; result: Autopilot };
+  "autopilot/notes": { params: SessionParams; result: ModelNotes };
   "acp/status": { params: SessionParams; result: Record<string, boolean> };
   "edits/status": { params: SessionParams; result: EngineStatus };
   "doctor": { params: InLanguage; result: Array<Diagnosis> };
@@ -434,6 +445,12 @@ interface ModelChoices {
   default: string | null;
 }
 
+interface ModelNotes {
+  price: Phrase;
+  sheets: Array<Sheet>;
+  failure: Phrase | null;
+}
+
 interface Money {
   cny: number;
   usd: number;
@@ -620,6 +637,7 @@ interface PostRoutes {
   "omit": { params: OmitRequest; result: Outcome };
   "shrink": { params: ShrinkRequest; result: Outcome };
   "trim/run": { params: TrimRequest; result: Outcome };
+  "autopilot/correct": { params: CorrectRequest; result: Outcome };
   "replace": { params: ReplaceRequest; result: Outcome };
   "tools/switch": { params: ToolsRequest; result: Outcome };
   "retry": { params: RetryRequest; result: Outcome };
@@ -885,6 +903,13 @@ interface SettingField {
 interface SettingsCheck {
   problems: Record<string, Phrase>;
   fields: Array<SettingField>;
+}
+
+interface Sheet {
+  id: string;
+  entry: string;
+  waiting: boolean;
+  text: string;
 }
 
 interface ShrinkRequest {

@@ -19,6 +19,7 @@ from dsh_shears.conversation.tokens import parse_amount
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 
+AutopilotMode = Literal["digest", "notes"]
 AUTO = "auto"  # the threshold that goes by the bill
 LEAST_THRESHOLD = 2000  # tokens; a smaller amount is a share with the % forgotten, or leaves no room for a digest
 LEAST_TARGET = 500
@@ -39,6 +40,7 @@ class Settings(Struct, frozen=True, rename="camel"):
     autopilot: bool = False
     autopilot_threshold: str = "60%"  # tokens ("64k"), a share of the window, or AUTO
     autopilot_target: str = "25%"  # tokens, or a share of the threshold
+    autopilot_mode: AutopilotMode = "digest"
     keep_output: str = ""  # tools and paths whose output no trim takes, as patterns with commas between
     prices: str = ""  # the user's own, by model
     cache_price_ratio: Annotated[float, Meta(ge=0.001, le=1)] | None = None  # cached over uncached; None: by model

@@ -51,8 +51,16 @@ def autopilot(
         raise click.UsageError(tr("usage.autopilot-default"))
     if bool(switch or chosen) + notes + (correct is not None) > 1:
         raise click.UsageError(tr("usage.autopilot-notes"))
-    if notes or correct is not None:
-        return _print_notes(session) if correct is None else _correct(session, correct, dry=dry)
+    if correct is not None:
+        _correct(session, correct, dry=dry)
+    elif notes:
+        _print_notes(session)
+    else:
+        _show_or_set(session, params, switch, chosen=chosen)
+
+
+def _show_or_set(session: Session, params: AutopilotParams, switch: str | None, *, chosen: bool) -> None:
+    dry = params.dry
     before = after = status(session)
     if switch or chosen:
         after = configure(session, replace(params, enabled=SWITCHES[switch] if switch else before.enabled))

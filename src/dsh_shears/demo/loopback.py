@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import operator
 import threading
 import time
 from collections import defaultdict, deque
@@ -161,12 +162,13 @@ class Model:
         return reply
 
     def usage(self, request: Request, reply: Reply) -> dict[str, int] | None:
-        """A rough count, in which the prefix shared with the session's previous request is read from the cache."""
+        """A rough count. What it shares with its session's last request is cached; or any session's, if it has none."""
         if reply.usage != "count":
             return reply.usage
         sizes, hashes = request.sizes, list(map(hash, request.parts))
-        same = (a == b for a, b in zip(hashes, self._cached.get(request.session, []), strict=False))
-        cached = sum(sizes[: sum(itertools.takewhile(bool, same))])
+        held = [self._cached.get(request.session, [])] if request.session else list(self._cached.values())
+        same = (sum(itertools.takewhile(bool, map(operator.eq, hashes, each))) for each in held)
+        cached = sum(sizes[: max(same, default=0)])
         if request.kind == "agent":
             self._cached[request.session] = hashes
         written = reply.reasoning + reply.text + "".join(_strings([call.arguments for call in reply.calls]))

@@ -160,8 +160,9 @@ class LogEdit(Edit, frozen=True, kw_only=True):
         return self.turns if self.withheld or any(fold.is_omit for fold in plan_of(self.id).folds) else None
 
     def paid_call(self) -> ModelCall | None:
-        paid = self.usage and self.route
-        return paid and ModelCall(self.id, self.time, *paid, self.usage, summary=True, inherited=self.inherited)
+        if not (self.route and self.usage):
+            return None
+        return ModelCall(self.id, self.time, *self.route, self.usage, summary=True, inherited=self.inherited)
 
     def details(self, view: View, status: Status) -> Details:
         items, route = self.items(view), self.route and "/".join(self.route)

@@ -63,7 +63,9 @@ class Draft(Edit, frozen=True, kw_only=True, tag="draft"):
         if not self.text:
             return Status("never-applied")
         for edit in now.live():
-            if self.id in (edit.used if isinstance(edit, Notes) else [edit.corrects] if isinstance(edit, Draft) else ()):
+            if self.id in (
+                edit.used if isinstance(edit, Notes) else [edit.corrects] if isinstance(edit, Draft) else ()
+            ):
                 return Status("superseded", edit.id)
         return Status("pending" if any(each.id == self.id for each in chain(now).waiting) else "stale")
 
@@ -181,22 +183,27 @@ def plan_swap(now: Snapshot, target: int) -> Change:
     if not waiting:
         raise ShearsError("nothing-to-do", "too-little-history")
     *dated, closing = _blocks(view, swapped)[1:] or [""]
-    opening, state, used = _opening(now, target), summary.unframed(closing), []
+    opening, state = _opening(now, target), summary.unframed(closing)
     protected = ranges.protection(view, measure).keys() | ranges.kept_by_setting(view)
     total = measure.tools(view) + measure.tokens([i for i in view.shown if i.is_pin or not i.is_added])  # reminders end
     free = [item for item in view.items if item.key not in protected]
+    used: list[str] = []
     for draft in waiting:
         lines, holds = model_notes.parts(draft.text)
         dated, state, used = [*dated, lines], holds or state, [*used, draft.id]
         items = [item for item in free if item.turn <= draft.turns[1]]
         room = target - total + measure.tokens(view.read(items)) - measure.text(opening)
-        closing = summary.frame(state, min(item.turn for item in items), draft.turns[1], view.language, recall_name(view))
+        closing = summary.frame(
+            state, min(item.turn for item in items), draft.turns[1], view.language, recall_name(view)
+        )
         sizes = list(map(measure.text, [*dated, closing]))
         if sum(sizes) <= room:
             break
     while dated[1:] and sum(sizes) > max(room, LEAST_SHARE * target):
         del dated[0], sizes[0]
-    return _replacing(now, Notes(through=draft.turns[1], reads=draft.reads, used=used), items, [opening, *dated, closing])
+    return _replacing(
+        now, Notes(through=draft.turns[1], reads=draft.reads, used=used), items, [opening, *dated, closing]
+    )
 
 
 class Sheet(Struct, kw_only=True):

@@ -27,7 +27,7 @@ def _change(now: Snapshot, cut: "Cut") -> Change:
         return Shrink().over(cut.plan, cut.items)
     change = Trim(notes=cut.notes).over(cut.plan, cut.items)
     change.talk_kept = cut.digest.talk_kept
-    if cut.digest.story and cut.digest.talk_kept < 1:
+    if cut.digest.story and cut.digest.talk_kept < 1 and not now.writes_notes:
         change.cautions["notes-keep-more"] = phrase("caution.notes-keep-more", price=notes.price(now))
     return change
 

@@ -1,11 +1,10 @@
 """The parameters that the CLI shares with a route or a slash command. Those of an edit are in the edit's own file."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from dsh_shears.params.declare import ROUTE_ONLY, Amount, Arg, Params
-from dsh_shears.settings import AutopilotMode
 
 AnswerSeq = Annotated[int | None, Arg("SEQ")]  # names a past request
 
@@ -37,7 +36,7 @@ class AutopilotParams(Params, frozen=True, kw_only=True):
     enabled: Annotated[bool | None, ROUTE_ONLY] = None  # None follows the profile again
     threshold: Amount = None
     target: Amount = None
-    mode: AutopilotMode | None = None
+    mode: Literal["digest", "notes"] | None = None
     dry: bool = False
 
 

@@ -255,6 +255,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     "tools": cached(list[tools.ToolRow], tools.tools),
     "pins/list": cached(pins.Pins, pins.pins),
     "autopilot/status": reading(Params, autopilot.Autopilot, lambda s, _: autopilot.status(s)),
+    "autopilot/notes": cached(autopilot.ModelNotes, autopilot.model_notes),
     "acp/status": Operation(
         "GET", Params, dict[str, bool], lambda c, p: {"available": acp.available(c.call, c.session(p).id)}
     ),
@@ -281,11 +282,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     # The editor also needs the message's versions:
     "edits/put": Operation("POST", RewriteRequest, RewriteResult, _rewrite),
     "edits/delete": Operation("POST", RestoreRequest, RewriteResult, _rewrite),
-    "autopilot/set": acting(
-        shared.AutopilotParams,
-        autopilot.Autopilot,
-        lambda _, s, p: autopilot.configure(s, p.enabled, p.threshold, p.target, dry=p.dry),
-    ),
+    "autopilot/set": acting(shared.AutopilotParams, autopilot.Autopilot, lambda _, s, p: autopilot.configure(s, p)),
     "export": reading(Params, export_import.Exported, lambda s, _: export_import.export(s)),
     "import": Operation("POST", shared.ImportParams, Outcome, Context.import_edits),
     "clean": Operation("POST", shared.CleanParams, cleaning.Cleaning, _clean),

@@ -62,6 +62,10 @@ class ProviderRules:
         """A summary call, or another plugin's, has a prompt of its own ahead of the history."""
         return _adjusted(log, overlay, replace(self.left_out, reasoning=_signed_with_history(log)))
 
+    def for_continuation(self, log: Transcript, sends: list[Send]) -> list[Send]:
+        """Messages exactly as the agent's last request had them."""
+        return [_adjusted_send(log, send, self.left_out) for send in sends]
+
     def offload_images(self, session: Session, count: int) -> bool:
         """The adapter wants that many of the oldest images gone. False if all of them are the host's to offload."""
         view, done, hosts = session.view, self.left_out.images, set(session.log.surface)
@@ -103,20 +107,20 @@ def _tools(request: AgentRequest) -> object:
     return request.tools, request.overlay.hidden_tools, request.overlay.changed_tools
 
 
-def _adjusted(log: Transcript, overlay: Overlay, left_out: LeftOut) -> Overlay:
-    def adjust(send: Send) -> Send:
-        if send.seq is None:
-            return send
-        signing, images = log.nodes[send.seq].signing, left_out.images.get(send.seq, 0)
-        if images or send.seq in left_out.reasoning:
-            return AdjustedSend(send.seq, content=send.content, signature="", offloaded=images)
-        if signing and send.content is not None:  # its own signature would be refused, or bring the old reasoning back
-            return AdjustedSend(send.seq, content=send.content, signature=signing.reusable)
+def _adjusted_send(log: Transcript, send: Send, left_out: LeftOut) -> Send:
+    if send.seq is None:
         return send
+    signing, images = log.nodes[send.seq].signing, left_out.images.get(send.seq, 0)
+    if images or send.seq in left_out.reasoning:
+        return AdjustedSend(send.seq, content=send.content, signature="", offloaded=images)
+    if signing and send.content is not None:  # its own signature would be refused, or bring the old reasoning back
+        return AdjustedSend(send.seq, content=send.content, signature=signing.reusable)
+    return send
 
+
+def _adjusted(log: Transcript, overlay: Overlay, left_out: LeftOut) -> Overlay:
     if not (left_out.reasoning or left_out.images or overlay.replaced):
         return overlay
     unsigned = {log.nodes[seq].id: [Send(seq)] for seq in left_out.reasoning.intersection(log.surface)}
-    return replace(
-        overlay, swaps={name: list(map(adjust, sends)) for name, sends in (unsigned | overlay.swaps).items()}
-    )
+    swaps = (unsigned | overlay.swaps).items()
+    return replace(overlay, swaps={name: [_adjusted_send(log, s, left_out) for s in sends] for name, sends in swaps})

@@ -6,6 +6,7 @@ Both run for every request of an edited session, so each remembers enough to do 
 import itertools
 import time
 from contextlib import suppress
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -26,6 +27,7 @@ from dsh_shears.session import autopilot, failed_retry
 from dsh_shears.session.session import Session
 from dsh_shears.store.audit import AuditRow
 from dsh_shears.store.store import now
+from dsh_shears.summaries import notes_ahead
 from dsh_shears.view import content, fold_tool, recall_tool
 from dsh_shears.view.overlay import Overlay, overlay
 
@@ -75,6 +77,7 @@ class RequestHooks:
         self._planned: WeakKeyDictionary[Session, RequestPlan] = WeakKeyDictionary()
         self._readings: WeakKeyDictionary[Session, MeterReading] = WeakKeyDictionary()
         self._rules: dict[str, ProviderRules] = {}  # by id, since they must outlast an open session
+        self._noting: set[str] = set()  # the sessions for which notes are being written
         self._tags = itertools.count(now() * 1000)
         self._audit_queue: list[tuple[Session, AuditRow]] = []
 
@@ -203,6 +206,24 @@ class RequestHooks:
         if session.view.attempts and failed_retry.history_came_back(session.view) and not session.host.log_refusal:
             failed_retry.make_room(session)
             live.commit(session, call)
+        refused = session.host.refusal or session.host.log_refusal
+        if autopilot.writes_notes(session) and not (refused or session.id in self._noting):
+            self._noting.add(session.id)
+            try:
+                self._note_and_swap(session, call)
+            finally:
+                self._noting.remove(session.id)
+
+    def _note_and_swap(self, session: Session, call: Caller) -> None:
+        """A cut that is made while the user reads the answer pauses no step. A turn may begin at any time in this."""
+        notes_ahead.write_due(session, call, partial(self._rules_of(session).for_continuation, session.log))
+        reading = self._read_meter(session, call)
+        live.sync(session, call)
+        if session.running is False and autopilot.writes_notes(session):
+            autopilot.cut_if_due(session, reading.threshold, _compaction_due(reading), digest=False)
+            if session.view.pending:
+                with suppress(ShearsError):  # then the next step writes it
+                    live.commit(session, call)
 
     def tools(self, session: Session, call: Caller) -> AgentTools:
         """The host leaves a tool's instructions out of the system prompt only if the agent lacks that tool."""

@@ -61,8 +61,7 @@ def _effective(session: Session, own: AutopilotChoice | None) -> Autopilot:
 
 
 def writes_notes(session: Session) -> bool:
-    config = status(session)
-    return config.enabled and config.mode == "notes" and not _problem(session, config)
+    return session.writes_notes and not _problem(session, status(session))
 
 
 def stretch_size(session: Session) -> int:

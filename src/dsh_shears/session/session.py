@@ -188,7 +188,13 @@ class Session:
     def now(self) -> Snapshot:
         view = self.view
         assert isinstance(view.edits, History)
-        return Snapshot(view=view, measure=self.measure, edits=view.edits.edits, answering=self.answering)
+        return Snapshot(view, self.measure, view.edits.edits, self.answering, self.writes_notes)
+
+    @property
+    def writes_notes(self) -> bool:
+        settings = self.workspace.settings
+        choice = self.autopilot or AutopilotChoice(settings.autopilot)
+        return settings.enabled and choice.enabled and (choice.mode or settings.autopilot_mode) == "notes"
 
     def cached(self, operation: Callable[Concatenate["Session", P], T], /, *args: P.args, **options: P.kwargs) -> T:
         """The result of a read-only operation, once for each state of the session. No argument may alter it."""

@@ -21,13 +21,13 @@ from dsh_shears.session import autopilot
 from dsh_shears.session.session import Session
 from dsh_shears.summaries.model_calls import Continuation, Tick, ask_model, session_model
 from dsh_shears.view import sources
-from dsh_shears.view.overlay import Overlay, overlay, sends
+from dsh_shears.view.overlay import Send, overlay, sends
 
 LEFT_OUT = 0.25  # of a stretch: so much of the latest talk gets no notes yet, and so stays whole at a cut
 LONGEST_WAIT = 256  # turns
 
 
-def write_due(session: Session, call: Caller, for_provider: Callable[[Overlay], Overlay]) -> None:
+def write_due(session: Session, call: Caller, for_provider: Callable[[list[Send]], list[Send]]) -> None:
     """One call for each stretch that is due, until one fails. `for_provider` leaves out what a request would."""
     while autopilot.writes_notes(session):
         if session.log.picked or _resting(session):  # another model has nothing cached until it has answered
@@ -73,7 +73,7 @@ def _write(
     chain: notes.Chain,
     items: list[Item],
     size: int,
-    for_provider: Callable[[Overlay], Overlay],
+    for_provider: Callable[[list[Send]], list[Send]],
 ) -> notes.Draft:
     """A call that fails is an entry too, since it may have been paid for."""
     view, measure, writer, turns = session.view, session.measure, session_model(session), extent(items)
@@ -89,8 +89,8 @@ def _write(
         state_tokens=state_tokens,
         corrected=model_notes.parts(last.words(view))[1] if last and last.corrects else "",
     )
-    request = for_provider(replace(overlay(view, pins=True), swaps={"": sends(view.log, prefix)}))
-    prompt = Continuation(asking, request.swaps[""], request.hidden_tools, request.changed_tools)
+    tools = overlay(view, pins=True)
+    prompt = Continuation(asking, for_provider(sends(view.log, prefix)), tools.hidden_tools, tools.changed_tools)
     draft = notes.Draft(
         turns=turns,
         follows=chain.reads,

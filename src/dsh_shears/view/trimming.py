@@ -153,9 +153,10 @@ def note_blocks(view: View, notes: Sequence[Note]) -> list[str]:
 class Trimmer:
     """The steps of one view that may be cut, oldest first, and what each weighs."""
 
-    def __init__(self, view: View, measure: Measure, long_above: int | None = None) -> None:
+    def __init__(self, view: View, measure: Measure, long_above: int | None = None, kept: Sequence[Item] = ()) -> None:
         self.view, self.measure = view, measure
         self.protected = ranges.protection(view, measure, long_above).keys() | ranges.kept_by_setting(view)
+        self.protected |= {item.key for item in kept}
         read = view.read(view.items)
         self.weights = dict(zip((item.key for item in read), measure.each(read), strict=True))
         self.steps = steps([item for item in view.items if item.key not in self.protected])

@@ -105,7 +105,7 @@ export function guardSteps(ctx, { ask, flag, settings, skipsSteps }) {
 
   /** @param {any} event */
   function afterTurn({ agent: { session }, status }) {
-    if (status !== "idle" || skipsSteps.has(session) || !(settings().enabled && flag(session))) return;
+    if (status !== "idle" || skipsSteps.has(session) || !stateOf(session).wanted) return;
     ask(session, "afterTurn", {}).catch((error) => ctx.logger.warn(`after a turn: ${messageOf(error)}`));
   }
 
