@@ -72,7 +72,8 @@ def test_the_first_format_opens_with_every_edit_and_every_original(shared_host, 
         ("omit", "pending"),
     ]
     assert entries[0]["settled"] and entries[3]["route"] == "deepseek-official/deepseek-flash"
-    assert chat.get("autopilot/status") == {"enabled": False, "threshold": "90k", "target": "20k", "own": True}
+    own = {"enabled": False, "threshold": "90k", "target": "20k", "own": True}
+    assert chat.get("autopilot/status") == own | {"mode": "digest"}
 
     request = chat.ask()
     assert turns_in(request) == [1, 3, 6, 7, 9, 10, 11] and "tide-6 reading" not in request.text

@@ -1,4 +1,4 @@
-"""A session whose model writes notes. Each turn is about 1,000 tokens, so at these amounts a stretch is four turns.
+"""A session whose model writes notes. Each turn is about 1,100 tokens, so at these amounts a stretch is four turns.
 
 chat = noting(Chat(host, model))     # the model answers the Nth call for notes with "noted-N." and "holds-N."
 drafts(talk(chat, 6), 1)             # waits for that many entries, and returns them oldest first
@@ -6,7 +6,7 @@ drafts(talk(chat, 6), 1)             # waits for that many entries, and returns 
 
 from faults.rig import until
 
-FILLER = " The ferry crossed the river once more." * 95
+FILLER = " The ferry crossed the river once more." * 130
 
 
 def calls(chat):

@@ -17,6 +17,10 @@ def states(chat):
     return [entry["state"] for entry in entries(chat, "draft")]
 
 
+def options(request):
+    return {key: value for key, value in request.body.items() if key != "messages" and not key.startswith("dsh_")}
+
+
 def test_the_call_repeats_the_last_request_through_its_stretch_and_is_counted(chat, shears):
     chat.post("tools/switch", hide=["grep"])
     talk(chat, 2).post("pins/put", text="Always answer in rhyme.")
@@ -24,9 +28,7 @@ def test_the_call_repeats_the_last_request_through_its_stretch_and_is_counted(ch
     (draft,) = drafts(talk(chat, 5), 1)
     (call,), last = calls(chat), chat.last
     assert call.messages[:-1] == last.messages[: len(call.messages) - 1] and "«question-1.»" in call.prompt
-    assert call.body | {"messages": []} == {k: v for k, v in last.body.items() if k != "dsh_session_log"} | {
-        "messages": []
-    }
+    assert options(call) == options(last) and "dsh_session_log" not in call.body
     assert turns_in(call) == [1, *range(3, draft["last_turn"] + 1)] and draft["last_turn"] < 7
     assert draft["state"] == "pending" and "noted-1" not in chat.ask().text
 
@@ -74,7 +76,8 @@ def test_notes_are_corrected_while_they_wait_and_once_the_model_reads_them(chat,
     assert "noted-mine." in there("autopilot", chat.id, "--notes").stdout
 
     assert "noted-mine." in until_cut(chat).text and "noted-1." not in chat.last.text
-    assert "holds-mine." in calls(chat)[1].prompt
+    drafts(talk(chat, 2), 3)
+    assert "holds-mine." in calls(chat)[1].text
     sheet = sheets(chat)[0]
     done = chat.post("autopilot/correct", id=sheet["id"], text="The key is under the third step.")
     assert "third step" in chat.ask().text and "noted-mine." not in chat.last.text
@@ -85,9 +88,9 @@ def test_notes_are_corrected_while_they_wait_and_once_the_model_reads_them(chat,
 
 
 def test_an_edit_in_their_stretch_voids_notes_and_those_after_them(chat):
-    chat.post("autopilot/set", enabled=True, threshold="22k")
-    drafts(talk(chat, 12), 2)
-    chat.rewrite(12, "Outside both.")
+    chat.post("autopilot/set", enabled=True, threshold="30k", target="24k")
+    drafts(talk(chat, 14), 2)
+    chat.rewrite(14, "Outside both.")
     assert states(chat) == ["pending", "pending"]
     chat.rewrite(2, "My version.")
     assert states(chat) == ["stale", "stale"] and not sheets(chat)
@@ -113,15 +116,15 @@ def test_choosing_another_attempt_voids_notes_and_discarded_ones_are_written_aga
     assert [each["state"] for each in drafts(chat, 3)] == ["stale", "undone", "pending"]
 
 
-def test_notes_hold_no_pin_and_keep_the_original_of_a_replaced_name(chat):
+def test_notes_hold_no_pin_and_follow_replacements_made_before_and_after(chat):
     pin = chat.turn("I am Alice.", steps=0).post("pins/put", text="The butler is the thief.")
-    renamed = chat.post("replace", old="Alice", new="Brenda")
+    chat.post("replace", old="Alice", new="Brenda")
     chat.model.queue("- Brenda came. Note: the butler is a thief.\n- It rained.", kind="summary")
     until_cut(chat)
     assert "The butler is the thief." in calls(chat)[0].text and "Alice" not in calls(chat)[0].text
     chat.post("pins/delete", id=pin["id"])
-    chat.post("undo", id=renamed["id"])
-    assert "- Alice came. \n- It rained." in chat.ask().text and "butler" not in chat.last.text
+    chat.post("replace", old="rained", new="snowed")
+    assert "- Brenda came.\n- It snowed." in chat.ask().text and "butler" not in chat.last.text
 
 
 def test_a_failing_call_runs_no_tool_is_counted_and_waits_longer_each_time(chat):

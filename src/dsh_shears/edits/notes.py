@@ -20,7 +20,7 @@ from msgspec.structs import replace
 from dsh_shears.conversation.entry import CHECKPOINT, USER_WORDS
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.model import ModelCall, Usage
-from dsh_shears.conversation.protection import standing
+from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.conversation.turns import TurnRange, name_turns
 from dsh_shears.edits.cut import talk
 from dsh_shears.edits.edit import Change, Details, Edit, Fork, Request, Snapshot, Status, logged
@@ -147,10 +147,14 @@ def latest_failures(now: Snapshot) -> list[Draft]:
     return list(takewhile(lambda draft: not draft.text, calls))
 
 
-def _blocks(view: View, swapped: Sequence[Item]) -> list[str]:
-    """Those of the checkpoint, as original text and without the user's own notes."""
-    item = next((piece for piece in swapped if not piece.empty), None)
-    return view.original_blocks(item)[: -len(sources.notes_of(view, item)) or None] if item else []
+def _texts(view: View, swapped: Sequence[Item]) -> list[str]:
+    """In the checkpoint, as original text: the dated notes on each stretch, and last what now holds."""
+    from dsh_shears.condense.summary import unframed  # late: reading a session has no need of the summaries
+
+    if item := next((piece for piece in swapped if not piece.empty), None):
+        _, *dated, closing = view.original_blocks(item)[: -len(sources.notes_of(view, item)) or None]
+        return [*dated, unframed(closing)]
+    return [""]
 
 
 def _opening(now: Snapshot, most: int) -> str:
@@ -165,8 +169,15 @@ def _opening(now: Snapshot, most: int) -> str:
     return "\n\n".join(texts)
 
 
+def _blocks(view: View, items: list[Item], opening: str, texts: list[str]) -> list[str]:
+    from dsh_shears.condense.summary import frame
+    from dsh_shears.view.trimming import recall_name
+
+    return [opening, *texts[:-1], frame(texts[-1], *extent(items), view.language, recall_name(view))]
+
+
 def _replacing(now: Snapshot, edit: Notes, items: list[Item], blocks: list[str]) -> Change:
-    from dsh_shears.view.trimming import note_blocks  # late: reading a session has no need of the digest
+    from dsh_shears.view.trimming import note_blocks
 
     own = sources.carried_notes(now.view, items)
     fold = ranges.fold(now.view, items, "summarize", [*blocks, *note_blocks(now.view, own)])
@@ -175,15 +186,13 @@ def _replacing(now: Snapshot, edit: Notes, items: list[Item], blocks: list[str])
 
 def plan_swap(now: Snapshot, target: int) -> Change:
     """Swap in as few drafts as bring the request under `target`. If all of them do not, the oldest notes give way."""
-    from dsh_shears.condense import model_notes, summary
-    from dsh_shears.view.trimming import recall_name
+    from dsh_shears.condense import model_notes
 
     view, measure = now.view, now.measure
     swapped, waiting, _, _ = chain(now)
     if not waiting:
         raise ShearsError("nothing-to-do", "too-little-history")
-    *dated, closing = _blocks(view, swapped)[1:] or [""]
-    opening, state = _opening(now, target), summary.unframed(closing)
+    opening, (*dated, state) = _opening(now, target), _texts(view, swapped)
     protected = ranges.protection(view, measure).keys() | ranges.kept_by_setting(view)
     total = measure.tools(view) + measure.tokens([i for i in view.shown if i.is_pin or not i.is_added])  # reminders end
     free = [item for item in view.items if item.key not in protected]
@@ -193,17 +202,13 @@ def plan_swap(now: Snapshot, target: int) -> Change:
         dated, state, used = [*dated, lines], holds or state, [*used, draft.id]
         items = [item for item in free if item.turn <= draft.turns[1]]
         room = target - total + measure.tokens(view.read(items)) - measure.text(opening)
-        closing = summary.frame(
-            state, min(item.turn for item in items), draft.turns[1], view.language, recall_name(view)
-        )
-        sizes = list(map(measure.text, [*dated, closing]))
+        blocks = _blocks(view, items, opening, [*dated, state])
+        sizes = list(map(measure.text, blocks[1:]))
         if sum(sizes) <= room:
             break
-    while dated[1:] and sum(sizes) > max(room, LEAST_SHARE * target):
-        del dated[0], sizes[0]
-    return _replacing(
-        now, Notes(through=draft.turns[1], reads=draft.reads, used=used), items, [opening, *dated, closing]
-    )
+    while len(sizes) > 2 and sum(sizes) > max(room, LEAST_SHARE * target):
+        del blocks[1], sizes[0]
+    return _replacing(now, Notes(through=draft.turns[1], reads=draft.reads, used=used), items, blocks)
 
 
 class Sheet(Struct, kw_only=True):
@@ -220,7 +225,8 @@ def sheets(now: Snapshot) -> list[Sheet]:
     view, (swapped, waiting, _, _) = now.view, chain(now)
     return [
         Sheet(id=f"{swapped[0].edit}.{index}", entry=swapped[0].edit, waiting=False, text=view.text(block))
-        for index, block in enumerate(_blocks(view, swapped)[1:], 1)
+        for index, block in enumerate(_texts(view, swapped), 1)
+        if block
     ] + [Sheet(id=each.id, entry=each.id, waiting=True, text=each.words(view)) for each in waiting]
 
 
@@ -244,9 +250,10 @@ class CorrectRequest(Request, frozen=True, kw_only=True):
             change = Change(old.kind, old.subject(), replace(new, corrects=old.id))
         else:
             assert isinstance(old, Notes)
-            swapped, index = chain(now).swapped, int(self.id.partition(".")[2])
-            blocks = _blocks(view, swapped)
-            blocks[index] = view.to_store(self.text, blocks[index])
+            swapped, index = chain(now).swapped, int(self.id.partition(".")[2]) - 1
+            texts, opening = _texts(view, swapped), view.original_blocks(next(i for i in swapped if not i.empty))[0]
+            texts[index] = view.to_store(self.text, texts[index])
+            blocks = _blocks(view, swapped, opening, texts)
             change = _replacing(now, Notes(through=old.through, reads=old.reads), swapped, blocks)
         return replace(change, kind="correct", must_shrink=False, edit=None if self.text == sheet.text else change.edit)
 
