@@ -1040,7 +1040,7 @@ interface TrimRequest {
   from?: number | null;
   to?: number | null;
   topic?: number | null;
-  mode?: "deep" | "normal" | null;
+  mode?: "deep" | "normal" | "notes" | null;
   keep?: string | null;
   fit?: string | null;
   size?: string | null;

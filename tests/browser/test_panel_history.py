@@ -49,13 +49,13 @@ def test_undo_trim_is_not_offered_for_a_reviewed_summary_with_a_digest_in_it(pan
     expect(panel.button("Undo trim")).to_be_hidden()
 
 
-def test_a_trim_of_a_story_says_how_much_it_keeps_and_leads_to_a_summary(shared_host, model, visit):
+def test_a_trim_of_a_story_says_how_much_it_keeps_and_offers_notes(shared_host, model, visit):
     model.queue(*(f"Lin walked on to village {turn}. {answer(turn)}" for turn in range(1, 9)))
     panel = visit(chat(shared_host, *(f"Go on with scene {turn}." for turn in range(1, 9))))
     expect(panel.root.get_by_role("group", name="Deep trim")).to_contain_text(re.compile(r"keeps \d+% of the prompts"))
-    panel.button("Select them for a summary").click()
-    expect(panel.root).to_contain_text(re.compile(r"selected · turns 1-\d.*1 paid model call"))
-    assert not model.seen("summary")
+    expect(panel.root).to_contain_text(re.compile(r"write notes instead.*at about \$0\.\d+ each"))
+    panel.button("Switch notes on").click()
+    expect(panel.root.get_by_label("In place of old turns")).to_have_value("notes")
 
 
 def test_the_report_of_an_edit_goes_when_it_is_undone_elsewhere(panel, shears, session):

@@ -6,7 +6,9 @@ import re
 from faults.rig import patch, status, until
 from playwright.sync_api import expect
 from support.hosts import chat
+from support.noting import drafts, noting, talk
 from support.panel import RULE, whole_turns
+from support.wire import Chat
 
 
 def test_a_suggested_rule_is_pinned_changed_and_removed(panel, ask):
@@ -168,3 +170,22 @@ def test_with_rewrites_off_the_original_is_not_tagged_and_autopilot_follows_the_
     expect(autopilot.get_by_label("Threshold")).to_have_value("40k")
     autopilot.get_by_role("switch").click()  # although the target is now above the threshold
     expect(autopilot.get_by_role("switch")).not_to_be_checked()
+
+
+def test_the_models_notes_are_corrected_swapped_in_and_undone(shared_host, model, visit):
+    story = noting(Chat(shared_host, model), threshold="30k")
+    drafts(talk(story, 8), 1)
+    panel = visit(story.id)
+    memory = panel.tab("Memory")
+    expect(memory).to_contain_text(re.compile("noted-1.*Waiting", re.DOTALL))
+    panel.button("Correct").click()
+    memory.get_by_label("Correct").fill("钥匙在第三级台阶下。")
+    expect(panel.reload().tab("Memory").get_by_label("Correct")).to_have_value("钥匙在第三级台阶下。")
+    memory.get_by_role("listitem").get_by_role("button", name="Save").click()
+    panel.confirm("Correct")
+    panel.button("Swap in now").click()
+    panel.confirm("Swap in now")
+    assert "钥匙在第三级台阶下。" in story.ask().text and "answer-2." not in story.last.text
+    panel.button("Undo the last swap").click()
+    panel.confirm("Undo")
+    assert "answer-2." in story.ask().text and "钥匙" not in story.last.text

@@ -116,7 +116,10 @@ def test_autopilot_is_set_for_one_session_and_handed_back(cli, log):
     assert cli("autopilot", "latest").startswith("Autopilot is off, as set for the profile")
     first = cli("autopilot", "latest", "on", "--threshold", "64k")
     second = cli("autopilot", "latest", "--target", "20k")
-    assert cli.json("autopilot", "latest") == {"enabled": True, "threshold": "64k", "target": "20k", "own": True}
+    own = {"enabled": True, "threshold": "64k", "target": "20k", "mode": "digest", "own": True}
+    assert cli.json("autopilot", "latest") == own
+    follow_undo(cli, cli("autopilot", "latest", "--mode", "notes"))
+    assert cli.json("autopilot", "latest") == own
     follow_undo(cli, second)
     assert cli.json("autopilot", "latest")["target"] == "25%"
     follow_undo(cli, first)

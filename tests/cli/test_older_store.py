@@ -64,11 +64,11 @@ def test_no_command_that_only_reads_changes_anything(cli, data, home, tmp_path, 
 
 def test_an_edit_that_is_allowed_brings_the_file_up_to_date(cli, data):
     (data / "last-run.json").unlink()
-    cli("drop", "fork", "--from", 1)
+    cli("pin", "fork", "--text", "A new pin.")
     with closing(sqlite3.connect(data / store.FILE)) as db:
         assert db.execute("PRAGMA user_version").fetchone()[0] == len(store.MIGRATIONS)
-    states = [turn["state"] for turn in cli.json("turns", "fork")]
-    assert (states[0], states[6]) == ("dropped", "rewritten") and (data / "flags" / "fork.flag").exists()
+    assert cli.json("turns", "fork")[6]["state"] == "rewritten" and "A new pin." in cli("pins", "fork")
+    assert (data / "flags" / "fork.flag").exists()
 
 
 def test_doctor_still_finds_that_the_file_is_locked(cli, data, monkeypatch):

@@ -127,3 +127,14 @@ def test_the_second_format_opens_with_every_kind_of_edit_and_a_preview(shared_ho
     assert turns_in(request) == [1, 3, 6, 7, 10, 11] and "grep" not in [tool["name"] for tool in request.body["tools"]]
     sent = [text for text in ("Use spaces.", "灯塔在北岸。", "我的版本", "gone", "The ferry") if text in request.text]
     assert sent == ["Use spaces.", "灯塔在北岸。", "我的版本"]
+
+
+def test_the_third_format_opens_with_notes_both_swapped_in_and_waiting(shared_host, model, session, put_back):
+    with put_back("store-3.sql"):
+        chat = Chat(shared_host, model, session)
+    assert chat.get("autopilot/status")["mode"] == "notes"
+    request = chat.ask()
+    assert "The keeper read the tides." in request.text and "The lamp burns." in request.text
+    assert turns_in(request, "answer") == [9, 10, 11]
+    waiting = [sheet["text"] for sheet in chat.get("autopilot/notes")["sheets"] if sheet["waiting"]]
+    assert waiting == ["## Notes on turns 7-9 (sent 2027-01-02)\n- 渡船晚点了。"]

@@ -32,11 +32,11 @@ def test_a_trim_of_coding_work_keeps_every_word_of_the_talk(chat, shears):
     assert (outcome["talk_kept"], outcome["warnings"]) == (1, {})
 
 
-def test_a_story_is_kept_by_the_size_given_and_a_summary_is_offered(chat, model, shears):
+def test_a_story_is_kept_by_the_size_given_and_notes_are_offered_with_their_price(chat, model, shears):
     told = tell_story(chat, model)[: 8 * 60]
     default = chat.post("trim/run", first=1, last=8, dry=True)
     assert default["talk_kept"] == pytest.approx(0.13, abs=0.02)
-    assert "Summarize turns 1-8" in default["warnings"]["summary-keeps-more"]
+    assert re.search(r"--mode notes.*at about \$0\.\d+ each", default["warnings"]["notes-keep-more"])
     for size in ("0", "30", "a lot"):
         assert chat.refused("trim/run", first=1, last=8, size=size)["code"] == "invalid-amount"
     assert chat.refused("trim/run", fit="5k", size="20%")["code"] == "invalid-body"

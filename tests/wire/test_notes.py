@@ -1,5 +1,7 @@
 """Notes that the model writes between turns, and that autopilot swaps in."""
 
+from pathlib import Path
+
 import pytest
 from faults.rig import until
 from support.noting import FILLER, calls, drafts, entries, noting, sheets, talk, until_cut
@@ -66,7 +68,7 @@ def test_notes_are_swapped_in_as_an_edit_and_only_added_to(chat):
 
 
 def test_notes_are_corrected_while_they_wait_and_once_the_model_reads_them(chat, tmp_path):
-    (draft,) = drafts(talk(chat, 6), 1)
+    drafts(talk(chat, 6), 1)
     (sheet,) = sheets(chat)
     chat.post("autopilot/correct", id=sheet["id"], text=sheet["text"].replace("-1.", "-mine."))
     assert chat.refused("autopilot/correct", id=sheet["id"], text="Late")["code"] == "target-not-found"
@@ -160,3 +162,16 @@ def test_the_oldest_notes_give_way_but_not_the_opening_or_the_users_own_note(cha
     text = until_cut(chat).text
     assert "noted-1." not in text and "noted-" in text
     assert text.count("You are the ferryman.") == text.count("Use SQLite.") == 1
+
+
+def test_waiting_notes_are_swapped_in_on_request_and_corrected_in_an_editor(chat, shears, monkeypatch):
+    assert "No notes are waiting" in chat.refused("trim/run", mode="notes")["message"]
+    chat.post("autopilot/set", enabled=True, threshold="30k")
+    drafts(talk(chat, 14), 2)
+    assert "Swapped in the notes on" in str(chat.command("/trim notes"))
+    assert "noted-1." in chat.ask().text and "noted-2." in chat.last.text and "answer-9." not in chat.last.text
+
+    monkeypatch.setenv("EDITOR", "any")
+    monkeypatch.setattr("click.edit", lambda filename, **_: Path(filename).write_text("holds-mine."))
+    shears("autopilot", chat.id, "--correct", sheets(chat)[-1]["id"])
+    assert "holds-mine." in chat.ask().text and chat.last.text.count("This summary stands for") == 1

@@ -184,29 +184,29 @@ def _replacing(now: Snapshot, edit: Notes, items: list[Item], blocks: list[str])
     return replace(edit, notes={0: own} if own else {}).over(Plan([fold]), items)
 
 
-def plan_swap(now: Snapshot, target: int) -> Change:
-    """Swap in as few drafts as bring the request under `target`. If all of them do not, the oldest notes give way."""
+def plan_swap(now: Snapshot, target: int | None = None) -> Change:
+    """Swap in all drafts, or as few as bring the request under `target`. If all do not, the oldest notes give way."""
     from dsh_shears.condense import model_notes
 
     view, measure = now.view, now.measure
     swapped, waiting, _, _ = chain(now)
     if not waiting:
-        raise ShearsError("nothing-to-do", "too-little-history")
-    opening, (*dated, state) = _opening(now, target), _texts(view, swapped)
+        raise ShearsError("nothing-to-do", "no-notes")
     protected = ranges.protection(view, measure).keys() | ranges.kept_by_setting(view)
     total = measure.tools(view) + measure.tokens([i for i in view.shown if i.is_pin or not i.is_added])  # reminders end
+    opening, (*dated, state) = _opening(now, target or total), _texts(view, swapped)
     free = [item for item in view.items if item.key not in protected]
     used: list[str] = []
     for draft in waiting:
         lines, holds = model_notes.parts(draft.text)
         dated, state, used = [*dated, lines], holds or state, [*used, draft.id]
         items = [item for item in free if item.turn <= draft.turns[1]]
-        room = target - total + measure.tokens(view.read(items)) - measure.text(opening)
+        room = (target or 0) - total + measure.tokens(view.read(items)) - measure.text(opening)
         blocks = _blocks(view, items, opening, [*dated, state])
         sizes = list(map(measure.text, blocks[1:]))
         if sum(sizes) <= room:
             break
-    while len(sizes) > 2 and sum(sizes) > max(room, LEAST_SHARE * target):
+    while target and len(sizes) > 2 and sum(sizes) > max(room, LEAST_SHARE * target):
         del blocks[1], sizes[0]
     return _replacing(now, Notes(through=draft.turns[1], reads=draft.reads, used=used), items, blocks)
 

@@ -53,7 +53,7 @@ class TrimRequest(RangeRequest, frozen=True, kw_only=True):
     COMMAND = "trim"
     AT_MOST_ONE = ("mode", "keep", "fit", "first", "topic")
 
-    mode: Annotated[Literal["normal", "deep"] | None, Arg(unnamed="in-slash")] = None
+    mode: Annotated[Literal["normal", "deep", "notes"] | None, Arg(unnamed="in-slash")] = None
     keep: Amount = None
     fit: Amount = None
     size: Amount = None  # of the digest
@@ -62,6 +62,8 @@ class TrimRequest(RangeRequest, frozen=True, kw_only=True):
         from dsh_shears.view.trimming import Trimmer, chosen_size, digested
 
         view = now.view
+        if self.mode == "notes":
+            return notes.plan_swap(now)
         if self.fit is not None:
             if self.size is not None:
                 raise ShearsError("invalid-body", "size-with-fit")

@@ -46,11 +46,13 @@ defineShearsChunk("panel.autopilot", async (kit) => {
           h(Button, { look: "quiet", onClick: () => panel.undo(entry) }, t(waiting ? "discard" : "unswap")),
         ),
       );
+    const swap = { route: "trim/run", body: { mode: "notes" }, title: t("swap"), action: t("swap") };
     const latest = sheets.toReversed().slice(0, shown);
     const rows = latest.map((sheet) => (sheet.id === typed?.id ? editor(typed) : row(sheet)));
     if (typed && !latest.some(({ id }) => id === typed.id)) rows.unshift(editor(typed));
     return kit.fragment(
       h(kit.OtherCopies, { of: unsaved, textOf: (/** @type {any} */ other) => other.text }),
+      sheets.at(-1)?.waiting && hstack(h(Button, { onClick: () => panel.edit(swap) }, t("swap"))),
       rows.length > 0 && itemList(rows, t("mode.notes")),
       sheets.length > shown && h(Button, { onClick: () => setShown(shown + PAGE) }, t("older")),
     );
