@@ -2,7 +2,8 @@
 
 Both start at 64k tokens, in an 80k window, so the host keeps its default 16%. The model repeats each recorded reply
 and the tools their recorded output. The loopback server counts a request's prefix as cached as far as it equals the
-previous request. The host's summary is modelled as filler of a fixed size, returned at once.
+previous request. The host's summary and the notes are filler of a fixed size, returned at once. The user reads
+each answer for half a second, which no pause counts.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from support.hosts import launch
 from support.model import Model
 
 WINDOW, THRESHOLD = 80_000, 64_000
+READING = 0.5  # seconds
 RULES = ["Never commit without asking me first.", "所有注释都用英文写。", "Keep every line under 120 columns."]
 RECORDED_TOOLS = """
 import { readFileSync } from "node:fs";
@@ -51,10 +53,12 @@ class Meter(Model):
     def __init__(self, summary_tokens: int) -> None:
         super().__init__(lambda r: "word " * int(summary_tokens / 1.35) if r.kind == "summary" else None, record=False)
         self.calls: list[tuple[str, float, dict[str, int], int]] = []
+        self.reading = 0.0  # so far
 
     def usage(self, request, reply):
         usage = super().usage(request, reply)
-        self.calls.append((request.kind, time.perf_counter(), usage, sum(rule in request.text for rule in RULES)))
+        came = time.perf_counter() - self.reading
+        self.calls.append((request.kind, came, usage, sum(rule in request.text for rule in RULES)))
         return usage
 
 
@@ -63,13 +67,15 @@ def reply_of(message: Message) -> Reply:
     return Reply(message.text, "".join(b.text for b in message.content if b.type == "reasoning"), calls=calls)
 
 
-def replay(path: Path, autopilot: bool, summary_tokens: int, price: float) -> str:
-    log = Log(path)
+def replay(path: Path, mode: str, summary_tokens: int, price: float) -> str:
+    log, autopilot = Log(path), mode != "stock"
     recorded = list(zip(log.nodes.values(), log.messages(log.nodes), strict=True))
     with tempfile.TemporaryDirectory() as scratch, Meter(summary_tokens) as model:
         outputs = Path(scratch, "outputs.json")
         outputs.write_text(json.dumps({m.tool_call_id: [m.text, m.is_error] for _, m in recorded if m.role == "tool"}))
-        settings = {"autopilot": True, "autopilotThreshold": str(THRESHOLD)} if autopilot else None
+        settings = (
+            {"autopilot": True, "autopilotThreshold": str(THRESHOLD), "autopilotMode": mode} if autopilot else None
+        )
         options = {"probes": {"recorded": RECORDED_TOOLS}, "env": {"RECORDED": str(outputs)}, "start": False}
         with launch(Path(scratch, "dsh"), model, plugin=autopilot, settings=settings, window=WINDOW, **options) as host:
             session = host.create_session("Replay")
@@ -83,6 +89,8 @@ def replay(path: Path, autopilot: bool, summary_tokens: int, price: float) -> st
                 model.queue(*steps, replies[-1] if replies and replies[-1].text and not replies[-1].calls else "OK")
                 end = host.prompt(session, "\n".join(m.text for m in messages if m.role == "user") or "Go on.")
                 assert end.kind == "completed", end
+                time.sleep(READING)
+                model.reading += READING
             pruned = len(host.events(session, "compaction/prune"))
 
     calls = [call for call in model.calls if call[0] != "title"]
@@ -93,7 +101,7 @@ def replay(path: Path, autopilot: bool, summary_tokens: int, price: float) -> st
     usual = statistics.median(gap for cut, gap in gaps if not cut)
     pauses = [gap - usual for cut, gap in gaps if cut]
     return (
-        f"{'autopilot' if autopilot else 'stock':9} {len(agent)} requests, weighted input {cost:,.0f}, "
+        f"{mode:6} {len(agent)} requests, weighted input {cost:,.0f}, "
         f"largest request {max(size):,}, {len(calls) - len(agent)} summarizer calls, {len(pauses)} cuts "
         f"({pruned} prune events), pause {statistics.median(pauses):.0f} ms median, {max(pauses):.0f} ms longest, "
         f"rules word for word in the worst request {min(call[3] for call in agent)}/{len(RULES)}"
@@ -103,13 +111,14 @@ def replay(path: Path, autopilot: bool, summary_tokens: int, price: float) -> st
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("logs", nargs="+", type=Path)
+    parser.add_argument("--modes", nargs="+", default=["stock", "digest", "notes"])
     parser.add_argument("--summary-tokens", type=int, default=2_000)
     parser.add_argument("--price", type=float, default=0.1, help="of a cached token, against an uncached one")
     args = parser.parse_args()
     for path in args.logs:
         print(path.parent.name)
-        for autopilot in (False, True):
-            print(" ", replay(path, autopilot, args.summary_tokens, args.price), flush=True)
+        for mode in args.modes:
+            print(" ", replay(path, mode, args.summary_tokens, args.price), flush=True)
 
 
 if __name__ == "__main__":

@@ -179,7 +179,7 @@ def cut_if_due(session: Session, host_threshold: int | None, host_due: bool, *, 
         with suppress(ShearsError):
             carry_out(session, lambda snapshot: notes.plan_swap(snapshot, target))
         left = session.measure.total(session.view)
-        if not digest or left <= (total + target) / 2:
+        if not digest or left <= (1 - LEAST_SAVING) * total:
             return
         total, kept = left, notes.chain(session.now).swapped  # the digest stands in for the notes that are missing
 
