@@ -63,6 +63,7 @@ def pause(chat):
 def with_notes(chat, story, size):
     tell(chat, story)
     told = sum(group["tokens"] for group in chat.get("overview")["groups"])
+    chat.post("tools/switch", hide=["*"])  # or their definitions would take the session over the threshold
     pause(chat)
     chat.post("autopilot/set", enabled=True, mode="notes", threshold=str(5 * told // STRETCHES))
     chat.ask(PAUSE)

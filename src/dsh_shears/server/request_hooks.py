@@ -220,7 +220,7 @@ class RequestHooks:
         reading = self._read_meter(session, call)
         live.sync(session, call)
         if session.running is False and autopilot.writes_notes(session):
-            autopilot.cut_if_due(session, reading.threshold, _compaction_due(reading), digest=False)
+            autopilot.cut_if_due(session, reading.threshold, _compaction_due(reading), between_turns=True)
             if session.view.pending:
                 with suppress(ShearsError):  # then the next step writes it
                     live.commit(session, call)

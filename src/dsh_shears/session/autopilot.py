@@ -25,6 +25,7 @@ from dsh_shears.view.cache import IDLE_MS, Cache
 QUIET_TURNS = 3  # after the user brings history back
 LEAST_SAVING = 0.2  # of the context; a smaller cut would cost the cache and be due again soon
 STRETCHES = 5  # under a low threshold, notes are written this many times on the way to it
+NEARLY = 0.95  # of the threshold: from here on the next prompt may reach it, so notes are swapped in while nobody waits
 SPARED = 0.25  # of the target: the latest tool output stays whole
 AUTO_LEAST_KEPT = 30_000  # tokens of conversation that a cut for money leaves
 AUTO_RECALL_COST = 20_000  # uncached tokens; what the model is expected to spend on looking up what a cut took
@@ -158,8 +159,8 @@ def _cut_pays(session: Session, size: int) -> bool:
     return carried >= (size - cold_anyway) * (1 - cache.carrying) + AUTO_RECALL_COST
 
 
-def cut_if_due(session: Session, host_threshold: int | None, host_due: bool, *, digest: bool = True) -> None:
-    """`host_due` says that the host is about to compact. Without `digest`, it only swaps in notes that are ready."""
+def cut_if_due(session: Session, host_threshold: int | None, host_due: bool, *, between_turns: bool = False) -> None:
+    """`host_due` says that the host is about to compact. Between turns it only swaps in notes that are ready."""
     config = status(session)
     if _problem(session, config):  # amounts that an earlier release saved, or that a smaller window made too small
         return
@@ -171,7 +172,7 @@ def cut_if_due(session: Session, host_threshold: int | None, host_due: bool, *, 
     else:
         threshold = total if is_auto(config.threshold) else parse_amount(config.threshold, session.log.window)
         target = _asked_target(config, min(threshold, host_threshold or threshold))
-        due = host_due or total >= threshold
+        due = host_due or total >= threshold * (NEARLY if between_turns else 1)
     if not due or _recently_undone(session):
         return
     session.by, kept = "autopilot", []
@@ -179,7 +180,7 @@ def cut_if_due(session: Session, host_threshold: int | None, host_due: bool, *, 
         with suppress(ShearsError):
             carry_out(session, lambda snapshot: notes.plan_swap(snapshot, target))
         left = session.measure.total(session.view)
-        if not digest or left <= (1 - LEAST_SAVING) * total:
+        if between_turns or left <= (1 - LEAST_SAVING) * total:
             return
         total, kept = left, notes.chain(session.now).swapped  # the digest stands in for the notes that are missing
 
