@@ -16,6 +16,7 @@ import argparse
 import importlib
 import json
 import random
+import re
 import sys
 import tempfile
 import time
@@ -34,7 +35,7 @@ from dsh_shears.reports.recall import PAGE_CHARS
 from dsh_shears.session import autopilot
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
-from dsh_shears.text.names import identifiers
+from dsh_shears.text.names import EXTENSION
 from dsh_shears.view import content, recall_tool
 from dsh_shears.view.measure import Measure
 
@@ -45,6 +46,19 @@ PEAK = 1_799_028_000_000  # a Monday at ten in Beijing
 LOST = 0.2
 FACTS_EVERY = 20
 EDITED_CHARS = 60  # of the longest line that an edit replaces
+FILE = re.compile(rf"[\w.-]{{2,}}{EXTENSION}")
+COMPOUND = re.compile(r"(?=.*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))[A-Za-z_]{6,}\d{0,2}")
+
+
+def identifiers(text: str) -> set[str]:
+    """File names without their folders, and identifiers such as `getUser` or `max_age`."""
+    words = {word.strip(".-") for word in re.findall(r"[\w.-]+", text, re.ASCII)}
+    parts = (
+        [word] if FILE.fullmatch(word) else filter(COMPOUND.fullmatch, word.split("."))
+        for word in words
+        if len(word) <= 60
+    )
+    return set().union(*parts)
 
 
 def written(message: Message) -> str:

@@ -82,7 +82,7 @@ def tally(scores, texts, score):
 
 def coding(labels, logs):
     probes, carry = importlib.import_module("probes"), importlib.import_module("carry")
-    facts, rules, bare = {}, {}, []
+    facts, rules = {}, {}
     views = [view_of(log) for log in logs]
     for path, view in zip(logs, views, strict=True):
         probed = probes.Probed(path, json.loads(labels.read_text()))
@@ -100,9 +100,7 @@ def coding(labels, logs):
                 text = digest_through(view, budget, seq)
                 scores["digest"].append(carry.score(text, budget, needed))
                 scores["answers alone"].append(carry.score(answers_alone(view, budget, seq), budget, needed))
-                bare.append(sum(len(line) for line in text.splitlines() if line.startswith("«")) / len(text))
         show(f"carry at {carry.CUTS}", scores)
-    print(f"the list of names takes at most {max(bare):.1%}")
 
 
 def chats(archive):

@@ -17,7 +17,7 @@ FAIL = "AssertionError: 1 != 2\n[exit code: 1]"
 def told(history, language="en"):
     """The lines in the order of time, and the state."""
     found = work(history, exchanges(history), language, {history[-1].turn: "completed"})
-    return [line.text for line in sorted(found.lines, key=lambda line: line.seq)], found.state
+    return [line.text for line in sorted(found.lines, key=lambda line: line.seq)], found.goal + found.state
 
 
 def notice(history, source, text):

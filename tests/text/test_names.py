@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_shears.text.names import identifiers, names
+from dsh_shears.text.names import names
 
 
 @pytest.mark.parametrize(
@@ -20,8 +20,3 @@ from dsh_shears.text.names import identifiers, names
 )
 def test_names_are_paths_and_identifiers(text, expected):
     assert names(text) == expected
-
-
-def test_identifiers_are_file_names_and_compound_words():
-    text = "改src/user-list.ts里的this.loadAll()。 See parse_args. \ud83d plain 12345 Math.max c.length aB3xQ9zK1"
-    assert identifiers(text) == {"user-list.ts", "loadAll", "parse_args"}

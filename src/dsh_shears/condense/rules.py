@@ -79,10 +79,16 @@ _PASTED = re.compile(
     r"\s{4}|\t|[>$+#/➜│{}]|\[?\d[\d:./T -]{7}|at \S+ \(|[\w.]*(?:Error|Exception|[Ww]arning|error)\b[^:]{0,12}:"
     r"|\S+[:(]\d+[:,]\d*|.*[{};]$"
 )
-_QUESTION = re.compile(r"[?？]\W*$|[吗呢么]\W*$|^(?:why|how|what|为什么|怎么)")
+_QUESTION = re.compile(
+    r"[?？]\W*$|[呢么]\W*$|吗|^(?:why|how|what|(?:should|shall|can|could|would|must|do|does|did|is|are) (?:i|we|you|it))\b"
+    r"|^[^，。]{0,6}(?<!不管)(?<!无论)(?:为什么|为啥|怎么|是否|有没有|(.)不\1|可不可以|(?:需|应)不(?:需要|应该))"
+)
 _FOR_NOW = re.compile(r"\b(?:for now|this time|just yet|right now)\b|\byet\W*$|先别|先不要|暂时|暂不|这次")
-_WAIT = re.compile(r"\b(?:do not|don't|not to|hold off|wait)\b|不要|别|暂不|先不")
-_TO_START = re.compile(r"\b(?:start|begin)\w* (?:\w+ing|the (?:implementation|work))|开始(?:实现|写|改|编码)|动手")
+_WAIT = re.compile(r"\b(?:not|no|don't|hold off|a?wait\w*)\b|不要|不得|别|勿|暂不|先不|尚未|等待")
+_TO_START = re.compile(
+    r"\b(?:start|begin|proceed)\w* (?:(?:with|on|to|the|any) )*(?:\w+ing|implement\w*|work|code)\b"
+    r"|\bimplement\w*\b[^,;]{0,24}\b(?:until|before|start|begin)|开始(?:实现|实施|开发|写|改|编码)|动手|动工"
+)
 # Sayings that are worded as orders, and guesses about how something is.
 _SAYING = re.compile(
     r"\b(?:give up|forget (?:how|why|that you)|let (?:anyone|anything|it|that|them) |hesitate"
@@ -118,13 +124,19 @@ def _worth(sentence: str) -> int:
     if not _HINT.search(lowered):
         return 0
     worth = sum(worth for cue, worth in _CUES if cue.search(lowered))
-    return 0 if worth and any(cue.search(lowered) for cue in (_QUESTION, _FOR_NOW, _SAYING)) else worth
+    if worth and any(cue.search(lowered) for cue in (_QUESTION, _FOR_NOW, _SAYING)):
+        return 0
+    return 0 if worth and not _CUES[0][0].search(lowered) and holds_for_now(sentence) else worth
 
 
 def holds_for_now(sentence: str) -> bool:
     """Whether it only asks to wait, as "Do not start implementing" and 先不要提交 do."""
     lowered = sentence.lower().replace("’", "'")
     return bool(_WAIT.search(lowered) and (_FOR_NOW.search(lowered) or _TO_START.search(lowered)))
+
+
+def sets_up_role_play(prompt: str) -> bool:
+    return _STARTS_ROLE_PLAY.search(prompt[:_LONGEST].lower()) is not None
 
 
 def is_pasted(line: str) -> bool:
@@ -142,7 +154,7 @@ def _candidates(text: str) -> Iterator[tuple[str, int]]:
         if item:
             body = body[item.end() :]
         if item and listing:
-            if 0 < len(body) <= _LONGEST:
+            if 0 < len(body) <= _LONGEST and not _QUESTION.search(body.lower()):
                 yield body, 4 + _worth(body)
         elif body:
             listing = _HEADING.search(body[-30:].lower()) is not None
@@ -157,8 +169,8 @@ def _prompts_with_rules(entries: Sequence[Entry]) -> Iterator[tuple[Entry, list[
         text = ends(entry.message.text, _READ) if entry.nature == PROMPT else ""
         lowered = text.lower()
         opening = lowered[:_LONGEST]
-        sets_up = _STARTS_ROLE_PLAY.search(opening)
-        playing = playing or bool(sets_up)
+        sets_up = sets_up_role_play(text)
+        playing = playing or sets_up
         if not (_HINT.search(lowered) or CHANGE.search(lowered)):
             continue
         found = [(each, worth) for each, worth in _candidates(text) if worth or _may_overrule(each.lower())]

@@ -10,16 +10,16 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from dsh_shears.condense import activity
-from dsh_shears.condense.quoting import Abbreviator, code, quoted
-from dsh_shears.condense.work_state import PLAN_CHARS, recent_plan, state
+from dsh_shears.condense import activity, work_state
+from dsh_shears.condense.quoting import code, command_line, path_end, quoted
+from dsh_shears.condense.work_state import PLAN_CHARS
 from dsh_shears.conversation.entry import Entry
 from dsh_shears.conversation.exchange import Exchange, unfolded
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.locale.words import Language
 
 # What a line is worth, before its age is counted.
-_REPORT, _CHANGE, _FAILURE, _TASK, _COMMAND, _READ, _OTHER, _LOOK = 1.0, 1.0, 0.8, 0.7, 0.4, 0.3, 0.15, 0.05
+_REPORT, _CHANGE, _FAILURE, _TASK, _COMMAND, _READ, _OTHER = 1.0, 1.0, 0.8, 0.7, 0.4, 0.3, 0.15
 _REPEATED = 0.2  # the share that is left to a line when a later one tells of the same thing
 _HALF_AGE = 3  # a line this many turns old has lost half of its lead over the oldest
 _FILES_A_LINE, _DEFINITIONS_A_FILE = 8, 4
@@ -38,35 +38,39 @@ class WorkLine(Struct, gc=False):
     seq: int  # of the entry at which it happened
     text: str
     worth: float
+    passed: bool  # it tells of a command that went well
 
 
 class Work(Struct):
-    state: list[str]  # what holds at the end, the most needed first
+    goal: list[str]  # the one that is active, if any
+    state: list[str]  # what is open at the end, the most needed first
     lines: list[WorkLine]  # the best first
+    calls: list[Exchange]
 
 
 def work(
     entries: Sequence[Entry], exchanges: Sequence[Exchange], language: Language, endings: Mapping[int, str]
 ) -> Work:
     """`endings` gives each turn's end reason."""
-    calls = list(unfolded(exchanges))[-_MOST_CALLS:]
-    names = Abbreviator(calls)
-    stated = {*activity.unresolved(exchanges), *recent_plan(calls, entries[-1].turn)}
-    writer = _Writer(language, names, stated)
+    calls, last_turn = list(unfolded(exchanges))[-_MOST_CALLS:], entries[-1].turn
+    failed = work_state.open_failures(entries, exchanges, endings.get(last_turn, ""))
+    writer = _Writer(language, {*failed, *work_state.recent_plan(calls, last_turn)})
     lines = []
     for age, (_, turn) in enumerate(groupby(reversed(calls), lambda each: each.turn)):
         for line in writer.lines(list(turn)):
             line.worth *= 0.5 + _HALF_AGE / (_HALF_AGE + age) / 2
             lines.append(line)
     lines.sort(key=lambda line: -line.worth)
-    return Work(state(entries, exchanges, language, endings, names), lines)
+    goal = [each.text(language) for each in work_state.goal(calls, last_turn)]
+    state = work_state.state(entries, calls, failed, endings.get(last_turn, ""))
+    return Work(goal, [each.text(language) for each in state], lines, calls)
 
 
 class _Writer:
     """Give it the turns, and the calls of each, newest first. `stated` are the calls that the state already names."""
 
-    def __init__(self, language: Language, names: Abbreviator, stated: set[Exchange]) -> None:
-        self._language, self._names, self._stated = language, names, stated
+    def __init__(self, language: Language, stated: set[Exchange]) -> None:
+        self._language, self._stated = language, stated
         self._mentions: Counter[object] = Counter()
 
     def lines(self, calls: list[Exchange]) -> Iterator[WorkLine]:
@@ -81,7 +85,8 @@ class _Writer:
                 yield self._line(each, described[0], described[1] * self._novelty(subject))
 
     def _line(self, call: Exchange, words: Phrase, worth: float) -> WorkLine:
-        return WorkLine(turn=call.turn, seq=call.seq, text=words.text(self._language), worth=worth)
+        passed = call.kind == "command" and words.key in ("work.succeeded", "work.passed")
+        return WorkLine(turn=call.turn, seq=call.seq, text=words.text(self._language), worth=worth, passed=passed)
 
     def _novelty(self, subject: object) -> float:
         self._mentions[subject] += 1
@@ -91,7 +96,7 @@ class _Writer:
         files: dict[str, list[Exchange]] = {}
         for each in reversed(changes):
             if each.target:
-                files.setdefault(self._names.path(each.target), []).append(each)
+                files.setdefault(path_end(each.target), []).append(each)
         paths = list(files)
         for start in range(0, len(paths), _FILES_A_LINE):
             part = paths[start : start + _FILES_A_LINE]
@@ -99,15 +104,14 @@ class _Writer:
             worth = 0.0
             for path in part:
                 novelty = self._novelty(path)
-                name = path if novelty == 1 else self._names.short(path)
                 added = [code(name) for name in _added(files[path])[:_DEFINITIONS_A_FILE]]
-                listed.append(phrase("work.adds", file=name, names=added) if added else name)
+                listed.append(phrase("work.adds", file=path, names=added) if added else path)
                 worth = max(worth, novelty, _COMMAND * bool(added))
             yield self._line(files[part[-1]][-1], phrase("work.changed", files=listed), _CHANGE * worth)
 
     def _reads(self, reads: list[Exchange]) -> Iterator[WorkLine]:
         """Only files of which no later line tells."""
-        paths = dict.fromkeys(self._names.path(each.target) for each in reads if each.target)
+        paths = dict.fromkeys(path_end(each.target) for each in reads if each.target)
         unmentioned = [path for path in paths if not self._mentions[path] and not self._mentions["read", path]]
         if fresh := unmentioned[:_FILES_A_LINE]:
             self._mentions.update(("read", path) for path in fresh)
@@ -128,8 +132,9 @@ class _Writer:
     def _describe(self, call: Exchange) -> tuple[Phrase, float] | None:
         what = quoted(call.target, _TARGET_CHARS)
         match call.kind:
-            case "command" if call.target:
-                return self._command(call)
+            case "command" if call.target and not activity.only_looks(call):
+                worth = _OTHER if activity.is_script(call) or activity.went_wrong(call) else _COMMAND
+                return self._outcome(call, command_line(call.target)), _FAILURE if call in self._stated else worth
             case "report" if call.output:
                 source = call.task or code(call.tool)
                 return phrase("work.report", source=source, text=quoted(call.output, _REPORT_CHARS)), _REPORT
@@ -141,18 +146,9 @@ class _Writer:
                 return phrase("work.skill", name=code(call.target)), _TASK
             case "goal" if call.status == "done" and call.target:
                 return phrase("work.goal.over", what=what), _TASK
-            case "search" if call.target:
-                return phrase("work.searched", what=what), _LOOK
             case "other" | "program" if not call.inner or call.failed:
                 return self._outcome(call, f"{code(call.tool)} {what}" if call.target else code(call.tool)), _OTHER
         return None
-
-    def _command(self, call: Exchange) -> tuple[Phrase, float]:
-        command = self._names.command(call.target)
-        if activity.only_looks(call):
-            return phrase("work.ran", what=command), _LOOK
-        worth = _OTHER if activity.is_script(call) or activity.went_wrong(call) else _COMMAND
-        return self._outcome(call, command), _FAILURE if call in self._stated else worth
 
     def _outcome(self, call: Exchange, what: str) -> Phrase:
         if activity.went_wrong(call):
@@ -163,7 +159,7 @@ class _Writer:
         if call.status != "done":
             return phrase("work.unfinished", what=what)
         if call.kind == "command" and (tally := activity.tests_passed(call)):
-            return phrase("work.printed", what=what, text=quoted(tally, _ERROR_CHARS))
+            return phrase("work.passed", what=what, text=quoted(tally, _ERROR_CHARS))
         proven = call.kind == "command" and not activity.hides_exit(call)
         return phrase("work.succeeded" if proven else "work.ran", what=what)
 

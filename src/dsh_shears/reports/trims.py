@@ -41,7 +41,10 @@ def trim_status(session: Session, unlocked: Unlocked = nullcontext) -> TrimStatu
 
 
 def digest(session: Session, through_seq: int | None = None, max_chars: int | None = None, *, pins: bool = True) -> str:
-    """The whole session as a digest, then its notes and pins as far as they fit. Its reader has no recall tool."""
+    """The text of a hand-off: its first page, the digest, then notes and pins as far as they fit.
+
+    Within `max_chars` it is the digest that a trim would make. Its reader has no recall tool.
+    """
     view = session.view
     if through_seq is not None and not 0 <= through_seq <= session.log.last_seq:
         raise ShearsError("invalid-range", "seq", seq=through_seq, last=session.log.last_seq)
@@ -53,4 +56,5 @@ def digest(session: Session, through_seq: int | None = None, max_chars: int | No
     if max_chars and len(notes) > max_chars // 2:
         notes = ""
     size = Size(max_chars - len(notes)) if max_chars else default_size(view, items, replacing=False)
-    return view.text(digest_of(view, items, size, through_seq, recall=False).text) + notes
+    made = digest_of(view, items, size, through_seq, handoff=not max_chars, recall=False)
+    return view.text("\n\n".join(filter(None, (made.page, made.text)))) + notes

@@ -1,4 +1,4 @@
-"""The digest or summary of a whole session that the user reviews before a hand-off."""
+"""What the user reviews before a hand-off: its first page, then a digest or a summary of the whole session."""
 
 from typing import Literal
 
@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from dsh_shears.bridge.rpc import Caller
 from dsh_shears.condense import summary
+from dsh_shears.condense.digest import Size
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
 from dsh_shears.params.declare import Params
@@ -13,7 +14,7 @@ from dsh_shears.reports import trims
 from dsh_shears.session.session import Session
 from dsh_shears.summaries.model_calls import ask_model, choose_writer
 from dsh_shears.view import sources
-from dsh_shears.view.trimming import note_blocks
+from dsh_shears.view.trimming import digest_of, note_blocks
 
 
 class HandoffDraftParams(Params, frozen=True, kw_only=True):
@@ -49,7 +50,9 @@ def draft(session: Session, call: Caller, params: HandoffDraftParams) -> Handoff
             whole = phrase("subject.whole-session")
             replies = ask_model(session, call, writer, prompts, replacements=view.replacements, turns=whole)
             written = summary.join([reply.text for reply in replies], view.language)
-            text = "\n\n".join(map(view.text, [written, *note_blocks(view, sources.carried_notes(view, view.items))]))
+            page = digest_of(view, view.items, Size(0), handoff=True).page
+            notes = note_blocks(view, sources.carried_notes(view, view.items))
+            text = "\n\n".join(map(view.text, filter(None, [page, written, *notes])))
     if not (text or calls):
         raise ShearsError("nothing-to-do", "handoff")
     return HandoffDraft(text=text, tokens=session.measure.text(text), pins=len(view.pins), calls=calls, model=model)

@@ -4,8 +4,6 @@ Names are made of ASCII, so Chinese text that touches one ends it. Only a segmen
 """
 
 import re
-import string
-from functools import lru_cache
 
 from dsh_shears.text.cjk import HAN
 
@@ -23,13 +21,8 @@ EXTENSION = (
     r"\.(?:[cm]?[jt]sx?|py|rs|go|java|kt|rb|php|swift|cs|[ch](?:pp)?|vue|s?css|html|sh|ps1|sql|md|txt|csv"
     r"|jsonl?|ya?ml|toml|ini|xml|lock|png|jpg|svg|pdf|docx|xlsx|zip)"
 )
-_FILE = re.compile(rf"[\w.-]{{2,}}{EXTENSION}")
-_COMPOUND = re.compile(r"(?=.*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))[A-Za-z_]{6,}\d{0,2}")  # digits inside suggest a key
 _SHORTEST = 4
 _LONGEST = 200  # anything longer is encoded data
-_LONGEST_WORD = 60
-_WORD_BYTES = frozenset((string.ascii_letters + string.digits + "_.-").encode())
-_SPLIT = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 
 
 def names(text: str) -> list[str]:
@@ -39,17 +32,3 @@ def names(text: str) -> list[str]:
         for run in dict.fromkeys(re.findall(_RUN, text))
         if _SHORTEST <= len(run) <= _LONGEST and (_SHAPED.search(run) or _ROOTED.match(run))
     ]
-
-
-def identifiers(text: str) -> set[str]:
-    """File names without their folders, and identifiers such as `getUser` or `max_age`. Far quicker than `names`."""
-    words = set(text.encode("ascii", "replace").translate(_SPLIT).split())
-    return set().union(*map(_identifiers, words))
-
-
-@lru_cache(maxsize=65_536)
-def _identifiers(raw: bytes) -> tuple[str, ...]:
-    word = raw.decode().strip(".-")
-    if len(word) > _LONGEST_WORD:
-        return ()
-    return (word,) if _FILE.fullmatch(word) else tuple(filter(_COMPOUND.fullmatch, word.split(".")))

@@ -31,10 +31,12 @@ _UUID = re.compile(r"(?<![\w/\\-])[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?!
 _RUN = re.compile(r"[A-Za-z0-9]{16,}")
 _DIGITS = re.compile(r"\d+")
 _SMALL_LETTERS = re.compile(r"[a-z]{3,}")
+_SPOKEN = re.compile(r"(?=[A-Za-z][a-z]*[aeiouy]|[AEIOU])[A-Za-z][a-z]{2,}+")  # a word, as in `Get-NetTCPConnection`
 _SCATTERED = 3  # groups of digits among letters; a name such as `Base64ToUtf8Decoder` has fewer
 _SHORTEST_RANDOM = 20
 _CASE_CHANGES = 0.25  # for each character, at least, in a random string
 _MOST_SMALL_LETTERS = 0.45  # the share of a random string that is in runs of them; names and paths have more
+_MOST_SPOKEN = 0.6  # the same for words, in a string with one digit at most
 
 
 def redact(text: str) -> str:
@@ -67,6 +69,8 @@ def _is_key(word: str) -> bool:
 def _mixes_cases(word: str) -> bool:
     size = len(word)
     if size < _SHORTEST_RANDOM or sum(map(len, _SMALL_LETTERS.findall(word))) > _MOST_SMALL_LETTERS * size:
+        return False
+    if sum(map(str.isdigit, word)) < 2 and sum(map(len, _SPOKEN.findall(word))) > _MOST_SPOKEN * size:
         return False
     changes = sum(first.isupper() != second.isupper() for first, second in pairwise(filter(str.isalnum, word)))
     return changes >= _CASE_CHANGES * size

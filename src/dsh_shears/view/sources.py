@@ -1,6 +1,7 @@
 """What a digest or a summary is made from: the edited history, with earlier checkpoints and notes handled."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -41,6 +42,13 @@ def _entries(view: View, items: list[Item], tracer: Tracer | None = None) -> lis
         if item.op and (count := len(notes_of(view, item))):
             entry.message = replace(entry.message, content=entry.message.content[:-count])
     return entries
+
+
+def opens_session(view: View, items: Sequence[Item]) -> bool:
+    """Whether the model reads no prompt and no checkpoint before the items."""
+    keys = {item.key for item in items}
+    before = view.read(takewhile(lambda item: item.key not in keys, view.items))
+    return not any(item.nature in USER_WORDS or item.is_checkpoint for item in before)
 
 
 def for_summary(view: View, items: Sequence[Item], tracer: Tracer | None = None) -> list[Entry]:

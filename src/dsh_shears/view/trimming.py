@@ -69,6 +69,7 @@ def digest_of(
     through: int | None = None,
     *,
     tool_output: bool = True,
+    handoff: bool = False,
     recall: bool = True,
     unlocked: Unlocked = nullcontext,
 ) -> Digest:
@@ -88,10 +89,15 @@ def digest_of(
     if not tool_output:
         forget_output(entries, calls)
     tool = recall_name(view) if recall else None
+    spans, opens = _summary_spans(items), sources.opens_session(view, items)
     with unlocked():
-        made = digest(entries, calls, size, endings=endings, spans=_summary_spans(items), recall_tool=tool)
-        made.text = tracer.original(made.text)
-    if not made.text and any(block.type != "reasoning" for each in entries for block in each.message.content):
+        made = digest(
+            entries, calls, size, endings=endings, spans=spans, recall_tool=tool, opens=opens, handoff=handoff
+        )
+        made.text, made.page = tracer.original(made.text), tracer.original(made.page)
+    if not (made.text or made.page) and any(
+        block.type != "reasoning" for each in entries for block in each.message.content
+    ):
         raise ShearsError("invalid-amount", "digest")
     return made
 
@@ -129,7 +135,8 @@ def default_size(view: View, items: Sequence[Item], *, replacing: bool = True) -
     wanted = sum(each if item.is_checkpoint else each * DIGEST_SHARE for item, each in zip(read, weights, strict=True))
     least = max(LEAST_DIGEST, min(SMALL_DIGEST, sum(weights) // 2)) if replacing else SMALL_DIGEST
     most = DIGEST_OF_WINDOW * view.log.window if view.log.window else wanted
-    return Size(int(max(least, min(wanted, most))), text_tokens)
+    limit = int(max(least, min(wanted, most)))
+    return Size(limit, text_tokens, limit // 2 if replacing else limit)
 
 
 def chosen_size(measure: Measure, view: View, items: Sequence[Item], amount: str | None) -> Size:
@@ -232,7 +239,7 @@ class Trimmer:
         room = gains[count - 1] - notes - short
         if room < LEAST_DIGEST:  # the target is out of reach, and a tiny digest would not bring it much nearer
             room = int(min(most, default_size(self.view, items).limit))
-        return digested(self.view, items, Size(int(room / self.measure.scale) - 1, text_tokens))
+        return digested(self.view, items, Size(int(room / self.measure.scale) - 1, text_tokens, LEAST_DIGEST // 2))
 
     def _talk_tokens(self, step: Sequence[Item]) -> float:
         spoken = self.view.read([item for item in step if item.role != "tool"])

@@ -1,7 +1,7 @@
 """Put a digest together within its size. The same history and size give the same text.
 
-The user's rules and the state of the work come first. Then the talk is kept whole if it fits, and otherwise as whole
-sentences. Lines of work and a short list of identifiers take the rest.
+A hand-off's first page or a story's card comes first, then the state of the work and the user's rules. The talk is kept
+whole if it fits, and otherwise as whole sentences. Lines of work take the rest.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,29 +10,28 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from dsh_shears.condense.digest.identifiers import most_used
+from dsh_shears.condense.digest.page import first_page
 from dsh_shears.condense.digest.passages import excerpt, passages
 from dsh_shears.condense.digest.picker import PassagePicker
-from dsh_shears.condense.digest.talk import Said, talk
+from dsh_shears.condense.digest.status import take_status
+from dsh_shears.condense.digest.talk import Said, fenced, opening_of, talk
 from dsh_shears.condense.language import language as language_of
-from dsh_shears.condense.rules import standing_rules
+from dsh_shears.condense.rules import Rule, sets_up_role_play, standing_rules
 from dsh_shears.condense.work import work
 from dsh_shears.conversation.entry import Entry
 from dsh_shears.conversation.exchange import Exchange, with_user_words
 from dsh_shears.conversation.turns import TurnRange, name_turns
-from dsh_shears.locale.words import render
+from dsh_shears.locale.words import Language, render
 from dsh_shears.text.clipping import clip
-from dsh_shears.text.names import identifiers
 
 # The most that each part takes of the room, when there is not room for everything.
 STATE_SHARE = 0.4
 RULES_SHARE = 0.3
 CORRECTIONS_SHARE = 0.5
 PROMPTS_SHARE = 0.3  # within this, every prompt is kept word for word
-WORK_SHARE = 0.06
-NAMES_SHARE = 0.09
+WORK_SHARE = 0.08
+REQUEST_SHARE = 0.2  # within this, the first request is kept word for word
 _LAST_TURN_WORTH = 0.2  # lines of the last turn that are worth this much come before all older ones
-_MOST_NAMES = 300
 _SHORT_LINE = 200  # characters
 STORY_TALK = 0.8  # talk is at least this share of a story's messages
 
@@ -40,12 +39,14 @@ STORY_TALK = 0.8  # talk is at least this share of a story's messages
 class Size(NamedTuple):
     limit: int
     cost: Callable[[str], int] = len  # of a text; its pieces together must cost at least as much as the whole
+    least: int = 0  # if given, the limit grows so as to leave this much beside a card or a first page
 
 
 class Digest(Struct):
     text: str  # empty when the size holds nothing of the history
     talk_kept: float = 1.0  # the share of the prompts and answers that it holds
     story: bool = False  # the history is nearly all talk
+    page: str = ""  # the first page of a hand-off, which goes before the text
 
 
 class _Line(NamedTuple):
@@ -62,62 +63,89 @@ def digest(
     endings: Mapping[int, str] = {},
     spans: Mapping[int, TurnRange] = {},
     recall_tool: str | None = None,
+    opens: bool = True,
+    handoff: bool = False,
 ) -> Digest:
-    """`endings` has each turn's end reason, and `spans` the turns that each summary covers, by its seq."""
+    """`endings` has each turn's end reason, and `spans` the turns that each summary covers, by its seq.
+
+    `opens` says that the entries start where the session does.
+    """
     if not entries:
         return Digest("")
     cost, language = size.cost, language_of(entries)
     done = work(entries, calls, language, endings)
     entries = with_user_words(entries, calls)
     said = talk(entries, spans, language)
-    story = len(said) >= STORY_TALK * (len(said) + len(calls))
+    story = len(said) >= STORY_TALK * (len(said) + len(calls)) or any(sets_up_role_play(e.text) for e in said[:1])
+    opening = opening_of(said, story=story) if opens else None
+    card, total = opening.text if opening and story else "", sum(len(each.text) for each in said)
+    page = first_page(said, opening, done, language, story=story) if handoff else ""
+    if size.least:
+        size = size._replace(limit=max(size.limit, cost(page or card) + size.least))
     order = {entry.seq: place for place, entry in enumerate(entries)}
+
+    turns = [turn for entry in entries for turn in spans.get(entry.seq, (entry.turn,))]
+    top = [render(language, "digest.rest" if page else "digest.title", turns=name_turns([(min(turns), max(turns))]))]
+    if recall_tool:
+        top.append(render(language, "digest.recall", tool=recall_tool))
+    if any("«" in line for line in (page, *done.goal, *done.state, *(each.text for each in done.lines))):
+        top.append(render(language, "digest.legend"))
+    talk_title = f"\n\n## {render(language, 'digest.talk.whole')}"
+    part_title = f"\n\n## {render(language, 'digest.talk.part')}"
+    room = size.limit - cost(f"{page}\n\n" if page else "") - cost("\n".join(top))
+    room -= max(cost(talk_title), cost(part_title))
+
+    lines, whole = _opening(opening, Size(room, cost), language, story=story) if opening and not page else ([], 0)
+    said = [each for each in said if each.text and not (each is opening and (whole or card))]
+    room -= cost(_written(lines))
+
+    facts = (_shortened(line, Size(int(STATE_SHARE * room / 2), cost)) for line in done.goal + done.state)
+    state = _section(render(language, "digest.state"), facts, Size(int(STATE_SHARE * room), cost))
+    standing = [rule for rule in standing_rules(entries) if not ((page or whole) and rule.text in card)]
+    rules = _rules(standing, entries, order, language, Size(int(RULES_SHARE * room), cost))
+    room -= cost(state) + cost(rules)
+
+    spoken, kept = [_Line(each.place, each.turn, each.whole()) for each in said], sum(len(each.text) for each in said)
+    if said and cost(_written(spoken)) > room:
+        talk_title = part_title
+        if story and not page and (status := take_status(said)):
+            block = f"\n\n## {render(language, 'page.status', turn=status[0])}\n{fenced(status[1])}"
+            if cost(block) <= STATE_SHARE * room:
+                state, room = state + block, room - cost(block)
+        talk_room = int(room * (1 - WORK_SHARE)) if done.lines else room
+        elsewhere = [rule.text for rule in standing if rule.text in rules]
+        spoken, kept = _excerpts(said, Size(talk_room, cost), elsewhere, story=story)
+    room -= cost(_written(spoken))
+    lines += spoken
     last_turn_first = sorted(
         done.lines,
         key=lambda each: each.turn != entries[-1].turn or (each.worth < _LAST_TURN_WORTH and each.seq != calls[-1].seq),
     )
     work_lines = [_Line(order[each.seq], each.turn, f"- {each.text}") for each in last_turn_first]
-
-    turns = [turn for entry in entries for turn in spans.get(entry.seq, (entry.turn,))]
-    top = [render(language, "digest.title", turns=name_turns([(min(turns), max(turns))]))]
-    if recall_tool:
-        top.append(render(language, "digest.recall", tool=recall_tool))
-    if any("«" in line for line in (*done.state, *(each.text for each in done.lines))):
-        top.append(render(language, "digest.legend"))
-    talk_title = f"\n\n## {render(language, 'digest.talk.whole')}"
-    part_title = f"\n\n## {render(language, 'digest.talk.part')}"
-    room = size.limit - cost("\n".join(top)) - max(cost(talk_title), cost(part_title))
-
-    facts = (_shortened(line, Size(int(STATE_SHARE * room / 2), cost)) for line in done.state)
-    state = _section(render(language, "digest.state"), facts, Size(int(STATE_SHARE * room), cost))
-    standing = standing_rules(entries)
-    rule_places = {}
-    for rule in standing:
-        place, line = order[rule.seq], render(language, "digest.rule", text=rule.text, turn=rule.turn)
-        rule_places[line] = place, entries[place].message.text.find(rule.text)
-    rules_size = Size(int(RULES_SHARE * room), cost)
-    rules = _section(render(language, "digest.rules"), rule_places, rules_size, rule_places.__getitem__)
-    room -= cost(state) + cost(rules)
-
-    lines = [_Line(each.place, each.turn, each.whole()) for each in said]
-    kept, spent = 1.0, cost(_written(lines))
-    if said and spent > room:
-        talk_title = part_title
-        talk_room = room if story else int(room * (1 - WORK_SHARE - NAMES_SHARE))
-        elsewhere = [rule.text for rule in standing if rule.text in rules]
-        lines, kept = _excerpts(said, Size(talk_room, cost), elsewhere, story=story)
-        spent = cost(_written(lines))
-    room -= spent
-    names_room = 0 if story else min(2 * room // 3, int(NAMES_SHARE * size.limit))
-    lines += _work_that_fits(work_lines, {line.turn for line in lines}, Size(room - names_room, cost))
+    lines += _work_that_fits(work_lines, {line.turn for line in lines}, Size(room, cost))
     if not (lines or rules):
-        return Digest("", talk_kept=0.0, story=story)
+        return Digest("", talk_kept=0.0, story=story, page=page)
+    text = "\n".join(top) + rules + (talk_title + _written(lines) if lines else "") + state
+    return Digest(text, talk_kept=(whole + kept) / total if total else 1.0, story=story, page=page)
 
-    text = "\n".join(top) + rules + (talk_title + _written(lines) if lines else "")
-    if names_room:
-        names_room = min(int(cost(text) * NAMES_SHARE / (1 - NAMES_SHARE)), size.limit - cost(text + state))
-        text += _names(render(language, "digest.names"), calls, identifiers(text + state), Size(names_room, cost))
-    return Digest(text + state, talk_kept=kept, story=story)
+
+def _opening(said: Said, size: Size, language: Language, *, story: bool) -> tuple[list[_Line], int]:
+    """Its line, and how many of its characters that has. A card is kept whole or not at all."""
+    line = _Line(said.place, said.turn, said.whole())
+    if size.cost(_written([line])) <= size.limit * (1 if story else REQUEST_SHARE):
+        return [line], len(said.text)
+    note = [line._replace(text=render(language, "digest.no-card"))]
+    return note if story and size.cost(_written(note)) <= size.limit else [], 0
+
+
+def _rules(
+    rules: Sequence[Rule], entries: Sequence[Entry], order: Mapping[int, int], language: Language, size: Size
+) -> str:
+    places = {}
+    for rule in rules:
+        place, line = order[rule.seq], render(language, "digest.rule", text=rule.text, turn=rule.turn)
+        places[line] = place, entries[place].message.text.find(rule.text)
+    return _section(render(language, "digest.rules"), places, size, places.__getitem__)
 
 
 def _section(
@@ -127,13 +155,6 @@ def _section(
     heading = f"\n\n## {title}"
     kept = _fitting(lines, "\n- ", Size(size.limit - size.cost(heading), size.cost))
     return heading + "".join(f"\n- {line}" for line in sorted(kept, key=place)) if kept else ""
-
-
-def _names(title: str, calls: Sequence[Exchange], known: set[str], size: Size) -> str:
-    heading = f"\n\n## {title}\n«"
-    unknown = [name for name in most_used(calls) if name not in known][:_MOST_NAMES]
-    names = _fitting(unknown, " ", Size(size.limit - size.cost(heading + "»"), size.cost))
-    return f"{heading}{' '.join(names)}»" if names else ""
 
 
 def _shortened(line: str, size: Size) -> str:
@@ -169,8 +190,8 @@ def _work_that_fits(lines: Sequence[_Line], shown: set[int], size: Size) -> list
     return kept
 
 
-def _excerpts(said: Sequence[Said], size: Size, elsewhere: Sequence[str], *, story: bool) -> tuple[list[_Line], float]:
-    """The best whole sentences of the talk, and their share of it. Those that stand `elsewhere` are not repeated."""
+def _excerpts(said: Sequence[Said], size: Size, elsewhere: Sequence[str], *, story: bool) -> tuple[list[_Line], int]:
+    """The best whole sentences of the talk, and how many characters they have. Those that stand `elsewhere` are not repeated."""
     cost = size.cost
     prompts = [_Line(each.place, each.turn, each.whole()) for each in said if each.speaker == "user"]
     verbatim = prompts if cost(_written(prompts)) <= PROMPTS_SHARE * size.limit else []
@@ -179,8 +200,10 @@ def _excerpts(said: Sequence[Said], size: Size, elsewhere: Sequence[str], *, sto
     typed = [index for index, each in enumerate(found) if each.said.speaker == "user"]
     if verbatim:
         picker.keep(typed)
-    corrections = picker.revisions(typed) if verbatim else [index for index in typed if found[index].corrects]
-    picker.take(reversed(corrections), int(CORRECTIONS_SHARE * size.limit))
+    wanted = [index for index in typed if found[index].corrects]
+    if verbatim:
+        wanted = [need for index in typed for need in found[index].needs]
+    picker.take(reversed(wanted), int(CORRECTIONS_SHARE * size.limit))
 
     def lines() -> list[_Line]:
         messages = groupby(sorted(picker.chosen), key=lambda index: found[index].said)
@@ -192,5 +215,4 @@ def _excerpts(said: Sequence[Said], size: Size, elsewhere: Sequence[str], *, sto
 
     for _ in range(2):  # a passage is priced at the most that it can cost, so the first round leaves some room
         picker.fill(size.limit - cost(_written(lines())))
-    kept = sum(len(found[index].text) for index in picker.chosen) / sum(len(each.text) for each in said)
-    return lines(), kept
+    return lines(), sum(len(found[index].text) for index in picker.chosen)

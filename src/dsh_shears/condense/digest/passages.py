@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from dsh_shears.condense.digest.cues import STATES, Cue, cue_factor, cues_of
+from dsh_shears.condense.digest.cues import corrects, cue_factor
 from dsh_shears.condense.digest.talk import Said
 from dsh_shears.condense.rules import is_pasted
 from dsh_shears.text.clipping import clip, ends
@@ -15,26 +15,23 @@ from dsh_shears.text.terms import terms
 
 GAP = " … "
 
-_ITEM = re.compile(r"(\s*+)(?:[-*+•] |\d{1,2}[.)] |\d{1,2}、)")
-_DECORATION = re.compile(r"^#{1,6} |^> |\*\*")
+_MARKS = re.compile(r"(?P<indent>\s*+)(?:(?P<hashes>#{1,6}) |(?P<bullet>[-*+•] )|> )?")
+_LABEL = re.compile(r"(\d{1,2})(?:[.)] |[、）]|\.(?![\d\s]))\s*")
+_REFERENCE = re.compile(r"(?<![\w.])\d{1,2}(?!\w|\.\d)", re.ASCII)
+_BOLD_LINE = re.compile(r"\*\*[^*]{1,60}(?<![.!。！])\*\*[:：]?$")
 _RULED = re.compile(r"[-|:=*_ ]*$")
 _NUMBER = re.compile(r"\d\w+", re.ASCII)
 _STOPS = tuple(".!?:。！？：”」）")
 _LONGEST = 500  # characters; a longer stretch with no stop is not a sentence
-_LEAD_IN = 100  # characters; a longer one is a statement of its own
+_SHORT = 300  # characters; the line of code in such an answer is the answer
 _QUESTION_CHARS = 200  # a message asks something if a question mark is this near its end
-_REPLY_SENTENCES = 2
 _READ = 12_000  # characters of one message, from its start and its end
+_PROSE = 7  # the depth of plain text: deeper than any heading, and less deep than an item
 
 # How much more, or less, a passage is worth for where it stands.
-_OPENING = 1.6  # an answer about work opens with its result
-_REQUEST = 1.6  # what the user typed, where there is work to do
-_FIRST_REQUEST = 3.0
+_REPLY = 1.5  # the first two sentences after a question
 _REMARK = 0.6
-_USUAL_LENGTH = 400  # characters; each sentence of a longer message about work counts for less
-_LENGTH_POWER = 0.2
 _PASTED = 0.25
-_HEADING = 0.3
 _LATEST = 4.0  # added for the last message, and soon falling
 
 
@@ -42,88 +39,89 @@ class Passage(Struct, gc=False):
     said: Said
     text: str
     terms: set[str]
-    worth: float
-    lead: int | None  # the index of the heading or lead-in that it stands under
+    worth: float  # 0 for a heading, which is kept only for what stands under it
+    needs: list[int]  # the indexes of the passages without which it would point at nothing
     after_gap: bool  # code was left out before it
-    corrects: bool  # the user puts something right
-    revises: bool  # it may take back something said earlier
-    states: frozenset[Cue]  # the changing facts that it speaks of
+    code: bool
+    corrects: bool = False  # the user puts something right
 
 
 def passages(talk: Sequence[Said], *, story: bool) -> list[Passage]:
     """`story` says that the talk is a story or a chat, and not about work with tools."""
     found: list[Passage] = []
-    asked = False
-    first_request = next((said for said in talk if said.speaker == "user"), None)
+    numbered: dict[str, int] = {}  # the items of the latest answer that had any
+    asked, previous = False, range(0)
     for age, said in zip(range(len(talk) - 1, -1, -1), talk, strict=True):
-        typed = said.speaker == "user"
-        message_worth = (1 + _LATEST / (1 + age) ** 1.5) * (_REMARK if said.remark else 1)
-        if typed:
-            message_worth *= _FIRST_REQUEST if said is first_request else 1 if story else _REQUEST
-        if not story and said.speaker != "summary":
-            message_worth *= min(1, _USUAL_LENGTH / len(said.text)) ** _LENGTH_POWER
-        opening, reply_ends = not story, len(found) + _REPLY_SENTENCES * asked
-        asked = "?" in said.text[-_QUESTION_CHARS:] or "？" in said.text[-_QUESTION_CHARS:]
-        for text, lead, after_gap, factor in _sentences_of(said, len(found)):
-            cues = cues_of(text)
-            if len(found) < reply_ends:
-                cues.add(Cue.REPLY)
-            words = terms(text)
-            words.update(_NUMBER.findall(text))
-            worth = message_worth * factor * cue_factor(cues, story=story)
-            if opening and len(words) > 1:
-                worth, opening = worth * _OPENING, False
-            stated = factor == 1 and Cue.QUESTION not in cues
-            revises = stated and Cue.REVISION in cues
-            corrects = typed and stated and (revises or Cue.CORRECTION in cues)
-            found.append(
-                Passage(
-                    said=said,
-                    text=text,
-                    terms=words,
-                    worth=worth,
-                    lead=lead,
-                    after_gap=after_gap,
-                    corrects=corrects,
-                    revises=revises or corrects,
-                    states=STATES & cues if story else frozenset(),
-                )
-            )
+        start, typed = len(found), said.speaker == "user"
+        found += _passages_of(said, start)
+        own = range(start, len(found))
+        worth = (1 + _LATEST / (1 + age) ** 1.5) * (_REMARK if said.remark else 1)
+        for index in own:
+            each = found[index]
+            each.corrects = typed and each.worth == 1 and corrects(each.text)
+            if typed and each.worth == 1 and not _LABEL.match(each.text):
+                each.needs += [numbered[number] for number in _REFERENCE.findall(each.text) if number in numbered]
+            each.worth *= worth * cue_factor(each.text, story=story) * (_REPLY if asked and index < start + 2 else 1)
+            if each.code and len(said.text) <= _SHORT and previous and found[previous[-1]].said.speaker == "user":
+                found[previous[-1]].needs.append(index)
+        if not typed:
+            labels = ((_LABEL.match(found[index].text), index) for index in reversed(own))
+            numbered = {label[1]: index for label, index in labels if label} or numbered
+        asked = story and any(mark in said.text[-_QUESTION_CHARS:] for mark in "?？")
+        previous = own or previous
     return found
 
 
-def _sentences_of(said: Said, index: int) -> Iterator[tuple[str, int | None, bool, float]]:
-    """Each sentence, the index of its lead-in, whether code is left out before it, and a factor for its worth."""
-    leads: list[tuple[int, int]] = []  # the depth and the index of each line that later items may stand under
+def _passages_of(said: Said, start: int) -> list[Passage]:
+    """A sentence needs the heading and the item that it stands under. One that ends in a colon needs the next."""
+    found: list[Passage] = []
+    above: list[tuple[int, int]] = []  # the depth and the index of each line that later ones may stand under
     gap = in_table = False
-    text = said.text if said.speaker == "summary" else ends(said.text, _READ)
-    for raw in FENCED_CODE.sub(_short_code, text).splitlines():
-        if raw == "```":
+    for raw, code in _lines(said.text if said.speaker == "summary" else ends(said.text, _READ)):
+        if code and not raw:
             gap = True
-            continue
         if _RULED.match(raw):
             continue
-        item, row = _ITEM.match(raw), raw.startswith("|")
-        line = _DECORATION.sub("", raw[item.end() if item else 0 :]).strip()
-        depth = len(item[1]) if item else 0 if (row and in_table) or raw.startswith("`") else -1
-        heading, in_table = raw.startswith("#") or (row and not in_table), row
-        while leads and leads[-1][0] >= depth:
-            leads.pop()
-        lead = leads[-1][1] if leads else None
-        pasted = said.speaker == "user" and not item and is_pasted(raw)
-        parts = [line] if row or pasted else sentences(line)
-        for part in parts:
-            factor = _PASTED if pasted or len(part) > _LONGEST else _HEADING if heading else 1
-            yield clip(part, _LONGEST), lead, gap, factor
-            index, gap = index + 1, False
-        if parts and len(parts[-1]) <= _LEAD_IN and (item or heading or raw.startswith("**") or line[-1] in ":："):
-            leads.append((depth, index - 1))
+        marks = _MARKS.match(raw)
+        assert marks
+        body = raw[marks.end() :].strip()
+        line, row = raw if code else body.replace("**", ""), body.startswith("|")
+        label = _LABEL.match(line)
+        item, bold = bool(marks["bullet"] or label), _BOLD_LINE.match(body) is not None and not marks["bullet"]
+        heading = bool(marks["hashes"]) or bold or (row and not in_table)
+        depth = len(marks["hashes"] or "") - 1 if marks["hashes"] else _PROSE - 1 if bold else _PROSE + 2 * code
+        depth += 0 if marks["hashes"] or bold else len(marks["indent"]) + (item or row) + (row and in_table)
+        in_table = row
+        while above and above[-1][0] >= depth:
+            above.pop()
+        needs = [index for _, index in above[-1:]]
+        pasted = said.speaker == "user" and not (item or heading or code) and is_pasted(raw)
+        number = label[0] if label else ""
+        parts = [line] if heading or row or code or pasted else sentences(line[len(number) :])
+        for place, part in enumerate(filter(None, parts)):
+            index = start + len(found)
+            text = clip(part if place or part is line else number + part, _LONGEST)
+            if found and not gap and found[-1].worth and (code or found[-1].text.endswith((":", "："))):
+                found[-1].needs.append(index)
+                needs = [*needs, index - 1] if code else needs
+            worth = 0 if heading else _PASTED if pasted or len(part) > _LONGEST else 1
+            words = terms(text).union(_NUMBER.findall(text), [text] * code)
+            found.append(Passage(said, text, words, worth, list(needs), gap, code))
+            gap = False
+            if label and not place:
+                needs = [index]
+        if parts and line and not code and (heading or item or line.endswith((":", "："))):
+            above.append((depth, start + len(found) - 1))
+    return found
 
 
-def _short_code(block: re.Match[str]) -> str:
-    """One line of code, such as a command, stays as a sentence."""
-    code = block[1].strip()
-    return "```" if "\n" in code or not code else f"`{code}`"
+def _lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is a block of code. A block of one line, such as a command, stays; others are empty."""
+    for place, part in enumerate(FENCED_CODE.split(re.sub(r"(?m)^[ \t]*```(.+)```[ \t]*$", r"```\n\1\n```", text))):
+        if place % 2 == 0:
+            yield from ((line, False) for line in part.splitlines())
+        else:
+            yield f"`{part.strip()}`" if len(part.strip().splitlines()) == 1 else "", True
 
 
 def excerpt(found: Sequence[Passage], chosen: Sequence[int]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -10,18 +10,26 @@ from dsh_shears.condense.rules import holds_for_now
 from dsh_shears.condense.summary import unframed
 from dsh_shears.condense.transcript import RESULT_TAG
 from dsh_shears.conversation.entry import CHECKPOINT, PROMPT, Entry
+from dsh_shears.conversation.tokens import text_tokens
 from dsh_shears.conversation.turns import TurnRange, name_turns
 from dsh_shears.locale.words import Language, render
 from dsh_shears.text.sentences import sentences
+from dsh_shears.text.terms import terms
 
 Speaker = Literal["user", "assistant", "summary"]
 
 _HEADING = re.compile(r"#{1,6} |\*\*[^*]+\*\*[:：]?$")
-_MOMENTARY = re.compile(r"next step|current (?:work|scene)|下一步|当前(?:工作|场景)", re.IGNORECASE)
+_MOMENTARY = re.compile(
+    r"next step|current (?:work|scene)|what is open|下一步|当前(?:工作|场景)|未完成的事", re.IGNORECASE
+)
 _QUOTES = re.compile('"{3,}')
+_OPENING_PROMPTS = 3
+_LONGEST_CARD = 10_000  # tokens; more is a pasted document
+_GREETING = 2  # terms, at most
+_CARD_SHARE = 0.25  # of the longest of those prompts; what comes before the card is shorter
 
 
-class Said(Struct, gc=False):
+class Said(Struct, gc=False, eq=False):
     """The text of one message."""
 
     place: int  # among the entries
@@ -32,11 +40,14 @@ class Said(Struct, gc=False):
     remark: bool  # it was said between tool calls
 
     def whole(self) -> str:
-        """Word for word. Several lines stand between quotes that none of them can close."""
-        if len(self.text.splitlines()) == 1:
-            return self.label + self.text
-        fence = '"' + max(_QUOTES.findall(self.text), default='""')
-        return f"{self.label}{fence}\n{self.text}\n{fence}"
+        """Word for word."""
+        return self.label + (self.text if len(self.text.splitlines()) == 1 else fenced(self.text))
+
+
+def fenced(text: str) -> str:
+    """Between quotes that none of its lines can close."""
+    fence = '"' + max(_QUOTES.findall(text), default='""')
+    return f"{fence}\n{text}\n{fence}"
 
 
 def talk(entries: Sequence[Entry], spans: Mapping[int, TurnRange], language: Language) -> list[Said]:
@@ -55,6 +66,9 @@ def talk(entries: Sequence[Entry], spans: Mapping[int, TurnRange], language: Lan
             first, turn = spans.get(entry.seq, (turn, turn))
             speaker, label = "summary", render(language, "digest.summary", turns=name_turns([(first, turn)]))
             text = unframed(message.text.partition(RESULT_TAG)[0])
+            if not found and (card := _handed_card(text)):
+                found.append(Said(place, turn, "user", user, card[2], remark=False))
+                text = text.replace(card[0], "")
             if place < last_answer:
                 text = "\n".join(_lasting(text)).strip()
         elif message.role == "assistant":
@@ -65,6 +79,23 @@ def talk(entries: Sequence[Entry], spans: Mapping[int, TurnRange], language: Lan
             remark = any(block.type == "tool-call" for block in message.content)
             found.append(Said(place=place, turn=turn, speaker=speaker, label=label, text=text, remark=remark))
     return found
+
+
+def _handed_card(text: str) -> re.Match[str] | None:
+    """The card on the first page of a hand-off, which is the opening of the session that starts with it."""
+    titles = "|".join(re.escape(render(each, "page.card")) for each in get_args(Language))
+    return re.search(rf'^## (?:{titles})\n("{{3,}})\n(.*?)\n\1$', text, re.MULTILINE | re.DOTALL)
+
+
+def opening_of(said: Sequence[Said], *, story: bool) -> Said | None:
+    """The card or the request with which the user opened the session, after any greeting."""
+    ours = [render(each, "model.handoff.no-goal") for each in get_args(Language)]
+    prompts = [each for each in said if each.speaker == "user" and each.text not in ours][:_OPENING_PROMPTS]
+    if not story:
+        return next((each for each in prompts if len(terms(each.text[:1000])) > _GREETING), next(iter(prompts), None))
+    longest = max((len(each.text) for each in prompts), default=0)
+    card = next((each for each in prompts if len(each.text) >= _CARD_SHARE * longest), None)
+    return card if card and text_tokens(card.text) <= _LONGEST_CARD else None
 
 
 def _lasting(summary: str) -> Iterator[str]:

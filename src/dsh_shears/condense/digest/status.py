@@ -1,0 +1,45 @@
+"""The status block of a story: the fields, such as place, health and possessions, that its answers keep restating."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from dsh_shears.condense.digest.talk import Said
+
+_FIELD = re.compile(
+    r"(?:^|[|｜丨/，,;；【\[<]|\s)[^\w\n]{0,4}([^\W\d]\w{0,11})[*】\]]* ?(?:[:：]|\|(?= ))[* ]*+[^“\"「\s]"
+)
+_NARRATION = re.compile(r"[。！？.!?…”\"」）~～]\**\s*$")
+_LABELLED = re.compile(r"\W{0,6}[\w ]{1,16}[*】\]]*[:：][* ]*+[^“\"「（\s]")
+_TITLE = re.compile(r"\W*\w{0,6} ?(?:status|stats|state|状态|属性|面板)", re.IGNORECASE)
+_LONGEST = 2500  # characters; a longer list is a document
+_FIELDS = 3  # the fewest, in a block with no title
+
+
+def _last_block(text: str) -> tuple[str, set[str]]:
+    """The last run of lines between narration that has enough fields, and the names of those."""
+    found: tuple[str, set[str]] = "", set()
+    if len(re.findall("[:：|]", text)) > 1:
+        lines = text.splitlines(keepends=True)
+        for narration, run in groupby(lines, lambda line: bool(_NARRATION.search(line) and not _LABELLED.match(line))):
+            if not narration and len(block := "".join(run).strip()) <= _LONGEST:
+                names = set(_FIELD.findall(block))
+                terse = sum(not _NARRATION.search(line) for line in block.splitlines() if _FIELD.search(line))
+                if len(names) >= 2 if _TITLE.search(block) else len(names) >= _FIELDS and terse:
+                    found = block, names
+    return found
+
+
+def take_status(said: Sequence[Said]) -> tuple[int, str] | None:
+    """The latest block with its turn. It is taken out of the talk, and so are the earlier ones that it supersedes.
+
+    A list that comes once is a status block only if its title says so.
+    """
+    blocks = [(each, *block) for each in said if each.speaker != "user" and (block := _last_block(each.text))[0]]
+    for latest, text, names in reversed(blocks[-10:]):
+        same = [(each, block) for each, block, others in blocks if 2 * len(names & others) > len(others)]
+        if len(same) > 1 or _TITLE.match(text):
+            for each, block in same:
+                each.text = each.text.replace(block, "").strip()
+            return latest.turn, text
+    return None
