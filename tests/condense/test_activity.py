@@ -107,14 +107,6 @@ def test_a_failure_that_was_got_round_does_not_stand_and_no_listing_settles_one(
     assert len(unresolved(exchanges(Talk().bash(failed, output).bash(later)))) == stands
 
 
-def test_an_old_failure_is_let_go_once_the_work_has_moved_on():
-    history = Talk().user("go").bash("npx tsc", FAIL)
-    for _ in range(5):
-        history.user("next").bash("date")
-    assert len(unresolved(exchanges(history))) == 1
-    assert unresolved(exchanges(history.edit("a.ts", "x", "y"))) == []
-
-
 DETAILS = """
 + Remove-Item x
 + ~~~~~~~~~~~~~

@@ -4,6 +4,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.stories import CHINESE, STORIES
 from support.talk import Talk
 
 from dsh_shears.condense.digest import Size, digest
@@ -119,37 +120,6 @@ def test_prompts_that_take_little_room_are_all_kept():
     assert all(f"用户：走第{turn}步" in text_of(history, 4000) for turn in (1, 17, 33, 60))
 
 
-@pytest.mark.parametrize("chars", range(300, 3000, 400))
-@pytest.mark.parametrize(
-    ("language", "dead", "later"),
-    [
-        ("zh", "信使说，老周三天前死在了黑水渡。", "门开了，是老周。他还活着。"),
-        ("zh", "信使说，老周三天前死在了黑水渡。", "老周没有死，那是他的替身。"),
-        ("zh", "三娘告诉你，进城的暗号是「白鹭十七」。", "暗号换了。今晚起说青鸟。"),
-        ("zh", "原来账本藏在二楼的第三个樟木箱里。", "账本其实不在樟木箱，在井底。"),
-        ("en", "We found that Captain Orla died 3 days ago. ", "Orla walks in. She is alive. "),
-        ("en", 'I promised that the password is "heron 17". ', "The password is wren. "),
-    ],
-)
-def test_what_a_story_took_back_is_never_kept_alone(language, dead, later, chars):
-    text = text_of(story({9: ("", dead), 35: ("", later)}, language), chars)
-    assert dead.strip() in text or chars < 1500
-    assert later.strip() in text or dead.strip() not in text
-
-
-def test_a_later_mention_does_not_stand_in_for_the_change():
-    events = {9: ("", "进城的暗号是「白鹭十七」。"), 30: ("", "那暗号已是青鸟。"), 50: ("", "那守卫便问起暗号。")}
-    text = text_of(story(events), 900)
-    assert "白鹭" in text
-    assert "青鸟" in text
-
-
-def test_prompts_that_are_all_kept_bring_what_took_them_back():
-    events = {turn: (f"走第{turn}步", "") for turn in range(1, 61)}
-    events |= {9: ("我听说老周死了。", ""), 30: ("走", "那也许不真，这老周并没有死吧。")}
-    assert "老周并没有死" in text_of(story(events), 3200)
-
-
 @pytest.mark.parametrize(
     ("language", "correction"),
     [
@@ -168,20 +138,78 @@ def test_an_item_keeps_the_line_that_it_stands_under():
     assert "Rejected: Moving `sessions` to Redis 7" in text_of(long_coding(10).user("And?").answer(answer), 1200)
 
 
-@pytest.mark.parametrize("chars", [1500, 6000, 500_000])
-def test_the_list_of_names_takes_under_a_tenth(chars):
-    text = text_of(long_coding(), chars)
-    assert "retry_policy" in section(text, "Other names")
-    assert len(section(text, "Other names")) < len(text) / 10
+SIZES = range(400, 2600, 100)
+FILLER = "It is what it is. " * 60
 
 
-def test_a_credential_in_tool_traffic_is_no_name():
+def digests_of(*talk):
+    """At many sizes, with these prompts and answers amid other work."""
+    history = long_coding(6)
+    for prompt, answer in zip(talk[::2], talk[1::2], strict=True):
+        history.user(prompt).answer(answer)
+    history.user("Thanks.").answer(FILLER)
+    return [text_of(history, chars) for chars in SIZES]
+
+
+def never_without(texts, part, needed):
+    holding = [text for text in texts if part in text]
+    return holding and all(needed in text for text in holding)
+
+
+@pytest.mark.parametrize("heading", ["### 7. Name", "**7. Name**", "7. Name", "7、命名"])
+def test_a_sentence_keeps_its_heading_and_a_number_in_a_prompt_keeps_its_item(heading):
+    answer = (
+        f"### 6. Size\n{FILLER}\n{heading}\n   - It is plain.\n   - Use `kebab-case`, because 3 tools failed on others."
+    )
+    texts = digests_of("Propose rules.", answer, "No, change 7.", FILLER)
+    assert never_without(texts, "kebab-case", heading.strip("#* "))
+    assert never_without(texts, "change 7", heading.strip("#* "))
+
+
+def test_a_line_of_code_that_is_the_answer_is_kept_with_the_question():
+    texts = digests_of("Which command frees port 3180?", "```bash\nfuser -k 3180/tcp\n```")
+    assert never_without(texts, "frees port 3180", "`fuser -k 3180/tcp`")
+
+
+def test_a_line_of_code_is_kept_with_the_sentence_that_leads_to_it():
+    texts = digests_of("How?", f"{FILLER}\nThe fix is to free port 3180:\n```\nfuser -k 3180/tcp\n```")
+    assert never_without(texts, "free port 3180", "`fuser -k 3180/tcp`")
+
+
+def test_a_tables_header_and_its_rows_are_not_kept_apart():
+    table = "| `Engine` | `p99` in ms |\n|---|---|\n| row one | slow |\n| row two | fast |"
+    texts = digests_of("Compare them.", f"I found the cause in 2 benchmarks:\n\n{table}\n\n{FILLER}")
+    assert never_without(texts, "`Engine`", "| row ") and never_without(texts, "| row ", "`Engine`")
+
+
+def test_no_name_is_gleaned_from_tool_traffic():
     history = long_coding(5)
     for _ in range(5):
-        history.call("write", {"file_path": ".env", "content": "DB_PASSWORD=correctHorse_battery\nA=plainName"}, "ok")
-    text = text_of(history, 20_000)
-    assert "plainName" in text
-    assert "correctHorse" not in text
+        history.edit("a.js", "x", "rows.forEach(show); DB_PASSWORD=correctHorse_battery")
+        history.call("bash", {"command": "ls"}, "C:\\app\\node_modules\\a.js")
+    assert not re.search("forEach|ode_modules|correctHorse", text_of(history, 20_000))
+
+
+@pytest.mark.parametrize("language", STORIES)
+def test_a_card_is_kept_whole_or_not_at_all(language):
+    story = STORIES[language]
+    texts = [text_of(story.talk(), chars) for chars in range(150, 1500, 50)]
+    assert story.card in texts[-1] and story.card not in texts[0]
+    assert all(story.card in text or story.card[:15] not in text for text in texts)
+    roomy = digest(story.talk(), [], Size(100, least=400)).text
+    assert story.card in roomy and len(roomy) <= len(story.card) + 400
+
+
+def test_a_card_is_found_after_a_greeting_and_before_a_longer_prompt_and_among_tools():
+    card = f"我们来玩角色扮演。\n{CHINESE.card}"
+    history = Talk().user("你好").answer("你好！").user(card).answer("好。").user("我走进门。" * 300)
+    for _ in range(30):
+        history.tool("roll_dice", "4").answer(CHINESE.scene).user("再掷。")
+    assert card in text_of(history, 700)
+
+
+def test_a_later_range_has_no_card():
+    assert CHINESE.card not in text_of(CHINESE.talk(), 900, opens=False)
 
 
 def test_one_long_turn_keeps_its_findings_before_its_announcements():
@@ -221,6 +249,23 @@ def test_an_old_summary_names_its_turns_and_loses_what_held_only_then():
         "Postgres",
         "Go ahead",
     ]
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        "Do not begin implementation.",
+        "**Do NOT begin implementation** until the user approves the plan.",
+        "The user asked not to start coding.",
+        "Awaiting approval before proceeding with the implementation.",
+        "用户确认前不要开始实现。",
+    ],
+)
+def test_a_summarys_order_to_wait_is_gone_once_the_work_began(wait):
+    history = Talk().user("Plan it.").summary(f"## Constraints\n- {wait}\n- Never log card numbers.")
+    assert wait in text_of(history, 2000)
+    text = text_of(history.user("Go ahead.").answer("It is built."), 2000)
+    assert wait[-12:] not in text and "Never log card numbers." in text
 
 
 def test_a_long_plan_is_cut_and_not_left_out():
@@ -277,3 +322,4 @@ def test_any_history_fits_any_size(steps, limit, cost):
     for method, *arguments in steps:
         getattr(history, method)(*arguments)
     assert cost(digest(history, exchanges(history), Size(limit, cost), recall_tool="recall").text) <= limit
+    assert cost(digest(history, exchanges(history), Size(limit, cost), handoff=True).text) <= limit

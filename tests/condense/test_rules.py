@@ -182,3 +182,17 @@ def test_a_pasted_error_that_wraps_sets_no_rule():
         "I get\n\n Error: 400 bad request. Each\n `call` block must have a result in the next\n message.\n\nNever push."
     )
     assert [rule.text for rule in standing_rules(Talk().user(pasted))] == ["Never push."]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Should we always rebase before a merge",
+        "Rules:\n- must every commit be signed?",
+        "是不是每次都要重启",
+        "以后都必须用管理员运行吗，太麻烦了",
+        "为啥每次都要我点同意",
+    ],
+)
+def test_a_question_is_no_rule_even_with_no_question_mark(question):
+    assert texts(question) == []

@@ -122,9 +122,9 @@ def test_an_unknown_tool_is_ordinary_work_unless_it_asks_the_user():
 
 
 def test_a_message_of_an_unknown_source_is_quoted_unless_it_came_with_a_prompt():
-    history = notice(Talk().user("go"), "memory-plugin", "Recalled.").bash("ls").bash("pwd")
+    history = notice(Talk().user("go"), "memory-plugin", "Recalled.").bash("make").bash("ls")
     notice(notice(history, "chat-plugin", "Stop at noon."), "repeat-tool-reminder", "You repeat yourself.")
-    assert told(history)[0] == ["Ran `ls`", "Ran `pwd`", "From `chat-plugin`: «Stop at noon.»"]
+    assert told(history)[0] == ["`make` succeeded", "From `chat-plugin`: «Stop at noon.»"]
 
 
 def test_of_a_skill_or_a_plan_only_the_latest_is_in_use():
@@ -132,6 +132,31 @@ def test_of_a_skill_or_a_plan_only_the_latest_is_in_use():
     for _ in range(2):
         history.call("skill", {"name": "a"}, "…").tool("exit_plan_mode", "Plan approved", plan="# P")
     assert in_use(exchanges(history)) == {8, 10}
+
+
+def test_a_path_is_written_as_the_call_gave_it():
+    history = Talk().user("go").edit("/work/PLAN.md", "a", "b").edit("NOTES.md", "a", "b")
+    for name in "abc":
+        history.edit(f"/work/app/src/{name}.py", "a", "b")
+    lines, state = told(history)
+    assert lines[0].startswith("Changed /work/PLAN.md, NOTES.md, /work/app/src/a.py") and not state
+
+
+@pytest.mark.parametrize(
+    ("then", "stands"),
+    [
+        (lambda history: history.answer("It fails."), True),
+        (lambda history: history.user("继续").answer("Looking."), True),
+        (lambda history: history.bash("git status").answer("It fails."), True),
+        (lambda history: history.user("Still broken.").bash("make check", FAIL), True),
+        (lambda history: history.user("好了，重启之后没问题了").answer("好。"), False),
+        (lambda history: history.user("I fixed that myself.").answer("Good."), False),
+        (lambda history: history.bash("ninja all").answer("I built it another way."), False),
+    ],
+)
+def test_a_failure_is_open_until_the_user_speaks_or_the_turn_ends_well(then, stands):
+    state = told(then(Talk().user("Build it.").bash("make", FAIL)))[1]
+    assert ["failed" in line for line in state] == [True] * stands
 
 
 def test_tool_text_cannot_close_its_quotation():
@@ -179,6 +204,8 @@ def test_no_credential_is_copied_from_a_command_a_target_or_an_error(text):
         "node scripts/Base64ToUtf8Decoder.js task-list-item.md",
         "cat src/UI/API/README.md docs/CHANGELOG_V2/API_NOTES.md tmp/4f9c2b7e-1d8a-4c6f-9b3e-7a2d5c8f1e4b.png > all",
         "API_KEY=$API_KEY python token_store.py",
+        "Get-NetTCPConnection -LocalPort 3180",
+        "Set-VMNetworkAdapterVlan -Access && node getHTMLElementByID.js",
         "git checkout 5367295 && git push -u origin main",
     ],
 )

@@ -5,7 +5,8 @@ import random
 import re
 
 import pytest
-from support.wire import Chat
+from support.stories import CHINESE, STORIES
+from support.wire import Chat, hand_off
 
 from dsh_shears.demo.loopback import Reply
 
@@ -86,3 +87,38 @@ def test_a_step_that_only_thought_is_skipped_and_the_rest_of_the_selection_is_di
     chat.ask()
     preview = chat.preview({"t1": "digest", "t3s2": "digest"})["preview"]
     assert len(preview["ranges"]) == len(preview["skipped"]) == 1
+
+
+def play(chat, story, turns):
+    for number in turns:
+        prompt, answer = story.turn(number)
+        chat.model.queue(answer)
+        chat.ask(prompt if number > 1 else story.card)
+
+
+@pytest.mark.parametrize("language", STORIES)
+def test_a_card_stays_whole_through_trims_and_hand_offs(chat, language):
+    story = STORIES[language]
+    for start in (1, 21):
+        play(chat, story, range(start, start + 20))
+        assert chat.post("trim/run", keep="0")["talk_kept"] < 1
+    play(chat, story, [41])
+    assert chat.last.text.count(story.card) == 1
+
+    new = hand_off(chat, text=chat.post("handoff/draft")["text"])
+    page = re.split("# The rest of|的其余内容", new.last.text)[0]
+    assert all(each in page for each in (story.card, story.status.format(n=41, left=459), story.turn(41)[0]))
+    play(new, story, range(42, 62))
+    new.post("trim/run", keep="0")
+    assert new.ask().text.count(story.card) == 1
+    assert hand_off(new, text=new.post("handoff/draft")["text"]).last.text.count(story.card) == 1
+
+
+def test_a_card_stays_whole_under_autopilot(chat, model):
+    story = CHINESE._replace(scene=CHINESE.scene * 12)
+    play(chat, story, [1])
+    tokens = chat.get("state")["tokens"]
+    chat.post("autopilot/set", enabled=True, threshold=str(tokens + 8000), target=str(tokens + 3000))
+    play(chat, story, range(2, 30))
+    assert len(chat.host.events(chat.id, "compaction/summary")) > 1
+    assert all(request.text.count(story.card) == 1 for request in model.seen(session=chat.id))

@@ -42,7 +42,6 @@ _TEST_RUNNER = re.compile(r"(?:py|vi|unit)?test|jest|mocha")
 _SCRIPT = "''"  # stands for quoted text
 _SCANNED = 3000  # characters of output
 _MOST_CALLS = 1000  # the latest, among which a failure can still stand
-RECENT_TURNS = 5  # what is older may have been given up or got round, with no trace of that
 
 
 def error_line(exchange: Exchange) -> str:
@@ -140,15 +139,11 @@ def unresolved(exchanges: Sequence[Exchange]) -> list[Exchange]:
     found = []
     tried: set[tuple[Step, ...]] = set()
     worked: set[Step] = set()
-    changed = False
     for each in reversed(calls[first:]):
         if each.status not in ("done", "failed") or only_looks(each) or not (steps := steps_of(each)):
             continue
         if not went_wrong(each):
             worked.update(steps)
-            changed |= each.kind == "change"
-        elif changed and each.turn <= calls[-1].turn - RECENT_TURNS:
-            break  # the work has moved on
         elif each.failed and steps not in tried:
             tried.add(steps)
             if not _got_past(each, steps, worked):

@@ -6,7 +6,7 @@ A goal, a plan or a list can be given up without a trace, so only a recent one i
 import re
 from collections.abc import Iterator, Sequence
 
-from dsh_shears.condense.activity import RECENT_TURNS, error_line, only_looks, unresolved, went_wrong
+from dsh_shears.condense.activity import error_line, only_looks, unresolved, went_wrong
 from dsh_shears.condense.quoting import code, command_line, quoted
 from dsh_shears.conversation.entry import CHECKPOINT, PROMPT, Entry
 from dsh_shears.conversation.exchange import Exchange, unfolded
@@ -15,6 +15,7 @@ from dsh_shears.locale.phrase import Phrase, phrase
 _MOST_FAILURES, _MOST_TASKS = 3, 20
 _GOAL_CHARS, _LINE_CHARS = 1000, 200
 PLAN_CHARS = 4000
+RECENT_TURNS = 5  # what is older may have been given up or got round, with no trace of that
 _GO_ON = re.compile(r"(?:please |请)?(?:continue|go on|carry on|继续吧?)\W*$", re.IGNORECASE)
 
 

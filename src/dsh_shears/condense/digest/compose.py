@@ -14,9 +14,9 @@ from dsh_shears.condense.digest.page import first_page
 from dsh_shears.condense.digest.passages import excerpt, passages
 from dsh_shears.condense.digest.picker import PassagePicker
 from dsh_shears.condense.digest.status import take_status
-from dsh_shears.condense.digest.talk import Said, fenced, opening_of, talk
+from dsh_shears.condense.digest.talk import Said, fenced, is_story, opening_of, talk
 from dsh_shears.condense.language import language as language_of
-from dsh_shears.condense.rules import Rule, sets_up_role_play, standing_rules
+from dsh_shears.condense.rules import Rule, standing_rules
 from dsh_shears.condense.work import work
 from dsh_shears.conversation.entry import Entry
 from dsh_shears.conversation.exchange import Exchange, with_user_words
@@ -33,7 +33,6 @@ WORK_SHARE = 0.08
 REQUEST_SHARE = 0.2  # within this, the first request is kept word for word
 _LAST_TURN_WORTH = 0.2  # lines of the last turn that are worth this much come before all older ones
 _SHORT_LINE = 200  # characters
-STORY_TALK = 0.8  # talk is at least this share of a story's messages
 
 
 class Size(NamedTuple):
@@ -45,7 +44,7 @@ class Size(NamedTuple):
 class Digest(Struct):
     text: str  # empty when the size holds nothing of the history
     talk_kept: float = 1.0  # the share of the prompts and answers that it holds
-    story: bool = False  # the history is nearly all talk
+    story: bool = False  # the history is a role-play, or nearly all talk
     page: str = ""  # the first page of a hand-off, which goes before the text
 
 
@@ -76,7 +75,7 @@ def digest(
     done = work(entries, calls, language, endings)
     entries = with_user_words(entries, calls)
     said = talk(entries, spans, language)
-    story = len(said) >= STORY_TALK * (len(said) + len(calls)) or any(sets_up_role_play(e.text) for e in said[:1])
+    story = is_story(said, len(calls))
     opening = opening_of(said, story=story) if opens else None
     card, total = opening.text if opening and story else "", sum(len(each.text) for each in said)
     page = first_page(said, opening, done, language, story=story) if handoff else ""

@@ -1,9 +1,11 @@
-"""The first page of a hand-off: where things stand. What it says is taken out of the digest that follows it."""
+"""The first page of a hand-off: where things stand. What it has whole is taken out of the digest that follows it."""
 
+import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from dsh_shears.condense.digest.passages import passages
+from msgspec.structs import replace
+
 from dsh_shears.condense.digest.status import take_status
 from dsh_shears.condense.digest.talk import Said, fenced
 from dsh_shears.condense.quoting import path_end
@@ -11,12 +13,14 @@ from dsh_shears.condense.work import Work
 from dsh_shears.condense.work_state import succeeded
 from dsh_shears.conversation.tokens import text_tokens
 from dsh_shears.locale.words import Language, render
-from dsh_shears.text.sentences import split_at_sentences
+from dsh_shears.text.clipping import clip
+from dsh_shears.text.sentences import FENCED_CODE, split_at_sentences
 from dsh_shears.text.terms import terms
 
-_REQUEST, _ANSWER, _SCENE, _LIST = 150, 250, 900, 200  # the most tokens of each; a card and a status block are whole
-_TURNS_DONE, _COMMANDS_DONE, _PROMPTS = 5, 3, 3
-_RESULT = range(10, 60)  # tokens; a shorter sentence, such as "All done!", does not say what was done
+_REQUEST, _ANSWER, _SCENE, _LIST = 250, 350, 1500, 300  # the most tokens; a card and a status block are whole
+_TURNS_DONE, _COMMANDS_DONE, _PROMPTS = 4, 3, 3
+_DONE = 40  # tokens of a request that is done, and of its answer
+_NOT_PROSE = re.compile(r"^(?:[#|]|---).*|\*\*", re.MULTILINE)
 
 
 def first_page(said: Sequence[Said], opening: Said | None, work: Work, language: Language, *, story: bool) -> str:
@@ -27,16 +31,18 @@ def first_page(said: Sequence[Said], opening: Said | None, work: Work, language:
         if any(lines):
             parts.append("\n".join([f"## {render(language, key, **params)}", *filter(None, lines)]))
 
-    last = _last_exchange(said, story=story)
+    last = [each for each in _last_exchange(said, story=story) if each is not opening]
+    done = _done([each for each in said if each not in last], work)
     if story and opening:
         add("page.card", [fenced(opening.text)])
         opening.text = ""
-    add("page.goal", [*_listed(work.goal, 3 * _LIST), _taken(opening, _REQUEST) if opening else ""])
+    add("page.goal", _listed(work.goal, _SCENE))
+    add("page.request", [_taken(opening, _REQUEST)] if opening else [])
     if story and (status := take_status(said)):
         add("page.status", [fenced(status[1])], turn=status[0])
     limits = {"user": _REQUEST, "assistant": _ANSWER}
     add("page.last", [_taken(each, _SCENE if story else limits[each.speaker]) for each in last])
-    add("page.done", _done([each for each in said if each not in last], work))
+    add("page.done", done)
     add("page.open", _listed(work.state, _LIST))
     add("page.files", _files(work, language))
     return "\n\n".join(parts)
@@ -52,40 +58,35 @@ def _last_exchange(said: Sequence[Said], *, story: bool) -> list[Said]:
 
 
 def _taken(said: Said, limit: int) -> str:
-    """Its start and its end, in whole sentences. It keeps the middle."""
-    rest = ""
-    if text_tokens(said.text) > limit:
-        pieces = split_at_sentences(said.text)
+    """A long message gives its start and its end, in whole sentences, and stays in the talk."""
+    text = said.text
+    if text_tokens(text) <= limit:
+        said.text = ""
+    else:
+        pieces = split_at_sentences(text)
         head = _count_within(pieces, 2 * limit // 3)
         tail = len(pieces) - _count_within(pieces[:head:-1], limit // 3)
-        start, rest = "".join(pieces[:head]) or said.text[:limit], "".join(pieces[head:tail])
-        said.text = f"{start.rstrip()} … {''.join(pieces[tail:]).lstrip()}".strip()
-    line, said.text = f"[{said.turn}] {said.whole()}" if said.text else "", rest.strip()
-    return line
+        text = f"{''.join(pieces[:head]).rstrip() or text[:limit]} … {''.join(pieces[tail:]).lstrip()}".strip()
+    return text and f"[{said.turn}] {replace(said, text=text).whole()}"
 
 
 def _done(said: Sequence[Said], work: Work) -> list[str]:
-    """What the answers to the latest work said of it, and the last commands that went well."""
+    """The latest requests that led to work and how each answer began, then the last commands that went well."""
     turns = {each.turn for each in work.calls if succeeded(each)}
+    prompts = {each.turn: each for each in reversed(said) if each.speaker == "user"}
     answers = {each.turn: each for each in said if each.speaker == "assistant" and each.turn in turns}
-    results = [(each.turn, _result(each)) for each in list(answers.values())[-_TURNS_DONE:] if not each.remark]
+    closed = [each for each in answers.values() if not each.remark][-_TURNS_DONE:]
+    lines = [f"- [{each.turn}] {_start(prompts.get(each.turn))} {_start(each)}" for each in closed]
     passed = (each for each in work.lines if each.passed and each.turn == max(turns, default=0))
     for each in sorted(passed, key=lambda each: each.seq)[-_COMMANDS_DONE:]:
         work.lines.remove(each)
-        results.append((each.turn, each.text))
-    return [f"- [{turn}] {text}" for turn, text in results if text]
+        lines.append(f"- [{each.turn}] {each.text}")
+    return lines
 
 
-def _result(answer: Said) -> str:
-    """An early sentence that tells much, and stands by itself."""
-    worths = {
-        each.text: each.worth / (place + 2) / (1 + len(each.needs))
-        for place, each in enumerate(passages([answer], story=False))
-        if each.worth and not each.code and each.text[-1] not in ":：?？|" and text_tokens(each.text) in _RESULT
-    }
-    best = max(worths, key=worths.__getitem__, default="")
-    answer.text = answer.text.replace(best, "…", bool(best))
-    return best
+def _start(said: Said | None) -> str:
+    text = _NOT_PROSE.sub("", FENCED_CODE.sub("…", said.text)) if said else ""
+    return said.label + clip(text, _DONE * len(text) // text_tokens(text)) if said and text else ""
 
 
 def _files(work: Work, language: Language) -> list[str]:

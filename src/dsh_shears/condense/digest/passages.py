@@ -77,9 +77,10 @@ def _passages_of(said: Said, start: int) -> list[Passage]:
     found: list[Passage] = []
     above: list[tuple[int, int]] = []  # the depth and the index of each line that later ones may stand under
     gap = in_table = False
+    lead: int | None = None  # the latest passage that is not a heading, unless code was left out since
     for raw, code in _lines(said.text if said.speaker == "summary" else ends(said.text, _READ)):
         if code and not raw:
-            gap = True
+            gap, lead = True, None
         if _RULED.match(raw):
             continue
         marks = _MARKS.match(raw)
@@ -101,13 +102,13 @@ def _passages_of(said: Said, start: int) -> list[Passage]:
         for place, part in enumerate(filter(None, parts)):
             index = start + len(found)
             text = clip(part if place or part is line else number + part, _LONGEST)
-            if found and not gap and found[-1].worth and (code or found[-1].text.endswith((":", "："))):
-                found[-1].needs.append(index)
-                needs = [*needs, index - 1] if code else needs
+            if lead is not None and not heading and (code or found[lead - start].text.endswith((":", "："))):
+                found[lead - start].needs.append(index)
+                needs = [*needs, lead] if code else needs
             worth = 0 if heading else _PASTED if pasted or len(part) > _LONGEST else 1
             words = terms(text).union(_NUMBER.findall(text), [text] * code)
             found.append(Passage(said, text, words, worth, list(needs), gap, code))
-            gap = False
+            gap, lead = False, lead if heading else index
             if label and not place:
                 needs = [index]
         if parts and line and not code and (heading or item or line.endswith((":", "："))):

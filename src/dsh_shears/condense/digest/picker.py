@@ -3,9 +3,10 @@
 Passages are taken greedily, by the rare words that they add for their cost, and each with all that it needs.
 """
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from math import fsum, log
 
 from dsh_shears.condense.digest.passages import GAP, Passage
@@ -15,6 +16,7 @@ _REPEATED = 0.8  # what is left of a word's weight each time that it is kept
 _CHANCE_PAIR = 0.5  # a pair of Chinese characters that occurs once is often not a word
 _FIXED_COST = 4  # in gaps, added to each passage's cost when ranking, so that scraps do not win
 _ROUNDS = 4  # the passages are ranked again after each such part of the room
+_SHORTLIST, _SPARE = 3, 100  # a passage has a chance only within so many times the room, or so many places more
 
 
 class PassagePicker:
@@ -53,6 +55,8 @@ class PassagePicker:
         for rounds_left in range(_ROUNDS, 0, -1):
             self._waiting = [each for each in self._waiting if each not in self.chosen and self._costs[each] <= room]
             self._waiting.sort(key=self._value, reverse=True)
+            totals = list(accumulate(self._costs[each] for each in self._waiting))
+            del self._waiting[bisect(totals, _SHORTLIST * room) + _SPARE :]
             kept_back = room - room // rounds_left
             for index in self._waiting:
                 if room <= kept_back:

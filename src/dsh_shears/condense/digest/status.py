@@ -7,10 +7,14 @@ from itertools import groupby
 from dsh_shears.condense.digest.talk import Said
 
 _FIELD = re.compile(
-    r"(?:^|[|｜丨/，,;；【\[<]|\s)[^\w\n]{0,4}([^\W\d]\w{0,11})[*】\]]* ?(?:[:：]|\|(?= ))[* ]*+[^“\"「\s]"
+    r"(?:^|[|｜丨/，,;；【\[<]|\s)[^\w\n]{0,4}([^\W\d]\w{0,11})[*】\]]* ?(?:[:：]|\|(?= )|(?<=】))[* ]*+[^“\"「\s]"
 )
+_FIGURE = re.compile(r"[|｜\[，：] ?([^\W\d]{1,12}) \d")  # a field with no colon, as in `[HP 12 | Gold 30]`
 _NARRATION = re.compile(r"[。！？.!?…”\"」）~～]\**\s*$")
-_LABELLED = re.compile(r"\W{0,6}[\w ]{1,16}[*】\]]*[:：][* ]*+[^“\"「（\s]")
+# A field may end like a sentence. Speech after a name is no field, unless it is an item or a thought.
+_LABELLED = re.compile(
+    r"\W{0,6}[\w ]{1,16}[*】\]]*[:：][* ]*+[^“\"「（\s]|[-*•] .{1,20}[:：]|.{0,8}(?:内心|心声|想法|[Tt]hought).{0,6}[:：】]"
+)
 _TITLE = re.compile(r"\W*\w{0,6} ?(?:status|stats|state|状态|属性|面板)", re.IGNORECASE)
 _LONGEST = 2500  # characters; a longer list is a document
 _FIELDS = 3  # the fewest, in a block with no title
@@ -19,12 +23,12 @@ _FIELDS = 3  # the fewest, in a block with no title
 def _last_block(text: str) -> tuple[str, set[str]]:
     """The last run of lines between narration that has enough fields, and the names of those."""
     found: tuple[str, set[str]] = "", set()
-    if len(re.findall("[:：|]", text)) > 1:
+    if re.search("[:：|｜】]", text):
         lines = text.splitlines(keepends=True)
         for narration, run in groupby(lines, lambda line: bool(_NARRATION.search(line) and not _LABELLED.match(line))):
             if not narration and len(block := "".join(run).strip()) <= _LONGEST:
-                names = set(_FIELD.findall(block))
-                terse = sum(not _NARRATION.search(line) for line in block.splitlines() if _FIELD.search(line))
+                names = {*_FIELD.findall(block), *_FIGURE.findall(block)}
+                terse = any(not _NARRATION.search(line) for line in block.splitlines() if line.strip())
                 if len(names) >= 2 if _TITLE.search(block) else len(names) >= _FIELDS and terse:
                     found = block, names
     return found

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from dsh_shears.condense.rules import holds_for_now
+from dsh_shears.condense.rules import holds_for_now, sets_up_role_play
 from dsh_shears.condense.summary import unframed
 from dsh_shears.condense.transcript import RESULT_TAG
 from dsh_shears.conversation.entry import CHECKPOINT, PROMPT, Entry
@@ -23,10 +23,11 @@ _MOMENTARY = re.compile(
     r"next step|current (?:work|scene)|what is open|下一步|当前(?:工作|场景)|未完成的事", re.IGNORECASE
 )
 _QUOTES = re.compile('"{3,}')
+_STORY_TALK = 0.8  # talk is at least this share of a story's messages
 _OPENING_PROMPTS = 3
-_LONGEST_CARD = 10_000  # tokens; more is a pasted document
+_LONGEST_CARD = 10_000  # tokens; more is a pasted document, unless it sets up a role-play
 _GREETING = 2  # terms, at most
-_CARD_SHARE = 0.25  # of the longest of those prompts; what comes before the card is shorter
+_CARD_SHARE, _CARD_CHARS = 0.25, 100  # a prompt before the card is under this share of the longest, and this length
 
 
 class Said(Struct, gc=False, eq=False):
@@ -87,6 +88,12 @@ def _handed_card(text: str) -> re.Match[str] | None:
     return re.search(rf'^## (?:{titles})\n("{{3,}})\n(.*?)\n\1$', text, re.MULTILINE | re.DOTALL)
 
 
+def is_story(said: Sequence[Said], calls: int) -> bool:
+    """Whether the history is nearly all talk, or opens by setting up a role-play."""
+    prompts = [each.text for each in said if each.speaker == "user"][:_OPENING_PROMPTS]
+    return len(said) >= _STORY_TALK * (len(said) + calls) or any(map(sets_up_role_play, prompts))
+
+
 def opening_of(said: Sequence[Said], *, story: bool) -> Said | None:
     """The card or the request with which the user opened the session, after any greeting."""
     ours = [render(each, "model.handoff.no-goal") for each in get_args(Language)]
@@ -94,8 +101,8 @@ def opening_of(said: Sequence[Said], *, story: bool) -> Said | None:
     if not story:
         return next((each for each in prompts if len(terms(each.text[:1000])) > _GREETING), next(iter(prompts), None))
     longest = max((len(each.text) for each in prompts), default=0)
-    card = next((each for each in prompts if len(each.text) >= _CARD_SHARE * longest), None)
-    return card if card and text_tokens(card.text) <= _LONGEST_CARD else None
+    card = next((each for each in prompts if len(each.text) >= min(_CARD_SHARE * longest, _CARD_CHARS)), None)
+    return card if card and (sets_up_role_play(card.text) or text_tokens(card.text) <= _LONGEST_CARD) else None
 
 
 def _lasting(summary: str) -> Iterator[str]:
