@@ -204,7 +204,7 @@ def test_no_credential_is_copied_from_a_command_a_target_or_an_error(text):
         "node scripts/Base64ToUtf8Decoder.js task-list-item.md",
         "cat src/UI/API/README.md docs/CHANGELOG_V2/API_NOTES.md tmp/4f9c2b7e-1d8a-4c6f-9b3e-7a2d5c8f1e4b.png > all",
         "API_KEY=$API_KEY python token_store.py",
-        "Get-NetTCPConnection -LocalPort 3180",
+        "Stop-Process -Id (Get-NetTCPConnection -LocalPort 3180).OwningProcess",
         "Set-VMNetworkAdapterVlan -Access && node getHTMLElementByID.js",
         "git checkout 5367295 && git push -u origin main",
     ],

@@ -228,21 +228,21 @@ def test_the_new_session_reads_the_reviewed_text_and_the_pins_and_recalls_the_ed
 @pytest.mark.parametrize("source", ["digest", "summary"])
 def test_the_first_request_opens_with_a_page_of_the_edited_history(shared_host, model, source):
     chat = Chat(shared_host, model)
-    for prompt, name in ("Count the figs for Acme.", "figs"), ("List the plums.", "plums"), ("Weigh it all.", "sum"):
+    for name in "figs", "plums", "pears", "nuts":
         write = Call("write", {"file_path": f"{source}-{name}.txt", "content": "x"})
         model.queue(Reply(calls=[write]), f"I wrote the {name} for Acme.")
-        chat.ask(prompt)
+        chat.ask(f"Count the {name} for Acme.")
     chat.post("drop", first=2)
     chat.post("replace", old="Acme", new="Client")
-    chat.post("omit", seq=chat.host.events(chat.id, "assistant/message")[1]["seq"])
+    chat.post("omit", first=3)
 
     text = hand_off(chat, text=chat.post("handoff/draft", source=source)["text"]).last.text
     assert (
         "# Where things stand\n\n## The goal at the start\n[1] User: Count the figs for Client.\n\n"
-        "## The last exchange\n[3] User: Weigh it all.\n[3] AI: I wrote the sum for Client.\n\n"
+        "## The last exchange\n[4] User: Count the nuts for Client.\n[4] AI: I wrote the nuts for Client.\n\n"
     ) in text
-    assert f"## Files changed, the latest first\n- «{source}-sum.txt, {source}-figs.txt»" in text
-    assert not any(gone in text for gone in ("Acme", "plums", "wrote the figs"))
+    assert f"## Files changed, the latest first\n- «{source}-nuts.txt, {source}-figs.txt»" in text
+    assert not any(gone in text for gone in ("Acme", "plums", "pears"))
 
 
 def test_the_slash_command_shows_the_text_before_it_starts_anything(chat, model):

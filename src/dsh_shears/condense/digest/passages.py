@@ -59,6 +59,8 @@ def passages(talk: Sequence[Said], *, story: bool) -> list[Passage]:
         for index in own:
             each = found[index]
             each.corrects = typed and each.worth == 1 and corrects(each.text)
+            if each.corrects and len(each.terms) < 2 and index + 1 in own:  # "Wait." alone puts nothing right
+                each.needs.append(index + 1)
             if typed and each.worth == 1 and not _LABEL.match(each.text):
                 each.needs += [numbered[number] for number in _REFERENCE.findall(each.text) if number in numbered]
             each.worth *= worth * cue_factor(each.text, story=story) * (_REPLY if asked and index < start + 2 else 1)
