@@ -10,13 +10,6 @@ from math import prod
 _SPECIFIC = r"[`\d\"「《]|[二两三四五六七八九十百千][个天日年月人把枚两更时岁次条块文]", 1.8
 _EVENT = r"ed\b|\b(?:went|got|had|made|took|bought|met|won|lost|saw|began|left|gave|told)\b", 1.2
 _QUESTION = r"[?？]$", 0.4
-_FINDING = (
-    (
-        r"\b(?:because|cause[ds]?|[Tt]he (?:issue|problem|bug|reason)|[Ff]ixed|[Ff]ound|decided|instead|still|[Nn]ow)\b"
-        r"|原因|根因|因为|导致|所以|问题[是在出]|发现|结论|决定|改[为成用]|修复|通过|失败|尚未|还没|已"
-    ),
-    1.4,
-)
 _ONESELF = r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur)\b|我", 1.3
 _DEPENDENT = r"^(?:(?:It|That|This|They)\b|[这那它])", 0.8
 _NAME = r"[a-z] [A-Z](?<!Hey .)(?<!Hi .)(?<!Thanks .)[a-z]{2}", 1.7  # not one that is only addressed
@@ -29,7 +22,7 @@ _TIME = (
 )
 _SCENERY = r"^[（(*]|仿佛|似的|宛如|像是|如同", 0.6
 
-_IN_WORK = [(re.compile(cue).search, by) for cue, by in (_SPECIFIC, _EVENT, _QUESTION, _FINDING)]
+_IN_WORK = [(re.compile(cue).search, by) for cue, by in (_SPECIFIC, _EVENT)]
 _IN_A_STORY = [
     (re.compile(cue).search, by) for cue, by in (_SPECIFIC, _QUESTION, _ONESELF, _DEPENDENT, _NAME, _TIME, _SCENERY)
 ]
@@ -41,7 +34,7 @@ _CORRECTION = re.compile(
 
 
 def cue_factor(sentence: str, *, story: bool) -> float:
-    """1 for a plain sentence. A finding or an event tells more; a question tells less."""
+    """1 for a plain sentence. A figure or an event tells more; a question tells less."""
     return prod(factor for search, factor in (_IN_A_STORY if story else _IN_WORK) if search(sentence))
 
 

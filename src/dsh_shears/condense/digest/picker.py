@@ -13,7 +13,6 @@ from dsh_shears.condense.digest.passages import GAP, Passage
 from dsh_shears.condense.digest.talk import Said
 
 _REPEATED = 0.8  # what is left of a word's weight each time that it is kept
-_CHANCE_PAIR = 0.5  # a pair of Chinese characters that occurs once is often not a word
 _FIXED_COST = 4  # in gaps, added to each passage's cost when ranking, so that scraps do not win
 _ROUNDS = 4  # the passages are ranked again after each such part of the room
 _SHORTLIST, _SPARE = 3, 100  # a passage has a chance only within so many times the room, or so many places more
@@ -28,10 +27,7 @@ class PassagePicker:
         self._started: set[Said] = set()  # the messages that have a line
         self._texts = set(elsewhere)
         counts = Counter(chain.from_iterable(each.terms for each in passages))
-        self._weights = {
-            term: log(1 + len(passages) / count) * (_CHANCE_PAIR if count == 1 and not term.isascii() else 1)
-            for term, count in counts.items()
-        }
+        self._weights = {term: log(1 + len(passages) / count) for term, count in counts.items()}
         self._costs = [cost(each.text) + self._gap for each in passages]
         self._waiting = [index for index, each in enumerate(passages) if each.worth][::-1]  # of equals, the later wins
 
