@@ -84,7 +84,7 @@ def test_a_story_opens_with_its_card_its_latest_status_and_its_last_exchange(lan
         "| 属性 | 值 |\n|---|---|\n| 生命 | {n} |\n| 金币 | 12 |",
         "📍 地点：客栈 ｜ ❤️ 好感：{n} ｜ 💰 银两：12",
         "[HP {n}/20 | MP 4 | Gold 30]",
-        "<details><summary>状态栏</summary>\n\n- **服装**：青色长裙。\n- **自语**：“还不走……”\n- **好感度**：{n}\n</details>",
+        "<details><summary>状态栏</summary>\n\n- 服装：长裙。\n- **自语**：“还不走……”\n- 好感：{n}\n</details>",
         "地点：客栈\n内心想法：“他怎么还不走。”\n衣着：长裙\n好感度：{n}",
         "【时间】傍晚\n【地点】客栈\n【好感度】{n}",
         "状态：体力 {n}/100，灵石 12",

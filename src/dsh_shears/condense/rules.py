@@ -80,7 +80,8 @@ _PASTED = re.compile(
     r"|\S+[:(]\d+[:,]\d*|.*[{};]$"
 )
 _QUESTION = re.compile(
-    r"[?？]\W*$|[呢么]\W*$|吗|^(?:why|how|what|(?:should|shall|can|could|would|must|do|does|did|is|are) (?:i|we|you|it))\b"
+    r"[?？]\W*$|[呢么]\W*$|吗"
+    r"|^(?:why|how|what|(?:should|shall|can|could|would|must|do|does|did|is|are) (?:i|we|you|it))\b"
     r"|^[^，。]{0,6}(?<!不管)(?<!无论)(?:为什么|为啥|怎么|是否|有没有|(.)不\1|可不可以|(?:需|应)不(?:需要|应该))"
 )
 _FOR_NOW = re.compile(r"\b(?:for now|this time|just yet|right now)\b|\byet\W*$|先别|先不要|暂时|暂不|这次")

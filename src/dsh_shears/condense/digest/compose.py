@@ -190,7 +190,7 @@ def _work_that_fits(lines: Sequence[_Line], shown: set[int], size: Size) -> list
 
 
 def _excerpts(said: Sequence[Said], size: Size, elsewhere: Sequence[str], *, story: bool) -> tuple[list[_Line], int]:
-    """The best whole sentences of the talk, and how many characters they have. Those that stand `elsewhere` are not repeated."""
+    """The best whole sentences of the talk that do not stand `elsewhere`, and how many characters they have."""
     cost = size.cost
     prompts = [_Line(each.place, each.turn, each.whole()) for each in said if each.speaker == "user"]
     verbatim = prompts if cost(_written(prompts)) <= PROMPTS_SHARE * size.limit else []

@@ -13,7 +13,8 @@ _FIGURE = re.compile(r"[|｜\[，：] ?([^\W\d]{1,12}) \d")  # a field with no c
 _NARRATION = re.compile(r"[。！？.!?…”\"」）~～]\**\s*$")
 # A field may end like a sentence. Speech after a name is no field, unless it is an item or a thought.
 _LABELLED = re.compile(
-    r"\W{0,6}[\w ]{1,16}[*】\]]*[:：][* ]*+[^“\"「（\s]|[-*•] .{1,20}[:：]|.{0,8}(?:内心|心声|想法|[Tt]hought).{0,6}[:：】]"
+    r"\W{0,6}[\w ]{1,16}[*】\]]*[:：][* ]*+[^“\"「（\s]"
+    r"|[-*•] .{1,20}[:：]|.{0,8}(?:内心|心声|想法|[Tt]hought).{0,6}[:：】]"
 )
 _TITLE = re.compile(r"\W*\w{0,6} ?(?:status|stats|state|状态|属性|面板)", re.IGNORECASE)
 _LONGEST = 2500  # characters; a longer list is a document
@@ -41,9 +42,9 @@ def take_status(said: Sequence[Said]) -> tuple[int, str] | None:
     """
     blocks = [(each, *block) for each in said if each.speaker != "user" and (block := _last_block(each.text))[0]]
     for latest, text, names in reversed(blocks[-10:]):
-        same = [(each, block) for each, block, others in blocks if 2 * len(names & others) > len(others)]
+        same = [(each, older) for each, older, others in blocks if 2 * len(names & others) > len(others)]
         if len(same) > 1 or _TITLE.match(text):
-            for each, block in same:
-                each.text = each.text.replace(block, "").strip()
+            for each, older in same:
+                each.text = each.text.replace(older, "").strip()
             return latest.turn, text
     return None

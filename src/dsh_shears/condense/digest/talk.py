@@ -55,7 +55,7 @@ def talk(entries: Sequence[Entry], spans: Mapping[int, TurnRange], language: Lan
     """`spans` has the turns that each summary covers, by its seq."""
     user, assistant = render(language, "digest.user"), render(language, "digest.assistant")
     last_answer = max((place for place, entry in enumerate(entries) if entry.message.role == "assistant"), default=0)
-    found = []
+    found: list[Said] = []
     for place, entry in enumerate(entries):
         message, turn = entry.message, entry.turn
         speaker: Speaker
