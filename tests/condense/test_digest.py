@@ -208,6 +208,11 @@ def test_a_card_is_found_after_a_greeting_and_before_a_longer_prompt_and_among_t
     assert card in text_of(history, 700)
 
 
+def test_a_copy_of_the_card_in_the_models_notes_is_not_kept_in_pieces():
+    history = CHINESE.talk(9).summary(f"{CHINESE.card}\n\n- 第 3 轮：找到了账册。")
+    assert all(text_of(history, chars).count("怕猫") == 1 for chars in (600, 900, 9000))
+
+
 def test_a_later_range_has_no_card():
     assert CHINESE.card not in text_of(CHINESE.talk(), 900, opens=False)
 

@@ -1,14 +1,16 @@
 """Reviewed compaction through its routes: previews, notes, failures and Apply."""
 
 import json
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.wire import Chat, starts_with
 from wire.hosts import SMALL_WINDOW
 
-from dsh_shears.demo.loopback import Gate, Reply
+from dsh_shears.demo.loopback import Call, Gate, Reply
 
+SHELL = "pwsh" if sys.platform == "win32" else "bash"
 FIRST_TWO = {"t1": "summarize", "t2": "summarize"}
 NOTE = {"key": "t1", "kind": "decision", "text": "决定：use SQLite {{raw}}"}
 
@@ -94,13 +96,17 @@ def test_tool_output_can_bypass_the_summary(chat, model, choice):
     assert ("value_of_50" in chat.recall(query="file-1 line 50")["text"]) == (choice == "keep")
 
 
-def test_a_digest_without_tool_output_quotes_none_from_beneath_an_earlier_trim(chat):
-    chat.post("trim/run", keep="0")
+def test_a_digest_without_tool_output_quotes_none_from_beneath_an_earlier_trim(chat, model):
+    model.queue(
+        Reply(calls=[Call(SHELL, {"command": "echo Error: value_of_$((6 * 7)); exit 1", "description": "Fail"})])
+    )
+    chat.ask()
+    chat.turn().post("trim/run", keep="0")
     choices = {group["key"]: "digest" for group in chat.turn().get("overview")["groups"] if not group["protected"]}
     texts = {
         how: chat.preview(choices, toolOutput=how)["preview"]["ranges"][0]["text"] for how in ("summarize", "omit")
     }
-    assert "value_of_" in texts["summarize"] and "value_of_" not in texts["omit"]
+    assert "value_of_42" in texts["summarize"] and "value_of_42" not in texts["omit"]
 
 
 def test_a_bad_summary_changes_nothing_and_the_digest_needs_no_call(chat, model):
