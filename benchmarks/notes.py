@@ -69,8 +69,7 @@ def with_notes(chat, story, size):
     chat.ask(PAUSE)
     while len(entries(chat, "draft")) < STRETCHES:
         time.sleep(1)
-    total = chat.get("context")["tokens"]
-    chat.post("autopilot/set", enabled=True, threshold=str(total), target=str(total - told + size))
+    chat.post("trim/run", mode="notes")
 
 
 def with_digest(chat, story, size):

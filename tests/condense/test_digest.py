@@ -8,6 +8,7 @@ from support.stories import CHINESE, STORIES
 from support.talk import Talk
 
 from dsh_shears.condense.digest import Size, digest
+from dsh_shears.condense.digest.talk import card_section
 from dsh_shears.conversation.tokens import text_tokens
 from dsh_shears.dsh.tools import exchanges
 from dsh_shears.text.sentences import sentences
@@ -209,7 +210,7 @@ def test_a_card_is_found_after_a_greeting_and_before_a_longer_prompt_and_among_t
 
 
 def test_a_copy_of_the_card_in_the_models_notes_is_not_kept_in_pieces():
-    history = CHINESE.talk(9).summary(f"{CHINESE.card}\n\n- 第 3 轮：找到了账册。")
+    history = CHINESE.talk(9).summary(f"{card_section(CHINESE.card, 'zh')}\n\n- 第 3 轮：找到了账册。")
     assert all(text_of(history, chars).count("怕猫") == 1 for chars in (600, 900, 9000))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from faults.rig import until
 from support.noting import FILLER, calls, drafts, entries, noting, sheets, talk, until_cut
-from support.wire import in_another_home, turns_in
+from support.wire import hand_off, in_another_home, turns_in
 
 from dsh_shears.demo.loopback import Call, Gate, Reply
 
@@ -90,9 +90,9 @@ def test_notes_are_corrected_while_they_wait_and_once_the_model_reads_them(chat,
 
 
 def test_an_edit_in_their_stretch_voids_notes_and_those_after_them(chat):
-    chat.post("autopilot/set", enabled=True, threshold="30k", target="24k")
-    drafts(talk(chat, 14), 2)
-    chat.rewrite(14, "Outside both.")
+    chat.post("autopilot/set", enabled=True, threshold="40k", target="32k")
+    drafts(talk(chat, 18), 2)
+    chat.rewrite(18, "Outside both.")
     assert states(chat) == ["pending", "pending"]
     chat.rewrite(2, "My version.")
     assert states(chat) == ["stale", "stale"] and not sheets(chat)
@@ -166,8 +166,8 @@ def test_the_oldest_notes_give_way_but_not_the_opening_or_the_users_own_note(cha
 
 def test_waiting_notes_are_swapped_in_on_request_and_corrected_in_an_editor(chat, shears, monkeypatch):
     assert "No notes are waiting" in chat.refused("trim/run", mode="notes")["message"]
-    chat.post("autopilot/set", enabled=True, threshold="30k")
-    drafts(talk(chat, 14), 2)
+    chat.post("autopilot/set", enabled=True, threshold="40k")
+    drafts(talk(chat, 18), 2)
     assert "Swapped in the notes on" in str(chat.command("/trim notes"))
     assert "noted-1." in chat.ask().text and "noted-2." in chat.last.text and "answer-9." not in chat.last.text
 
@@ -175,3 +175,12 @@ def test_waiting_notes_are_swapped_in_on_request_and_corrected_in_an_editor(chat
     monkeypatch.setattr("click.edit", lambda filename, **_: Path(filename).write_text("holds-mine."))
     shears("autopilot", chat.id, "--correct", sheets(chat)[-1]["id"])
     assert "holds-mine." in chat.ask().text and chat.last.text.count("This summary stands for") == 1
+
+
+def test_the_card_stays_whole_and_single_through_a_hand_off_notes_and_a_digest_over_them(chat):
+    card = "You play the ferryman.\n" + "\n".join(f"Trait {n}: he hums tune {n} at dusk." for n in range(60))
+    talk(chat.turn("Hi", steps=0).turn(card, steps=0), 1)
+    for session in chat, noting(hand_off(chat, text=chat.post("handoff/draft")["text"])):
+        assert until_cut(session).text.count(card) == 1
+        session.post("trim/run", keep="0")
+        assert session.ask().text.count(card) == session.last.text.count("Trait 59:") == 1

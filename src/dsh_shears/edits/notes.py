@@ -28,7 +28,7 @@ from dsh_shears.edits.summarize import Summarize
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.locale.words import render
-from dsh_shears.text.clipping import ends
+from dsh_shears.replacing.restoring import Tracer
 from dsh_shears.view import ranges, sources
 from dsh_shears.view.cache import Cache
 from dsh_shears.view.effects import Effects
@@ -157,16 +157,16 @@ def _texts(view: View, swapped: Sequence[Item]) -> list[str]:
     return [""]
 
 
-def _opening(now: Snapshot, most: int) -> str:
-    """What the session began with stays word for word, up to `most` tokens: in a story, that is its card."""
-    view = now.view
-    said = (item for item in view.originals(view.items) if not standing(item) and not view.is_dropped(item))
-    asked = (item for item in takewhile(lambda item: item.role == "user", said) if item.nature in _OPENS)
-    texts = [render(view.language, "notes.opening")]
-    for item in view.read(asked):
-        text = view.messages([item])[0].text
-        texts.append(view.to_store(ends(text, len(text) * most // max(1, now.measure.text(text))), item))
-    return "\n\n".join(texts)
+def _opening(view: View) -> str:
+    """What the session began with stays word for word: in a story, that is its card."""
+    from dsh_shears.condense.digest import talk as talking
+
+    said = view.read(item for item in view.originals(view.items) if item.nature in _OPENS)
+    tracer = Tracer(view.replacements)
+    prompts = talking.talk(view.entries(said[: talking.OPENING_PROMPTS + 1], tracer), {}, view.language)
+    card = talking.opening_of(prompts, story=True)
+    parts = [tracer.original(talking.card_section(card.text, view.language))] if card else []
+    return "\n\n".join([*parts, render(view.language, "notes.opening")])
 
 
 def _blocks(view: View, items: list[Item], opening: str, texts: list[str]) -> list[str]:
@@ -194,7 +194,7 @@ def plan_swap(now: Snapshot, target: int | None = None) -> Change:
         raise ShearsError("nothing-to-do", "no-notes")
     protected = ranges.protection(view, measure).keys() | ranges.kept_by_setting(view)
     total = measure.tools(view) + measure.tokens([i for i in view.shown if i.is_pin or not i.is_added])  # reminders end
-    opening, (*dated, state) = _opening(now, target or total), _texts(view, swapped)
+    opening, (*dated, state) = _opening(view), _texts(view, swapped)
     free = [item for item in view.items if item.key not in protected]
     used: list[str] = []
     for draft in waiting:

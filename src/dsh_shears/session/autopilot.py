@@ -84,7 +84,9 @@ def _problem(session: Session, config: Autopilot) -> ShearsError | None:
     problems = autopilot_problems(config.threshold, config.target, session.log.window)
     if not problems and not is_auto(config.threshold):  # no cut can get under the instructions and the tools
         view, tokens = session.view, parse_amount(config.threshold, session.log.window)
-        least = session.measure.tokens([item for item in view.shown if standing(item)]) + session.measure.tools(view)
+        system = [item for item in view.shown if item.role == "system"][-1:]  # at a cut the host keeps only the last
+        others = [item for item in view.shown if standing(item) and item.role != "system"]
+        least = session.measure.tokens(system + others) + session.measure.tools(view)
         if tokens < least:
             words = phrase("settings.amount.small", value=config.threshold, tokens=tokens, least=least)
             problems["autopilotThreshold"] = words

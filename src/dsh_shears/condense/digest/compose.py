@@ -78,9 +78,6 @@ def digest(
     story = is_story(said, len(calls))
     opening = opening_of(said, story=story) if opens else None
     card, total = opening.text if opening and story else "", sum(len(each.text) for each in said)
-    for each in said:
-        if each.speaker == "summary":  # the model's notes open with a copy of the card
-            each.text = each.text.replace(card, "")
     page = first_page(said, opening, done, language, story=story) if handoff else ""
     if size.least:
         size = size._replace(limit=max(size.limit, cost(page or card) + size.least))

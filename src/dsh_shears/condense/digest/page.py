@@ -7,7 +7,7 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from dsh_shears.condense.digest.status import take_status
-from dsh_shears.condense.digest.talk import Said, fenced
+from dsh_shears.condense.digest.talk import Said, card_section, fenced
 from dsh_shears.condense.quoting import path_end
 from dsh_shears.condense.work import Work
 from dsh_shears.condense.work_state import succeeded
@@ -34,7 +34,7 @@ def first_page(said: Sequence[Said], opening: Said | None, work: Work, language:
     last = [each for each in _last_exchange(said, story=story) if each is not opening]
     done = _done([each for each in said if each not in last], work)
     if story and opening:
-        add("page.card", [fenced(opening.text)])
+        parts.append(card_section(opening.text, language))
         opening.text = ""
     add("page.goal", _listed(work.goal, _SCENE))
     add("page.request", [_taken(opening, _REQUEST)] if opening else [])

@@ -24,7 +24,7 @@ _MOMENTARY = re.compile(
 )
 _QUOTES = re.compile('"{3,}')
 _STORY_TALK = 0.8  # talk is at least this share of a story's messages
-_OPENING_PROMPTS = 3
+OPENING_PROMPTS = 3
 _LONGEST_CARD = 10_000  # tokens; more is a pasted document, unless it sets up a role-play
 _GREETING = 2  # terms, at most
 _CARD_SHARE, _CARD_CHARS = 0.25, 100  # a prompt before the card is under this share of the longest, and this length
@@ -67,9 +67,10 @@ def talk(entries: Sequence[Entry], spans: Mapping[int, TurnRange], language: Lan
             first, turn = spans.get(entry.seq, (turn, turn))
             speaker, label = "summary", render(language, "digest.summary", turns=name_turns([(first, turn)]))
             text = unframed(message.text.partition(RESULT_TAG)[0])
-            if not found and (card := _handed_card(text)):
-                found.append(Said(place, turn, "user", user, card[2], remark=False))
+            if card := _carried_card(text):
                 text = text.replace(card[0], "")
+                if all(each.text != card[2] for each in found):
+                    found.insert(0, Said(0, first, "user", user, card[2], remark=False))
             if place < last_answer:
                 text = "\n".join(_lasting(text)).strip()
         elif message.role == "assistant":
@@ -82,22 +83,26 @@ def talk(entries: Sequence[Entry], spans: Mapping[int, TurnRange], language: Lan
     return found
 
 
-def _handed_card(text: str) -> re.Match[str] | None:
-    """The card on the first page of a hand-off, which is the opening of the session that starts with it."""
+def card_section(card: str, language: Language) -> str:
+    return f"## {render(language, 'page.card')}\n{fenced(card)}"
+
+
+def _carried_card(text: str) -> re.Match[str] | None:
+    """The `card_section` of a hand-off's first page or of the model's notes. It is still the session's opening."""
     titles = "|".join(re.escape(render(each, "page.card")) for each in get_args(Language))
     return re.search(rf'^## (?:{titles})\n("{{3,}})\n(.*?)\n\1$', text, re.MULTILINE | re.DOTALL)
 
 
 def is_story(said: Sequence[Said], calls: int) -> bool:
     """Whether the history is nearly all talk, or opens by setting up a role-play."""
-    prompts = [each.text for each in said if each.speaker == "user"][:_OPENING_PROMPTS]
+    prompts = [each.text for each in said if each.speaker == "user"][:OPENING_PROMPTS]
     return len(said) >= _STORY_TALK * (len(said) + calls) or any(map(sets_up_role_play, prompts))
 
 
 def opening_of(said: Sequence[Said], *, story: bool) -> Said | None:
     """The card or the request with which the user opened the session, after any greeting."""
     ours = [render(each, "model.handoff.no-goal") for each in get_args(Language)]
-    prompts = [each for each in said if each.speaker == "user" and each.text not in ours][:_OPENING_PROMPTS]
+    prompts = [each for each in said if each.speaker == "user" and each.text not in ours][:OPENING_PROMPTS]
     if not story:
         return next((each for each in prompts if len(terms(each.text[:1000])) > _GREETING), next(iter(prompts), None))
     longest = max((len(each.text) for each in prompts), default=0)

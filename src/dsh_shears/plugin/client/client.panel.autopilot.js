@@ -53,7 +53,7 @@ defineShearsChunk("panel.autopilot", async (kit) => {
     return kit.fragment(
       h(kit.OtherCopies, { of: unsaved, textOf: (/** @type {any} */ other) => other.text }),
       sheets.at(-1)?.waiting && hstack(h(Button, { onClick: () => panel.edit(swap) }, t("swap"))),
-      rows.length > 0 && itemList(rows, t("mode.notes")),
+      rows.length > 0 && itemList(rows, t("notes")),
       sheets.length > shown && h(Button, { onClick: () => setShown(shown + PAGE) }, t("older")),
     );
   }
