@@ -61,9 +61,10 @@ def pause(chat):
 
 
 def with_notes(chat, story, size):
-    tell(chat, story)
-    told = sum(group["tokens"] for group in chat.get("overview")["groups"])
+    tell(chat, story[:1])
     chat.post("tools/switch", hide=["*"])  # or their definitions would take the session over the threshold
+    tell(chat, story[1:])
+    told = sum(group["tokens"] for group in chat.get("overview")["groups"])
     pause(chat)
     chat.post("autopilot/set", enabled=True, mode="notes", threshold=str(5 * told // STRETCHES))
     chat.ask(PAUSE)
