@@ -2,12 +2,14 @@
 
 import sqlite3
 from collections.abc import Container, Iterable, Iterator
+from math import log
 from typing import NamedTuple
 
 from dsh_shears.recall.query import Term, indexed
 
 PASSAGE_BYTES = 600  # of UTF-8: about 100 English words, or 200 Chinese characters
 ROW_BUDGET = 2_500  # passages scored for one query; the commonest terms are left out to stay inside it
+RARITY_POWER = 0.3  # rare terms count for this much more than BM25 gives them
 _BREAKS = ("\n", ". ", "。", "！", "？")
 
 
@@ -32,6 +34,7 @@ class Index:
         self.documents: dict[int, Document] = {}
         self.passages: dict[int, Passage] = {}  # by row of the table
         self._rows: dict[int, range] = {}  # by seq
+        self.talk_rows: dict[int, list[int]] = {}  # by seq
         self._next_row = 0
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.execute("PRAGMA temp_store = MEMORY")
@@ -53,6 +56,7 @@ class Index:
                 rows.append((self._next_row, indexed(text)))
                 self._next_row += 1
             self.documents[document.seq], self._rows[document.seq] = document, range(first, self._next_row)
+            self.talk_rows[document.seq] = [row for row in self._rows[document.seq] if self.passages[row].talk]
         with self._db:
             self._db.executemany("INSERT INTO passages(rowid, text) VALUES (?, ?)", rows)
 
@@ -64,11 +68,16 @@ class Index:
     def _remove(self, seq: int) -> None:
         """A table that keeps no text forgets a row by being given the text again."""
         if document := self.documents.pop(seq, None):
+            del self.talk_rows[seq]
             for row, (_, text) in zip(self._rows.pop(seq), _passages(document), strict=True):
                 del self.passages[row]
                 self._db.execute(
                     "INSERT INTO passages(passages, rowid, text) VALUES ('delete', ?, ?)", (row, indexed(text))
                 )
+
+    def text(self, row: int) -> str:
+        seq, talk, start, end = self.passages[row]
+        return (self.documents[seq].talk if talk else self.documents[seq].work).decode()[start:end]
 
     def scores(self, terms: list[Term]) -> Iterator[tuple[Term, list[tuple[int, float]]]]:
         """For each term, rarest first, the rows that have it, with their weighted BM25."""
@@ -80,7 +89,8 @@ class Index:
             if spent and spent + sizes[term] > ROW_BUDGET:
                 return
             spent += sizes[term]
-            yield term, self._db.execute(score, (term.weight, term.match)).fetchall()
+            rarity = log(1 + len(self.passages) / sizes[term]) ** RARITY_POWER
+            yield term, self._db.execute(score, (term.weight * rarity, term.match)).fetchall()
 
 
 def passage_chars(text: str, data: bytes) -> int:

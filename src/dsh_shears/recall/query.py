@@ -5,6 +5,7 @@ query asks for its characters and for each pair of neighbours.
 """
 
 import re
+import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,9 +26,10 @@ during ever having kind kinds mention mentioned often tell told whom whose
 _IGNORED = GRAMMAR_WORDS.union(_QUESTION_WORDING.split())
 _IGNORED_CHINESE = re.compile(chinese_among(_IGNORED))
 _RUN = re.compile(f"([{UNSPACED}]+)")
-_TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
 _CAMEL = re.compile(r"[A-Z](?<=[a-z0-9][A-Z])[a-z]+|[A-Za-z][a-z]+(?=[A-Z])")
 _NAME = re.compile(r"[\w./\\:@#=-]+", re.ASCII)
+_WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ]+")
 _HUMP = re.compile("[A-Z](?<=[a-z][A-Z])")
 
 
@@ -37,8 +39,14 @@ class Term(NamedTuple):
     text: str  # to look for in a passage, for the place of an excerpt
 
 
+def narrow(text: str) -> str:
+    """With its full-width letters and digits as ASCII. Its length stays the same."""
+    return text if text.isascii() else _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+
+
 def indexed(text: str) -> str:
     """The text with its Chinese characters apart, then the parts of its camelCase names."""
+    text = narrow(text)
     parts = _CAMEL.findall(text) if _HUMP.search(text) else []
     if not text.isascii():
         pieces = _RUN.split(text)
@@ -49,7 +57,8 @@ def indexed(text: str) -> str:
 
 def search_terms(query: str) -> list[Term]:
     """Only letters and digits of the query reach FTS5, so nothing in it acts as syntax."""
-    tokens = _TOKEN.findall(query)
+    query = narrow(query)
+    tokens = TOKEN.findall(query)
     if len(tokens) > 1 and _NAME.fullmatch(query.strip()):  # a path, an id or a version: all or nothing
         return [Term(f'"{" ".join(tokens)}"', WORD_WEIGHT, tokens[0])]
     found = _word_terms([token for token in tokens if not _RUN.match(token)], keep_all=len(tokens) == 1)

@@ -4,11 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from enum import Enum, auto
-from itertools import count
+from itertools import combinations, count
 from typing import NamedTuple
 
 from dsh_shears.recall.index import PASSAGE_BYTES, Document, Index, passage_chars
-from dsh_shears.recall.query import Term, search_terms
+from dsh_shears.recall.query import Term, narrow, search_terms
+from dsh_shears.text.figures import figures
+from dsh_shears.text.sentences import sentences
 
 WORK_WEIGHT = 0.35  # tool traffic, against talk
 WORKING_WEIGHT = 0.7  # talk on the way to a tool call
@@ -16,12 +18,18 @@ QUESTION_WEIGHT = 0.9  # talk that ends by asking
 SHORTNESS_POWER = 0.25  # BM25 favours short texts, and a short remark seldom holds the answer
 SHORTEST_BYTES = 100  # anything shorter weighs the same
 # An answer often leaves its subject to the messages round it. So talk gets a share of the score of its neighbours'
-# terms, by how many messages after them it stands.
+# terms, by how many passages after them it stands.
 NEIGHBOUR_SHARE = dict.fromkeys(range(-10, 11), 0.15) | dict.fromkeys(range(-6, 7), 0.25)
 NEIGHBOUR_SHARE |= {-2: 0.4, -1: 0.5, 0: 1.0, 1: 0.7, 2: 0.6}
 QUESTION_NEIGHBOUR_SHARE = NEIGHBOUR_SHARE | {1: 1.0}
 FLOOR = 0.2  # of the best score; an inexact hit below it is noise
 MOST_SHARED = 200  # only the strongest matches are shared with neighbours, which bounds the time
+RIVALS = 8  # of the best passages, among which a later state of a thing is looked for
+SAME_TERMS = 0.6  # of a passage's score, for another to be about the same thing
+CHANGE = re.compile(
+    r"\b(?:chang(?:ed|es)|moved|raised|lowered|renamed|replaced|resets?|reverted|switched|instead|no longer|any ?more"
+    r"|turn(?:s|ed) out)\b|[改换变调涨降搬挪][了成为用到叫]|不再|作废|取消|只剩|其实|原来|[说记搞弄]错"
+)
 
 
 class Match(Enum):
@@ -39,56 +47,79 @@ class RankedMessage(NamedTuple):
     at: int  # where the query, or its rarest term, stands
 
 
-class _Scores:
-    def __init__(self, index: Index, query: str) -> None:
-        self.index = index
-        self.by_term: dict[Term, dict[int, float]] = {}  # rarest first; row -> score
-        self.by_row: dict[int, float] = defaultdict(float)
-        for term, rows in index.scores(search_terms(query)):
-            self.by_term[term] = dict(rows)
-            for row, score in rows:
-                self.by_row[row] += score
-        self.talk: dict[int, int] = {}  # seq -> its best row
-        self.work: dict[int, int] = {}
-        for row in sorted(self.by_row, key=self.by_row.__getitem__):
-            passage = index.passages[row]
-            (self.talk if passage.talk else self.work)[passage.seq] = row
+class Scores:
+    """How well each passage answers some terms. `order` is the seq of every document, oldest first."""
 
-    def of_talk(self, order: Sequence[int]) -> dict[int, float]:
-        """Each term counts once for a message: as its own, or, in a query of several, as a neighbour's."""
-        documents = self.index.documents
-        said = [seq for seq in order if documents[seq].talk]
-        places = dict(zip(said, count()))
-        totals = defaultdict(float, {seq: self.by_row[row] for seq, row in self.talk.items()})
-        lenders = {row: seq for seq, row in self.talk.items()} if len(self.by_term) > 1 else {}
-        matches = [
-            {lenders[row]: scores[row] for row in scores.keys() & lenders.keys()} for scores in self.by_term.values()
-        ]
-        weakest = min(sorted(score for own in matches for score in own.values())[-MOST_SHARED:], default=0)
+    def __init__(
+        self, index: Index, terms: list[Term], order: Sequence[int], *, echoes: Set[int] = frozenset()
+    ) -> None:
+        """`echoes` are messages that hold the whole query. They only repeat it, so only their replies gain by them."""
+        self.index, self._echoes = index, echoes
+        self.by_term = {term: dict(rows) for term, rows in index.scores(terms)}  # rarest first; row -> score
+        self.own: dict[int, float] = defaultdict(float)  # by row
+        for scores in self.by_term.values():
+            for row, score in scores.items():
+                self.own[row] += score
+        self._said = [row for seq in order for row in index.talk_rows[seq]]
+        self.places = dict(zip(self._said, count()))  # of the rows of talk
+        self.talk = self._with_neighbours()
+        self._put_changes_first()
+
+    def _with_neighbours(self) -> dict[int, float]:
+        """Each term counts once for a passage: as its own, or, in a query of several, as a neighbour's."""
+        documents, passages, said, places = self.index.documents, self.index.passages, self._said, self.places
+        totals = defaultdict(float, {row: score for row, score in self.own.items() if row in places})
+        matches = list(self.by_term.values()) if len(self.by_term) > 1 else []
+        lendable = sorted(score for own in matches for row, score in own.items() if row in places)
+        weakest = min(lendable[-MOST_SHARED:], default=0)
         for own in matches:
             lent: dict[int, float] = {}  # by place
-            for seq, score in own.items():
-                if score >= weakest:
-                    here = places[seq]
+            for row, score in own.items():
+                if score >= weakest and row in places:
+                    here, seq = places[row], passages[row].seq
                     shares = QUESTION_NEIGHBOUR_SHARE if _asks(documents[seq].talk) else NEIGHBOUR_SHARE
-                    for distance, share in shares.items():
+                    for distance, share in [(1, shares[1])] if seq in self._echoes else shares.items():
                         if share * score > lent.get(here + distance, 0):
                             lent[here + distance] = share * score
             for place, score in lent.items():
                 if 0 <= place < len(said) and (gain := score - own.get(said[place], 0)) > 0:
                     totals[said[place]] += gain
-        return {seq: total * documents[seq].weight for seq, total in totals.items()}
+        return {row: total * documents[passages[row].seq].weight for row, total in totals.items()}
 
-    def found(self, seq: int, *, talk: bool) -> RankedMessage:
-        data = self.index.documents[seq].talk if talk else self.index.documents[seq].work
-        text = data.decode()
-        row = (self.talk if talk else self.work).get(seq)
-        if row is None:  # only its neighbours match
-            return RankedMessage(seq, Match.NEIGHBOURS, text=text, start=0, end=passage_chars(text, data), at=0)
-        _, _, start, end = self.index.passages[row]
-        folded = text[start:end].lower()
+    def best(self) -> list[int]:
+        """The rows of talk, best first. In a tie the later wins."""
+        return sorted(
+            sorted(self.talk, key=self.places.__getitem__, reverse=True), key=self.talk.__getitem__, reverse=True
+        )
+
+    def _put_changes_first(self) -> None:
+        """A passage goes just ahead of an earlier one if it has the same terms, and tells of a change or a new figure."""
+        rows = sorted((row for row in self.best()[:RIVALS] if row in self.own), key=self.places.__getitem__)
+        about = {row: self._about(row) for row in rows}
+        stated = {row: {figure.value for figure in figures(about[row])} for row in rows}
+        for old, new in combinations(rows, 2):
+            if self.talk[new] <= self.talk[old] and (
+                CHANGE.search(about[new]) or (stated[old] and stated[new] - stated[old])
+            ):
+                shared = sum(each[old] for each in self.by_term.values() if old in each and new in each)
+                if shared >= SAME_TERMS * self.own[old]:
+                    self.talk[new] = self.talk[old]
+
+    def _about(self, row: int) -> str:
+        """Those statements of a passage that have the most terms."""
+        said = [each for each in sentences(narrow(self.index.text(row)).lower()) if not each.endswith(("?", "？"))]
+        held = [
+            sum(own[row] for term, own in self.by_term.items() if row in own and term.text in each) for each in said
+        ]
+        return " ".join(each for each, score in zip(said, held, strict=True) if score >= SAME_TERMS * self.own[row])
+
+    def found(self, row: int) -> RankedMessage:
+        seq, talk, start, end = self.index.passages[row]
+        text = (self.index.documents[seq].talk if talk else self.index.documents[seq].work).decode()
+        folded = narrow(text[start:end]).lower()
         at = next((at for term in self.by_term if (at := folded.find(term.text)) >= 0), 0)
-        return RankedMessage(seq, Match.TERMS, text=text, start=start, end=end, at=start + at)
+        match = Match.TERMS if row in self.own else Match.NEIGHBOURS
+        return RankedMessage(seq, match, text=text, start=start, end=end, at=start + at)
 
 
 def _asks(talk: bytes) -> bool:
@@ -118,22 +149,24 @@ def _exact(seq: int, data: bytes, needle: bytes) -> RankedMessage:
 
 def rank(index: Index, query: str, order: Sequence[int], among: Set[int], limit: int) -> list[RankedMessage]:
     """`order` is the seq of every document, oldest first. Only those `among` are returned. In a tie the later wins."""
-    scores, documents = _Scores(index, query), index.documents
-    talk = scores.of_talk(order)
-    work = {seq: scores.by_row[row] * WORK_WEIGHT for seq, row in scores.work.items()}
-    best = defaultdict(float, talk | {seq: score for seq, score in work.items() if score > talk.get(seq, 0)})
+    documents, needle = index.documents, query.strip().encode().lower()
+    echoes = _containing({seq: data for seq in order if (data := documents[seq].talk)}, needle)
+    in_talk = echoes & among
+    in_work = _containing({seq: data for seq in among if (data := documents[seq].work)}, needle) - in_talk
+    scores = Scores(index, search_terms(query), order, echoes=echoes)
+    by_row = {row: score * WORK_WEIGHT for row, score in scores.own.items()} | scores.talk
+    ascending = sorted(sorted(by_row), key=lambda row: (row in scores.own, by_row[row]))
+    rows = {index.passages[row].seq: row for row in ascending}  # the best of each message, with terms if any has them
+    best = defaultdict(float, {seq: by_row[row] for seq, row in rows.items()})
 
     def top(seqs: Set[int], room: int) -> list[int]:
         return sorted(sorted(seqs, reverse=True), key=best.__getitem__, reverse=True)[:room]
 
-    needle = query.strip().encode().lower()
-    in_talk = _containing({seq: data for seq in among if (data := documents[seq].talk)}, needle)
-    in_work = _containing({seq: data for seq in among if (data := documents[seq].work)}, needle) - in_talk
     exact = [_exact(seq, documents[seq].talk, needle) for seq in top(in_talk, limit)]
     exact += [_exact(seq, documents[seq].work, needle) for seq in top(in_work, limit - len(exact))]
 
-    scored = best.keys() & among
+    scored = rows.keys() & among
     floor = FLOOR * max(map(best.__getitem__, scored), default=0)
     others = top(scored - in_talk - in_work, limit - len(exact))
-    inexact = [scores.found(seq, talk=best[seq] == talk.get(seq)) for seq in others if best[seq] >= floor]
+    inexact = [scores.found(rows[seq]) for seq in others if best[seq] >= floor]
     return exact + [each for each in inexact if not exact or each.match != Match.NEIGHBOURS]
