@@ -79,6 +79,11 @@ class Index:
         seq, talk, start, end = self.passages[row]
         return (self.documents[seq].talk if talk else self.documents[seq].work).decode()[start:end]
 
+    def talk_with(self, word: str) -> list[int]:
+        """The rows of talk that have a word, which is made of letters and digits."""
+        rows = self._db.execute("SELECT rowid FROM passages(?)", (f'"{indexed(word)}"',))
+        return [row for (row,) in rows if self.passages[row].talk]
+
     def scores(self, terms: list[Term]) -> Iterator[tuple[Term, list[tuple[int, float]]]]:
         """For each term, rarest first, the rows that have it, with their weighted BM25."""
         count = "SELECT count(*) FROM passages WHERE passages MATCH ?"

@@ -23,10 +23,10 @@ _QUESTION_WORDING = """
 during ever having kind kinds mention mentioned often tell told whom whose
 为什么 怎么样 怎样 如何 哪个 哪些 哪里 哪儿 哪一 哪 多少 是否 谁
 """
-_IGNORED = GRAMMAR_WORDS.union(_QUESTION_WORDING.split())
-_IGNORED_CHINESE = re.compile(chinese_among(_IGNORED))
+IGNORED = GRAMMAR_WORDS.union(_QUESTION_WORDING.split())
+_IGNORED_CHINESE = re.compile(chinese_among(IGNORED))
 _RUN = re.compile(f"([{UNSPACED}]+)")
-TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+_TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
 _CAMEL = re.compile(r"[A-Z](?<=[a-z0-9][A-Z])[a-z]+|[A-Za-z][a-z]+(?=[A-Z])")
 _NAME = re.compile(r"[\w./\\:@#=-]+", re.ASCII)
 _WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ]+")
@@ -58,7 +58,7 @@ def indexed(text: str) -> str:
 def search_terms(query: str) -> list[Term]:
     """Only letters and digits of the query reach FTS5, so nothing in it acts as syntax."""
     query = narrow(query)
-    tokens = TOKEN.findall(query)
+    tokens = _TOKEN.findall(query)
     if len(tokens) > 1 and _NAME.fullmatch(query.strip()):  # a path, an id or a version: all or nothing
         return [Term(f'"{" ".join(tokens)}"', WORD_WEIGHT, tokens[0])]
     found = _word_terms([token for token in tokens if not _RUN.match(token)], keep_all=len(tokens) == 1)
@@ -69,12 +69,12 @@ def search_terms(query: str) -> list[Term]:
 
 
 def _word_terms(tokens: list[str], *, keep_all: bool) -> list[Term]:
-    words = [token.lower() for token in tokens if keep_all or token.lower() not in _IGNORED]
+    words = [token.lower() for token in tokens if keep_all or token.lower() not in IGNORED]
     found = [Term(f'"{word}"', WORD_WEIGHT, word) for word in words]
     for word in words:
         if len(word) >= PREFIX_LETTERS and word.isalpha():
             start = word[:PREFIX_LETTERS]
             found.append(Term(f'"{start}"* NOT "{word}"', PREFIX_WEIGHT, start))
     parts = (part.lower() for token in tokens for part in _CAMEL.findall(token))
-    found += [Term(f'"{part}"', PREFIX_WEIGHT, part) for part in parts if part not in _IGNORED]
+    found += [Term(f'"{part}"', PREFIX_WEIGHT, part) for part in parts if part not in IGNORED]
     return found + [Term(f'NEAR("{one}" "{other}", 2)', WORD_PAIR_WEIGHT, one) for one, other in pairwise(words)]
