@@ -27,13 +27,15 @@ from dsh_shears.dsh.host import DshHost
 from dsh_shears.recall.index import Index
 from dsh_shears.recall.reminding import LABEL_TOKENS, choose, quoted
 from dsh_shears.reports.ranked import _document, readable
+from dsh_shears.server.reminding import MOST_TOKENS
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
 from dsh_shears.text.cjk import HAN
 from dsh_shears.text.sentences import sentences
+from dsh_shears.view.reminders import text_of
 from dsh_shears.view.trimming import digest_text
 
-BUDGET = 950
+BUDGET = MOST_TOKENS - text_tokens(text_of([]))
 TAIL = 4  # messages that a trim leaves
 SCRATCH = tempfile.TemporaryDirectory()
 WORKSPACE = Workspace(DshHost(Path(SCRATCH.name)), Settings())

@@ -95,7 +95,7 @@ class Scores:
     def _put_changes_first(self) -> None:
         """A passage goes just ahead of an earlier one if it has the same terms, and tells of a change or a new figure."""
         rows = sorted((row for row in self.best()[:RIVALS] if row in self.own), key=self.places.__getitem__)
-        about = {row: self._about(row) for row in rows}
+        about = {row: self.statements(row) for row in rows}
         stated = {row: {figure.value for figure in figures(about[row])} for row in rows}
         for old, new in combinations(rows, 2):
             if self.talk[new] <= self.talk[old] and (
@@ -105,13 +105,13 @@ class Scores:
                 if shared >= SAME_TERMS * self.own[old]:
                     self.talk[new] = self.talk[old]
 
-    def _about(self, row: int) -> str:
+    def statements(self, row: int) -> str:
         """Those statements of a passage that have the most terms."""
         said = [each for each in sentences(narrow(self.index.text(row)).lower()) if not each.endswith(("?", "？"))]
         held = [
             sum(own[row] for term, own in self.by_term.items() if row in own and term.text in each) for each in said
         ]
-        return " ".join(each for each, score in zip(said, held, strict=True) if score >= SAME_TERMS * self.own[row])
+        return " ".join(each for each, score in zip(said, held, strict=True) if score > SAME_TERMS * self.own.get(row, 0))
 
     def found(self, row: int) -> RankedMessage:
         seq, talk, start, end = self.index.passages[row]

@@ -10,26 +10,29 @@ from typing import NamedTuple
 from dsh_shears.conversation.tokens import text_tokens
 from dsh_shears.recall.everyday import subjects
 from dsh_shears.recall.index import Index
-from dsh_shears.recall.query import narrow, search_terms
-from dsh_shears.recall.ranking import CHANGE, Scores
+from dsh_shears.recall.query import Term, narrow, search_terms
+from dsh_shears.recall.ranking import CHANGE, FLOOR, Scores
 from dsh_shears.text.clipping import ends
 from dsh_shears.text.sentences import split_at_sentences
 
 LABEL_TOKENS = 8  # of a line's start, such as "Turn 12, user: "
-READ_CHARS = 600
-ENOUGH = 0.3
-UNKNOWN = 0.35
-IN_HAND = 0.25
-RECENT_WEIGHT = 0.2
-RFLOOR = 0.15
+PROMPT_CHARS, RECENT_CHARS = 600, 200  # that are read
+RECENT_WEIGHT = 0.4  # of the talk before a prompt that names nothing; it falls with each subject that the prompt has
+# Whether to remind is a sum, in which a subject that only one passage has counts 1.
+ENOUGH = 0.4
+IN_HAND = 0.25  # the share that counts of a subject of the last few messages
+HARKING_BACK = 0.6
+NEW_WORD, NEW_PAIR = -0.35, -0.14  # a subject that the session has never had; many pairs of characters are no word
+REGULAR_SHARE, REGULAR_PASSAGES = 0.05, 8  # a subject that is in so many passages is one of the session's regulars
 MOST_PASSAGES = 40
-FOLLOWED = 2
-SHORT_CHARS = 8
-GATE = True
-EVERYDAY_WEIGHT = 1
-_LOOKS_BACK = re.compile(
-    r"[?？]|记得|想起|[之以先]前|上[次回]|当[初时年]|曾经|[说提]过|答应|那[把张枚封件本块次天晚]"
-    r"|\b(?:remember|earlier|last time|you said|promised)\b"
+LEADING = 5  # if the request has this many of the best passages already, it has enough
+FOLLOWED = 2  # of the best passages and of the prompt's subjects, whose latest state is looked for
+SHORT_CHARS = 8  # a shorter sentence can be in the request by chance
+POWER = 2
+_HARKS_BACK = re.compile(
+    r"记得|想起|[之以先]前|上[次回]|当[初时年]|曾经|[说提]过|提到|答应|来着|那[把张枚封件本块次天晚]"
+    r"|\b(?:remember|earlier|last time|you said|promised)\b",
+    re.IGNORECASE,
 )
 
 
@@ -57,18 +60,18 @@ def choose(
     budget: int,
 ) -> list[Quote]:
     """Quotes from `folded` that are not `present`, in time order, and within `budget` tokens with their labels."""
-    prompt, before = narrow(ends(prompt, READ_CHARS)), narrow("\n".join(recent))
-    if GATE and not _depends(index, folded, prompt, before, present):
+    prompt, before = ends(prompt, PROMPT_CHARS), "\n".join(recent)
+    named = {subject: index.talk_with(subject) for subject in sorted(subjects(prompt))}
+    if not _looks_back(index, folded, prompt, named, before):
         return []
-    about = subjects(prompt)
-    terms = {term.match: term._replace(weight=term.weight * RECENT_WEIGHT) for term in search_terms(" ".join(sorted(subjects(before[-RECENT_CHARS:])))) if len(term.text) > 1 and term.weight >= .5 and RECENT_WEIGHT}
-    terms |= {term.match: term._replace(weight=term.weight * (1 if any(term.text in each for each in about) else EVERYDAY_WEIGHT)) for term in search_terms(prompt)}
-    scores = Scores(index, list(terms.values()), order)
+    scores = Scores(index, _terms(prompt, before, RECENT_WEIGHT / (1 + len(named)) ** POWER), order)
     best = [row for row in scores.best() if index.passages[row].seq in folded][:MOST_PASSAGES]
-    best = [row for row in best if scores.talk[row] >= RFLOOR * scores.talk[best[0]]]
-    changes = [change for row in best[:FOLLOWED] for change in _changes(index, scores, row, folded)]
+    best = [row for row in best if scores.talk[row] >= FLOOR * scores.talk[best[0]]]
+    latest = list(_latest_states(scores, folded, best[:FOLLOWED], named))
+    if not any(any(_missing(index, row, present)) for row in best[:LEADING] + latest):
+        return []
     quotes: list[Quote] = []
-    for row in dict.fromkeys([*best[:FOLLOWED], *changes, *best]):
+    for row in dict.fromkeys(best[:FOLLOWED] + latest + best):
         new = dict(_missing(index, row, present))
         if (cost := sum(LABEL_TOKENS + text_tokens(text) for text in new.values())) <= budget:
             budget -= cost
@@ -77,50 +80,51 @@ def choose(
     return sorted(quotes)
 
 
-RECENT_CHARS = 200
-
-
-def _depends(index: Index, folded: Set[int], prompt: str, before: str, present: str) -> bool:
-    in_hand = subjects(before)
-    looks_back = _LOOKS_BACK.search(prompt.lower())
-    found = {subject: index.talk_with(subject) for subject in subjects(prompt)}
-    known = "".join(subject for subject, rows in found.items() if rows)
-    unknown = [s for s, rows in found.items() if not rows and (s.isascii() or not set(s) & set(known))]
-    unknowns = sum(s.isascii() for s in unknown) + len(set("".join(s for s in unknown if not s.isascii()))) / 2
-    signs: dict[int, float] = defaultdict(float)
-    size = sum(map(len, index.talk_rows.values()))
-    for subject, rows in found.items():
+def _looks_back(index: Index, folded: Set[int], prompt: str, named: dict[str, list[int]], before: str) -> bool:
+    """`named` gives the rows of talk that have each of the prompt's subjects."""
+    size, before = index.talk_size, narrow(before).lower()
+    regular = max(REGULAR_PASSAGES, REGULAR_SHARE * size)
+    if re.search("[?？]", prompt) and len(named) > 1 and max(map(len, named.values())) >= regular:
+        return True
+    shared: dict[int, float] = defaultdict(float)  # by row
+    for subject, rows in named.items():
+        share = IN_HAND if subject in before else 1
         for row in rows:
-            signs[row] += (1 - log(len(rows), size + 1)) * (IN_HAND if subject in in_hand and not looks_back else 1)
-    return any(
-        sign > ENOUGH + UNKNOWN * unknowns and index.passages[row].seq in folded and any(_missing(index, row, present))
-        for row, sign in signs.items()
-    )
+            if index.passages[row].seq in folded:
+                shared[row] += share * (1 - log(len(rows), size + 1))
+    known = set("".join(subject for subject, rows in named.items() if rows))
+    new = [subject for subject, rows in named.items() if not rows]
+    against = sum(NEW_WORD if subject.isascii() else NEW_PAIR * known.isdisjoint(subject) for subject in new)
+    return max(shared.values(), default=0) + HARKING_BACK * bool(_HARKS_BACK.search(prompt)) + against > ENOUGH
 
 
-def _changes(index: Index, scores: Scores, row: int, folded: Set[int]) -> list[int]:
-    later = []
-    for subject in subjects(index.text(row)):
-        if len(rows := index.talk_with(subject)) <= RARE:
-            later += [
-                each
-                for each in rows
-                if scores.places[each] > scores.places[row] and index.passages[each].seq in folded
-                and any(subject in said and CHANGE.search(said) for said in split_at_sentences(narrow(index.text(each)).lower()))
-            ]
-    return sorted(set(later), key=scores.places.__getitem__)[-2:]
+def _terms(prompt: str, before: str, share: float) -> list[Term]:
+    """The prompt's own, and at a share of their weight the subjects that a pronoun in it may stand for."""
+    own = search_terms(prompt)
+    lent = [search_terms(subject)[0] for subject in sorted(subjects(before[-RECENT_CHARS:]))]
+    return own + [term._replace(weight=term.weight * share) for term in lent if term not in own]
 
 
-RARE = 6
+def _latest_states(scores: Scores, folded: Set[int], best: list[int], named: dict[str, list[int]]) -> Iterator[int]:
+    """The last mention of the prompt's rarest subjects, and the last change to what each of the `best` rows states."""
+    index, place = scores.index, scores.places.__getitem__
+
+    def old(rows: list[int]) -> list[int]:
+        return sorted((row for row in rows if index.passages[row].seq in folded), key=place)
+
+    for row in best:
+        found = (index.talk_with(subject) for subject in subjects(scores.statements(row)))
+        later = [each for rows in found if len(rows) < REGULAR_PASSAGES for each in rows if place(each) > place(row)]
+        yield from [each for each in old(later) if CHANGE.search(index.text(each))][-1:]
+    yield from (rows[-1] for rows in sorted(filter(None, map(old, named.values())), key=len)[:FOLLOWED])
 
 
 def _missing(index: Index, row: int, present: str) -> Iterator[tuple[Quote, str]]:
-    """The runs of a passage's sentences that are not `present`."""
+    """The runs of a passage's sentences that are not `present`. A sentence belongs to the passage with its middle."""
     seq, _, start, end = index.passages[row]
     said = split_at_sentences(index.documents[seq].talk.decode())
-    stops = accumulate(map(len, said))
-    places = [at for at, stop in enumerate(stops) if start < stop - len(said[at]) // 2 <= end]
-    for is_new, run in groupby(places, lambda at: len(said[at]) < SHORT_CHARS or said[at].strip() not in present):
-        first, *_, last = [*run] * 2
-        if is_new and (text := "".join(said[first : last + 1]).strip()) not in present:
-            yield Quote(seq, first, last), text
+    places = [at for at, stop in enumerate(accumulate(map(len, said))) if start < stop - len(said[at]) // 2 <= end]
+    for is_new, group in groupby(places, lambda at: len(said[at]) < SHORT_CHARS or said[at].strip() not in present):
+        run = list(group)
+        if is_new and (text := "".join(said[run[0] : run[-1] + 1]).strip()) not in present:
+            yield Quote(seq, run[0], run[-1]), text
