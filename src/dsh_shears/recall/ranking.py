@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from enum import Enum, auto
+from heapq import nlargest
 from itertools import combinations, count
 from typing import NamedTuple
 
 from dsh_shears.recall.index import PASSAGE_BYTES, Document, Index, passage_chars
 from dsh_shears.recall.query import Term, narrow, search_terms
-from dsh_shears.text.figures import figures
+from dsh_shears.text.figures import values
 from dsh_shears.text.sentences import sentences
 
 WORK_WEIGHT = 0.35  # tool traffic, against talk
@@ -24,8 +25,8 @@ NEIGHBOUR_SHARE |= {-2: 0.4, -1: 0.5, 0: 1.0, 1: 0.7, 2: 0.6}
 QUESTION_NEIGHBOUR_SHARE = NEIGHBOUR_SHARE | {1: 1.0}
 FLOOR = 0.2  # of the best score; an inexact hit below it is noise
 MOST_SHARED = 200  # only the strongest matches are shared with neighbours, which bounds the time
-RIVALS = 8  # of the best passages, among which a later state of a thing is looked for
-SAME_TERMS = 0.6  # of a passage's score, for another to be about the same thing
+RIVALS = 5  # of the best passages, among which a later state of a thing is looked for
+SAME_TERMS = 0.25  # of a passage's score, for another to be about the same thing
 CHANGE = re.compile(
     r"\b(?:chang(?:ed|es)|moved|raised|lowered|renamed|replaced|resets?|reverted|switched|instead|no longer|any ?more"
     r"|turn(?:s|ed) out)\b|[改换变调涨降搬挪][了成为用到叫]|不再|作废|取消|只剩|其实|原来|[说记搞弄]错"
@@ -93,25 +94,25 @@ class Scores:
         )
 
     def _put_changes_first(self) -> None:
-        """A passage goes just ahead of an earlier one if it has the same terms, and tells of a change or a new figure."""
-        rows = sorted((row for row in self.best()[:RIVALS] if row in self.own), key=self.places.__getitem__)
-        about = {row: self.statements(row) for row in rows}
-        stated = {row: {figure.value for figure in figures(about[row])} for row in rows}
+        """A passage ties with an earlier one, and so leads it, if it tells of a change or a new figure for its terms."""
+        rows = sorted(
+            nlargest(RIVALS, self.own.keys() & self.talk.keys(), key=self.own.__getitem__), key=self.places.__getitem__
+        )
         for old, new in combinations(rows, 2):
-            if self.talk[new] <= self.talk[old] and (
-                CHANGE.search(about[new]) or (stated[old] and stated[new] - stated[old])
-            ):
-                shared = sum(each[old] for each in self.by_term.values() if old in each and new in each)
-                if shared >= SAME_TERMS * self.own[old]:
+            if self.talk[new] < self.talk[old] and (now := self.statements(new, about=old)):
+                was = values(self.statements(old, about=old), set()) - {1}  # 一 is mostly an article
+                if CHANGE.search(now) or (was and values(now, set()) - was - {1}):
                     self.talk[new] = self.talk[old]
 
-    def statements(self, row: int) -> str:
-        """Those statements of a passage that have the most terms."""
-        said = [each for each in sentences(narrow(self.index.text(row)).lower()) if not each.endswith(("?", "？"))]
-        held = [
-            sum(own[row] for term, own in self.by_term.items() if row in own and term.text in each) for each in said
-        ]
-        return " ".join(each for each, score in zip(said, held, strict=True) if score > SAME_TERMS * self.own.get(row, 0))
+    def statements(self, row: int, *, about: int) -> str:
+        """Those sentences of a passage that ask nothing, and have much of what another passage was found by."""
+        terms = [(term.text, own[about]) for term, own in self.by_term.items() if about in own and row in own]
+        return " ".join(
+            each
+            for each in sentences(narrow(self.index.text(row)).lower())
+            if not each.endswith(("?", "？"))
+            and sum(score for text, score in terms if text in each) > SAME_TERMS * self.own.get(about, 0)
+        )
 
     def found(self, row: int) -> RankedMessage:
         seq, talk, start, end = self.index.passages[row]

@@ -28,7 +28,6 @@ MOST_PASSAGES = 40
 LEADING = 5  # if the request has this many of the best passages already, it has enough
 FOLLOWED = 2  # of the best passages and of the prompt's subjects, whose latest state is looked for
 SHORT_CHARS = 8  # a shorter sentence can be in the request by chance
-POWER = 2
 _HARKS_BACK = re.compile(
     r"记得|想起|[之以先]前|上[次回]|当[初时年]|曾经|[说提]过|提到|答应|来着|那[把张枚封件本块次天晚]"
     r"|\b(?:remember|earlier|last time|you said|promised)\b",
@@ -64,7 +63,7 @@ def choose(
     named = {subject: index.talk_with(subject) for subject in sorted(subjects(prompt))}
     if not _looks_back(index, folded, prompt, named, before):
         return []
-    scores = Scores(index, _terms(prompt, before, RECENT_WEIGHT / (1 + len(named)) ** POWER), order)
+    scores = Scores(index, _terms(prompt, before, RECENT_WEIGHT / (1 + len(named))), order)
     best = [row for row in scores.best() if index.passages[row].seq in folded][:MOST_PASSAGES]
     best = [row for row in best if scores.talk[row] >= FLOOR * scores.talk[best[0]]]
     latest = list(_latest_states(scores, folded, best[:FOLLOWED], named))
@@ -113,7 +112,7 @@ def _latest_states(scores: Scores, folded: Set[int], best: list[int], named: dic
         return sorted((row for row in rows if index.passages[row].seq in folded), key=place)
 
     for row in best:
-        found = (index.talk_with(subject) for subject in subjects(scores.statements(row)))
+        found = (index.talk_with(subject) for subject in subjects(scores.statements(row, about=row)))
         later = [each for rows in found if len(rows) < REGULAR_PASSAGES for each in rows if place(each) > place(row)]
         yield from [each for each in old(later) if CHANGE.search(index.text(each))][-1:]
     yield from (rows[-1] for rows in sorted(filter(None, map(old, named.values())), key=len)[:FOLLOWED])
