@@ -75,10 +75,6 @@ class Index:
                     "INSERT INTO passages(passages, rowid, text) VALUES ('delete', ?, ?)", (row, indexed(text))
                 )
 
-    @property
-    def talk_size(self) -> int:
-        return sum(map(len, self.talk_rows.values()))
-
     def text(self, row: int) -> str:
         seq, talk, start, end = self.passages[row]
         return (self.documents[seq].talk if talk else self.documents[seq].work).decode()[start:end]

@@ -17,22 +17,25 @@ from dsh_shears.text.sentences import split_at_sentences
 
 LABEL_TOKENS = 8  # of a line's start, such as "Turn 12, user: "
 PROMPT_CHARS, RECENT_CHARS = 600, 200  # that are read
-RECENT_WEIGHT = 0.4  # of the talk before a prompt that names nothing; it falls with each subject that the prompt has
-# Whether to remind is a sum, in which a subject that only one passage has counts 1.
+# Whether to remind is a sum, in which a subject that only one passage has counts about 1.
 ENOUGH = 0.4
-IN_HAND = 0.25  # the share that counts of a subject of the last few messages
 HARKING_BACK = 0.6
 NEW_WORD, NEW_PAIR = -0.35, -0.14  # a subject that the session has never had; many pairs of characters are no word
 REGULAR_SHARE, REGULAR_PASSAGES = 0.05, 8  # a subject that is in so many passages is one of the session's regulars
+EVERYDAY_WEIGHT = 0.6  # against a subject
+RECENT_WEIGHT = 0.4  # of the talk before a prompt with no subject; it falls with each that the prompt has
 MOST_PASSAGES = 40
 LEADING = 5  # if the request has this many of the best passages already, it has enough
 FOLLOWED = 2  # of the best passages and of the prompt's subjects, whose latest state is looked for
 SHORT_CHARS = 8  # a shorter sentence can be in the request by chance
+_YOU = re.compile(r"[你您]|\byour?\b", re.IGNORECASE)
 _HARKS_BACK = re.compile(
-    r"记得|想起|[之以先]前|上[次回]|当[初时年]|曾经|[说提]过|提到|答应|来着|那[把张枚封件本块次天晚]"
+    r"记得|想起|[之以先]前|上次|当[初时年]|曾经|[说提]过|提到|答应|来着|那[把张枚封件本块次天晚]"
     r"|\b(?:remember|earlier|last time|you said|promised)\b",
     re.IGNORECASE,
 )
+
+Mentions = dict[str, list[int]]  # for each of a prompt's subjects, the rows of talk that have it
 
 
 class Quote(NamedTuple):
@@ -63,7 +66,7 @@ def choose(
     named = {subject: index.talk_with(subject) for subject in sorted(subjects(prompt))}
     if not _looks_back(index, folded, prompt, named, before):
         return []
-    scores = Scores(index, _terms(prompt, before, RECENT_WEIGHT / (1 + len(named))), order)
+    scores = Scores(index, _terms(prompt, named, before), order)
     best = [row for row in scores.best() if index.passages[row].seq in folded][:MOST_PASSAGES]
     best = [row for row in best if scores.talk[row] >= FLOOR * scores.talk[best[0]]]
     latest = list(_latest_states(scores, folded, best[:FOLLOWED], named))
@@ -76,35 +79,42 @@ def choose(
             budget -= cost
             quotes += new
             present = "\n".join([present, *new.values()])
+        if budget < 2 * LABEL_TOKENS:
+            break
     return sorted(quotes)
 
 
-def _looks_back(index: Index, folded: Set[int], prompt: str, named: dict[str, list[int]], before: str) -> bool:
-    """`named` gives the rows of talk that have each of the prompt's subjects."""
-    size, before = index.talk_size, narrow(before).lower()
-    regular = max(REGULAR_PASSAGES, REGULAR_SHARE * size)
-    if re.search("[?？]", prompt) and len(named) > 1 and max(map(len, named.values())) >= regular:
+def _looks_back(index: Index, folded: Set[int], prompt: str, named: Mentions, before: str) -> bool:
+    """A subject of the talk `before` it is the scene in hand, unless the prompt asks about it."""
+    size, in_hand = sum(map(len, index.talk_rows.values())), narrow(before).lower()
+    asks_about = re.search("[?？]", prompt) and not _YOU.search(
+        prompt
+    )  # a question to a character is part of the scene
+    if asks_about and any(len(rows) >= max(REGULAR_PASSAGES, REGULAR_SHARE * size) for rows in named.values()):
         return True
     shared: dict[int, float] = defaultdict(float)  # by row
     for subject, rows in named.items():
-        share = IN_HAND if subject in before else 1
-        for row in rows:
+        for row in rows if asks_about or subject not in in_hand else ():
             if index.passages[row].seq in folded:
-                shared[row] += share * (1 - log(len(rows), size + 1))
+                shared[row] += 1 - log(len(rows), size + 1)
     known = set("".join(subject for subject, rows in named.items() if rows))
     new = [subject for subject, rows in named.items() if not rows]
     against = sum(NEW_WORD if subject.isascii() else NEW_PAIR * known.isdisjoint(subject) for subject in new)
     return max(shared.values(), default=0) + HARKING_BACK * bool(_HARKS_BACK.search(prompt)) + against > ENOUGH
 
 
-def _terms(prompt: str, before: str, share: float) -> list[Term]:
-    """The prompt's own, and at a share of their weight the subjects that a pronoun in it may stand for."""
-    own = search_terms(prompt)
-    lent = [search_terms(subject)[0] for subject in sorted(subjects(before[-RECENT_CHARS:]))]
-    return own + [term._replace(weight=term.weight * share) for term in lent if term not in own]
+def _terms(prompt: str, named: Mentions, before: str) -> list[Term]:
+    """The prompt's subjects count most, then its other words, then the subjects that a pronoun in it may stand for."""
+    lent = RECENT_WEIGHT / (1 + len(named))
+    shares = {search_terms(subject)[0]: lent for subject in sorted(subjects(before[-RECENT_CHARS:]))}
+    shares |= dict.fromkeys(search_terms(prompt), EVERYDAY_WEIGHT)
+    shares |= {
+        term: 1 for subject, rows in named.items() if rows or subject.isascii() for term in search_terms(subject)
+    }
+    return [term._replace(weight=term.weight * share) for term, share in shares.items()]
 
 
-def _latest_states(scores: Scores, folded: Set[int], best: list[int], named: dict[str, list[int]]) -> Iterator[int]:
+def _latest_states(scores: Scores, folded: Set[int], best: list[int], named: Mentions) -> Iterator[int]:
     """The last mention of the prompt's rarest subjects, and the last change to what each of the `best` rows states."""
     index, place = scores.index, scores.places.__getitem__
 
