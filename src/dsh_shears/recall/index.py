@@ -2,14 +2,12 @@
 
 import sqlite3
 from collections.abc import Container, Iterable, Iterator
-from math import log
 from typing import NamedTuple
 
 from dsh_shears.recall.query import Term, indexed
 
 PASSAGE_BYTES = 600  # of UTF-8: about 100 English words, or 200 Chinese characters
 ROW_BUDGET = 2_500  # passages scored for one query; the commonest terms are left out to stay inside it
-RARITY_POWER = 0.3  # rare terms count for this much more than BM25 gives them
 _BREAKS = ("\n", ". ", "。", "！", "？")
 
 
@@ -94,8 +92,7 @@ class Index:
             if spent and spent + sizes[term] > ROW_BUDGET:
                 return
             spent += sizes[term]
-            rarity = log(1 + len(self.passages) / sizes[term]) ** RARITY_POWER
-            yield term, self._db.execute(score, (term.weight * rarity, term.match)).fetchall()
+            yield term, self._db.execute(score, (term.weight, term.match)).fetchall()
 
 
 def passage_chars(text: str, data: bytes) -> int:

@@ -22,7 +22,6 @@ ENOUGH = 0.4
 HARKING_BACK = 0.6
 NEW_WORD, NEW_PAIR = -0.35, -0.14  # a subject that the session has never had; many pairs of characters are no word
 REGULAR_SHARE, REGULAR_PASSAGES = 0.05, 8  # a subject that is in so many passages is one of the session's regulars
-EVERYDAY_WEIGHT = 0.6  # against a subject
 RECENT_WEIGHT = 0.4  # of the talk before a prompt with no subject; it falls with each that the prompt has
 MOST_PASSAGES = 40
 LEADING = 5  # if the request has this many of the best passages already, it has enough
@@ -104,14 +103,12 @@ def _looks_back(index: Index, folded: Set[int], prompt: str, named: Mentions, be
 
 
 def _terms(prompt: str, named: Mentions, before: str) -> list[Term]:
-    """The prompt's subjects count most, then its other words, then the subjects that a pronoun in it may stand for."""
-    lent = RECENT_WEIGHT / (1 + len(named))
-    shares = {search_terms(subject)[0]: lent for subject in sorted(subjects(before[-RECENT_CHARS:]))}
-    shares |= dict.fromkeys(search_terms(prompt), EVERYDAY_WEIGHT)
-    shares |= {
-        term: 1 for subject, rows in named.items() if rows or subject.isascii() for term in search_terms(subject)
-    }
-    return [term._replace(weight=term.weight * share) for term, share in shares.items()]
+    """The prompt's own, and at a share of their weight the subjects that a pronoun in it may stand for."""
+    known = (subject for subject, rows in named.items() if rows)  # a long prompt has more terms than a query takes
+    own = dict.fromkeys(term for text in (prompt, *known) for term in search_terms(text))
+    lent = (search_terms(subject)[0] for subject in sorted(subjects(before[-RECENT_CHARS:])))
+    share = RECENT_WEIGHT / (1 + len(named))
+    return [*own, *(term._replace(weight=term.weight * share) for term in lent if term not in own)]
 
 
 def _latest_states(scores: Scores, folded: Set[int], best: list[int], named: Mentions) -> Iterator[int]:
