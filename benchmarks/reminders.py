@@ -58,9 +58,9 @@ class Case(NamedTuple):
 
 
 class History:
-    def __init__(self, log, held_out):
+    def __init__(self, log, held_out, *, digested=True):
         session = WORKSPACE.open(str(log))
-        self.view, self.held_out, self.digests = session.view, held_out, {}
+        self.view, self.held_out, self.digested, self.digests = session.view, held_out, digested, {}
         self.items = list(readable(session).values())
         self.documents = list(map(_document, self.items, self.view.messages(self.items)))
 
@@ -75,7 +75,7 @@ class History:
         documents = self.documents[:end]
         cut = cut or len(documents) - TAIL
         if cut not in self.digests:
-            self.digests[cut] = digest_text(self.view, self.items[:cut])
+            self.digests[cut] = digest_text(self.view, self.items[:cut]) if self.digested else ""
         return Case(kind, self.held_out, documents, cut, self.digests[cut], prompt, list(evidence))
 
     def own_prompts(self, kind, *, every):
@@ -151,9 +151,10 @@ def madial(folder):
 
 
 def probes(labels, *logs):
+    """With no digest, as after a short summary: the digest of these logs holds nearly all their talk."""
     for held_out, half in halves(logs):
         for log in half:
-            history = History(log, held_out)
+            history = History(log, held_out, digested=False)
             yield from history.own_prompts("coding, its own next prompts", every=10)
             for phrases, query in import_module("probes").Probed(log, json.loads(Path(labels).read_bytes())).facts:
                 yield history.case("coding, questions", query, [phrases])

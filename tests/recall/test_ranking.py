@@ -4,6 +4,8 @@ import pytest
 from support.logs import LogBuilder
 
 from dsh_shears.dsh.host import DshHost
+from dsh_shears.recall.index import Index
+from dsh_shears.recall.ranking import document, rank
 from dsh_shears.reports.recall import passages
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import Settings
@@ -84,3 +86,37 @@ def test_reasoning_instructions_and_earlier_queries_are_not_searched(find, query
 )
 def test_nothing_in_a_query_is_syntax(find, query):
     assert "teal" in find(query)[0].excerpt
+
+
+def best_of(texts, query):
+    index, order = Index(), range(len(texts))
+    index.put(document(seq, talk=text, work="", calls_a_tool=False) for seq, text in enumerate(texts))
+    return [texts[hit.seq] for hit in rank(index, query, order, set(order), 5)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "query"),
+    [
+        ("The request timeout is 30 s.", "Exports failed, so the timeout is 90 s now.", "what is the request timeout"),
+        ("房租每月一千八。", "赵阿姨说，房租往后要两千一。", "房租每月多少"),
+        ("We log with structlog.", "We switched from structlog to print.", "do we log with structlog"),
+    ],
+)
+def test_a_later_state_comes_before_the_one_that_it_replaces(old, new, query):
+    assert best_of([old, *["Fine."] * 12, new], query)[:2] == [new, old]
+
+
+@pytest.mark.parametrize("later", ["Should the timeout be 90 s?", "The timeout looks fine to me."])
+def test_a_question_or_a_mere_mention_replaces_nothing(later):
+    old = "The request timeout is 30 s."
+    assert best_of([old, *["Fine."] * 12, later], "what is the request timeout")[0] == old
+
+
+@pytest.mark.parametrize(("text", "query"), [("型号是ＲＸ７８。", "rx78"), ("型号是 RX78。", "ＲＸ７８")])
+def test_full_width_letters_match_plain_ones(text, query):
+    assert best_of(["别的事。", text], query) == [text]
+
+
+def test_an_earlier_asking_of_the_query_brings_its_reply_and_not_the_talk_round_it():
+    texts = ["Nice day.", "Where is the brass key?", "Under the mat.", "Thanks.", "The key is heavy."]
+    assert set(best_of(texts, "Where is the brass key?")[:3]) == {texts[1], texts[2], texts[4]}

@@ -89,19 +89,17 @@ class Scores:
 
     def best(self) -> list[int]:
         """The rows of talk, best first. In a tie the later wins."""
-        return sorted(
-            sorted(self.talk, key=self.places.__getitem__, reverse=True), key=self.talk.__getitem__, reverse=True
-        )
+        latest_first = sorted(self.talk, key=self.places.__getitem__, reverse=True)
+        return sorted(latest_first, key=self.talk.__getitem__, reverse=True)
 
     def _put_changes_first(self) -> None:
-        """A passage ties with an earlier one, and so leads it, if it tells of a change or a new figure for its terms."""
-        rows = sorted(
-            nlargest(RIVALS, self.own.keys() & self.talk.keys(), key=self.own.__getitem__), key=self.places.__getitem__
-        )
-        for old, new in combinations(rows, 2):
+        """A passage that gives an earlier one's terms a change or a new figure ties with it, and so leads it."""
+        rows = nlargest(RIVALS, self.own.keys() & self.talk.keys(), key=self.own.__getitem__)
+        for old, new in combinations(sorted(rows, key=self.places.__getitem__), 2):
             if self.talk[new] < self.talk[old] and (now := self.statements(new, about=old)):
                 was = values(self.statements(old, about=old), set()) - {1}  # 一 is mostly an article
-                if CHANGE.search(now) or (was and values(now, set()) - was - {1}):
+                said_of_it = now[min(now.find(term.text) for term in self.by_term if term.text in now) :]
+                if CHANGE.search(now) or (was and values(said_of_it, set()) - was - {1}):
                     self.talk[new] = self.talk[old]
 
     def statements(self, row: int, *, about: int) -> str:

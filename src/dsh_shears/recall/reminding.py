@@ -19,15 +19,17 @@ LABEL_TOKENS = 8  # of a line's start, such as "Turn 12, user: "
 PROMPT_CHARS, RECENT_CHARS = 600, 200  # that are read
 # Whether to remind is a sum, in which a subject that only one passage has counts about 1.
 ENOUGH = 0.4
+IN_HAND = 0.5  # the share that counts of a rare subject that the last few messages have too
 HARKING_BACK = 0.6
 NEW_WORD, NEW_PAIR = -0.35, -0.14  # a subject that the session has never had; many pairs of characters are no word
 REGULAR_SHARE, REGULAR_PASSAGES = 0.05, 8  # a subject that is in so many passages is one of the session's regulars
 RECENT_WEIGHT = 0.4  # of the talk before a prompt with no subject; it falls with each that the prompt has
 MOST_PASSAGES = 40
+REACH = 2  # passages, on each side of one that matches
 LEADING = 5  # if the request has this many of the best passages already, it has enough
 FOLLOWED = 2  # of the best passages and of the prompt's subjects, whose latest state is looked for
 SHORT_CHARS = 8  # a shorter sentence can be in the request by chance
-_YOU = re.compile(r"[你您]|\byour?\b", re.IGNORECASE)
+_YOU = re.compile(r"[你您]|\byour?\b", re.IGNORECASE)  # a question to a character is part of the scene
 _HARKS_BACK = re.compile(
     r"记得|想起|[之以先]前|上次|当[初时年]|曾经|[说提]过|提到|答应|来着|那[把张枚封件本块次天晚]"
     r"|\b(?:remember|earlier|last time|you said|promised)\b",
@@ -66,8 +68,7 @@ def choose(
     if not _looks_back(index, folded, prompt, named, before):
         return []
     scores = Scores(index, _terms(prompt, named, before), order)
-    best = [row for row in scores.best() if index.passages[row].seq in folded][:MOST_PASSAGES]
-    best = [row for row in best if scores.talk[row] >= FLOOR * scores.talk[best[0]]]
+    best = _best(scores, folded)
     latest = list(_latest_states(scores, folded, best[:FOLLOWED], named))
     if not any(any(_missing(index, row, present)) for row in best[:LEADING] + latest):
         return []
@@ -84,18 +85,17 @@ def choose(
 
 
 def _looks_back(index: Index, folded: Set[int], prompt: str, named: Mentions, before: str) -> bool:
-    """A subject of the talk `before` it is the scene in hand, unless the prompt asks about it."""
+    """Whether it names something old, and not just the scene in hand, which is the talk `before` it."""
     size, in_hand = sum(map(len, index.talk_rows.values())), narrow(before).lower()
-    asks_about = re.search("[?？]", prompt) and not _YOU.search(
-        prompt
-    )  # a question to a character is part of the scene
+    asks_about = re.search("[?？]", prompt) and not _YOU.search(prompt)
     if asks_about and any(len(rows) >= max(REGULAR_PASSAGES, REGULAR_SHARE * size) for rows in named.values()):
         return True
     shared: dict[int, float] = defaultdict(float)  # by row
     for subject, rows in named.items():
-        for row in rows if asks_about or subject not in in_hand else ():
+        share = 1 if asks_about or subject not in in_hand else IN_HAND * (len(rows) < REGULAR_PASSAGES)
+        for row in rows:
             if index.passages[row].seq in folded:
-                shared[row] += 1 - log(len(rows), size + 1)
+                shared[row] += share * (1 - log(len(rows), size + 1))
     known = set("".join(subject for subject, rows in named.items() if rows))
     new = [subject for subject, rows in named.items() if not rows]
     against = sum(NEW_WORD if subject.isascii() else NEW_PAIR * known.isdisjoint(subject) for subject in new)
@@ -109,6 +109,15 @@ def _terms(prompt: str, named: Mentions, before: str) -> list[Term]:
     lent = (search_terms(subject)[0] for subject in sorted(subjects(before[-RECENT_CHARS:])))
     share = RECENT_WEIGHT / (1 + len(named))
     return [*own, *(term._replace(weight=term.weight * share) for term in lent if term not in own)]
+
+
+def _best(scores: Scores, folded: Set[int]) -> list[int]:
+    """Rows that match well, and those beside them. A stray character, or a distant neighbour, is not enough."""
+    rows = [row for row in scores.best() if scores.index.passages[row].seq in folded][:MOST_PASSAGES]
+    own = {row: scores.own.get(row, 0) for row in rows}
+    floor = FLOOR * max(own.values(), default=0)
+    matches = [scores.places[row] for row in rows if own[row] >= floor]
+    return [row for row in rows if any(abs(scores.places[row] - place) <= REACH for place in matches)]
 
 
 def _latest_states(scores: Scores, folded: Set[int], best: list[int], named: Mentions) -> Iterator[int]:
