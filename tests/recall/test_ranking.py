@@ -118,5 +118,6 @@ def test_full_width_letters_match_plain_ones(text, query):
 
 
 def test_an_earlier_asking_of_the_query_brings_its_reply_and_not_the_talk_round_it():
-    texts = ["Nice day.", "Where is the brass key?", "Under the mat.", "Thanks.", "The key is heavy."]
-    assert set(best_of(texts, "Where is the brass key?")[:3]) == {texts[1], texts[2], texts[4]}
+    before, asked, reply, far = "A key.", "Where is the brass key?", "The key is in a pot.", "The brass key is heavy."
+    found = best_of([before, asked, reply, *["Fine."] * 12, far], asked)
+    assert found[0] == asked and set(found[1:3]) == {reply, far}

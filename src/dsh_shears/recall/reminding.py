@@ -131,7 +131,8 @@ def _latest_states(scores: Scores, folded: Set[int], best: list[int], named: Men
         found = (index.talk_with(subject) for subject in subjects(scores.statements(row, about=row)))
         later = [each for rows in found if len(rows) < REGULAR_PASSAGES for each in rows if place(each) > place(row)]
         yield from [each for each in old(later) if CHANGE.search(index.text(each))][-1:]
-    yield from (rows[-1] for rows in sorted(filter(None, map(old, named.values())), key=len)[:FOLLOWED])
+    rarest_first = sorted(filter(None, map(old, named.values())), key=len)
+    yield from list(dict.fromkeys(rows[-1] for rows in rarest_first))[:FOLLOWED]
 
 
 def _missing(index: Index, row: int, present: str) -> Iterator[tuple[Quote, str]]:
