@@ -33,7 +33,7 @@ from dsh_shears.settings import Settings
 from dsh_shears.text.cjk import HAN
 from dsh_shears.text.sentences import sentences
 from dsh_shears.view.reminders import text_of
-from dsh_shears.view.trimming import digest_text
+from dsh_shears.view.trimming import default_digest
 
 BUDGET = MOST_TOKENS - text_tokens(text_of([]))
 TAIL = 4  # messages that a trim leaves
@@ -75,7 +75,7 @@ class History:
         documents = self.documents[:end]
         cut = cut or len(documents) - TAIL
         if cut not in self.digests:
-            self.digests[cut] = digest_text(self.view, self.items[:cut]) if self.digested else ""
+            self.digests[cut] = default_digest(self.view, self.items[:cut]).text if self.digested else ""
         return Case(kind, self.held_out, documents, cut, self.digests[cut], prompt, list(evidence))
 
     def own_prompts(self, kind, *, every):

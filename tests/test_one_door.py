@@ -17,7 +17,7 @@ WAYS_ROUND = {
     r"\blist_sessions\(": {"session/titles.py", "session/host.py"},
     r"\.(original|original_blocks|unreplaced)\((item|piece|view)": {  # to store it, or to look at it
         "edits/cut.py",
-        "edits/notes.py",
+        "edits/swapped_notes.py",
         "edits/pin.py",
         "edits/replace.py",
         "edits/retry.py",

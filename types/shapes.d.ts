@@ -908,6 +908,7 @@ interface SettingsCheck {
 interface Sheet {
   id: string;
   entry: string;
+  undo: "discard" | "uncorrect" | "unswap";
   waiting: boolean;
   text: string;
 }

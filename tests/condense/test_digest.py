@@ -198,7 +198,7 @@ def test_a_card_is_kept_whole_or_not_at_all(language):
     assert story.card in texts[-1] and story.card not in texts[0]
     assert all(story.card in text or story.card[:15] not in text for text in texts)
     roomy = digest(story.talk(), [], Size(100, least=400)).text
-    assert story.card in roomy and len(roomy) <= len(story.card) + 400
+    assert story.card in roomy and len(roomy) <= len(story.card) + len(story.status) + 450
 
 
 def test_a_card_is_found_after_a_greeting_and_before_a_longer_prompt_and_among_tools():
@@ -272,6 +272,20 @@ def test_a_summarys_order_to_wait_is_gone_once_the_work_began(wait):
     assert wait in text_of(history, 2000)
     text = text_of(history.user("Go ahead.").answer("It is built."), 2000)
     assert wait[-12:] not in text and "Never log card numbers." in text
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "The server does not start listening until the config loads.",
+        "Do not start editing a file without reading it first.",
+        "Mara does not know yet.",
+        "他向老周告别，趁夜动手偷走了账册。",
+    ],
+)
+def test_a_summary_keeps_what_only_looks_like_an_order_to_wait(fact):
+    history = Talk().user("Plan it.").summary(f"## Facts\n- {fact}").user("Go ahead.").answer("It is built.")
+    assert fact in text_of(history, 2000)
 
 
 def test_a_long_plan_is_cut_and_not_left_out():

@@ -76,6 +76,14 @@ def test_a_story_opens_with_its_card_its_latest_status_and_its_last_exchange(lan
     assert story.card[:15] not in made.text and not re.search("银两|Fuel", made.text)
 
 
+def test_a_long_status_block_is_whole_in_a_small_digest():
+    status = "【状态栏】\n银两：{left}两\n" + "\n".join(
+        f"物品{c}：一件很旧的东西，来历不明" for c in "甲乙丙丁戊己庚辛壬癸子丑寅卯"
+    )
+    history = CHINESE._replace(status=status).talk(12)
+    assert status.format(left=488) in digest(history, [], Size(600, text_tokens, 300)).text
+
+
 @pytest.mark.parametrize(
     "status",
     [

@@ -19,6 +19,8 @@ def texts(prompt):
         "All amounts must be integers.",
         "Whenever you change the schema, add a migration.",
         "Remember that the port is 8443.",
+        "Do not start editing a file without reading it first.",
+        "特别注意：动手之前必须先备份。",
         "Only use pnpm.",
         "Use tabs, never spaces.",
         "No console logs!",

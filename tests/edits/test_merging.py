@@ -47,7 +47,7 @@ def reviewed(log, first, last, op="summarize", note=None, **fields):
         view = now.view
         items = ranges.in_turns(view, now.measure, range(first, last + 1))
         notes = [*sources.carried_notes(view, items), *([Note("fact", note)] if note else [])]
-        words = trimming.digest_text(view, items, tool_output=not fields)
+        words = trimming.default_digest(view, items, tool_output=not fields).text
         if op == "summarize":
             words = "Paid for: " + " ".join(
                 e.message.text for e in sources.for_summary(view, items) if e.message.role != "tool"

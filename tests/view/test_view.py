@@ -27,7 +27,7 @@ from dsh_shears.view.view import View
 def transcript(*texts):
     """Prompts and answers in turn."""
     said = [Message(("user", "assistant")[n % 2], [Block("text", text)], f"m{n}") for n, text in enumerate(texts)]
-    plain = {"time": 0, "step": 1, "kind": "", "size": 1, "calls": 0, "empty": False}
+    plain = {"time": 0, "step": 1, "kind": "", "size": 1, "calls": 0, "empty": False, "usage": None}
     nodes = {
         n: Node(n, turn=n // 2 + 1, role=m.role, id=m.id, nature=("prompt", "answer")[n % 2], asked=n - 1, **plain)
         for n, m in enumerate(said)
@@ -38,6 +38,7 @@ def transcript(*texts):
     )
     log.messages, log.exchanges = lambda seqs: [said[seq] for seq in seqs], lambda entries: []
     log.measures = lambda seqs: [message_parts(said[seq]) for seq in seqs]
+    log.route, log.picked = None, None
     log.at = lambda seq: log
     return log
 

@@ -38,6 +38,7 @@ def test_a_story_is_kept_by_the_size_given_and_notes_are_offered_with_their_pric
     default = chat.post("trim/run", first=1, last=8, dry=True)
     assert default["talk_kept"] == pytest.approx(0.13, abs=0.02)
     assert re.search(r"--mode notes.*at about \$0\.\d+ each", default["warnings"]["notes-keep-more"])
+    assert "notes-keep-more" in str(chat.preview({f"t{turn}": "digest" for turn in range(1, 9)}))
     for size in ("0", "30", "a lot"):
         assert chat.refused("trim/run", first=1, last=8, size=size)["code"] == "invalid-amount"
     assert chat.refused("trim/run", fit="5k", size="20%")["code"] == "invalid-body"

@@ -49,6 +49,18 @@ def test_the_model_folds_finished_turns_and_the_user_can_undo_that(piloted):
     assert not offered(chat.ask())
 
 
+def test_the_size_of_the_next_request_counts_the_tool(chat):
+    def size():
+        return chat.post("drop", first=1, dry=True)["tokens_before"]
+
+    chat.fill(2)
+    without = size()
+    chat.post("autopilot/set", enabled=True)
+    assert 150 < size() - without < 400
+    chat.post("autopilot/set", enabled=False)
+    assert size() == without
+
+
 def test_a_fold_that_is_unclear_or_saves_nothing_is_refused(piloted):
     piloted.post("drop", first=4)
     for arguments, cause in [
@@ -90,3 +102,6 @@ def test_listed_output_outlasts_every_cut_that_chooses_for_itself(piloted):
         piloted.post("shrink")
         piloted.post("trim/run", keep="0")
         assert whole() == [2] and "question-2" in piloted.last.text
+        (result,) = [each for each in piloted.get("messages", turn=2)["messages"] if each["role"] == "tool"]
+        piloted.post("shrink", seqs=[result["seq"]])
+        assert whole() == []

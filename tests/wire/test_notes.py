@@ -37,7 +37,15 @@ def test_the_call_repeats_the_last_request_through_its_stretch_and_is_counted(ch
     paid = chat.get("timeline")["summaries"]
     assert paid["calls"] == 1 and paid["hit_rate"] >= 0.9
     usage = {row["id"]: row["totals"] for row in shears.json("usage")["dearest"]}
-    assert usage.get(chat.id, {"calls": 9})["calls"] == 9
+    assert usage[chat.id]["calls"] == 9
+
+
+def test_the_price_counts_the_calls_that_the_history_so_far_takes(chat):
+    chat.post("autopilot/set", enabled=False)
+    price = talk(chat, 12).get("autopilot/notes")["price"]
+    chat.post("autopilot/set", enabled=True, threshold="20k")
+    chat.ask()
+    assert price["params"]["calls"] == len(drafts(chat, 3)) == 3
 
 
 def test_notes_are_swapped_in_as_an_edit_and_only_added_to(chat):
@@ -87,6 +95,26 @@ def test_notes_are_corrected_while_they_wait_and_once_the_model_reads_them(chat,
     chat.post("undo")
     chat.post("undo", id=done["id"])
     assert "noted-mine." in chat.ask().text and "third step" not in chat.last.text
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_a_correction_of_what_now_holds_is_not_overwritten_by_notes_that_wait(chat, swapped):
+    chat.post("autopilot/set", enabled=True, threshold="40k", target="32k")
+    drafts(talk(chat, 12), 1)
+    if swapped:
+        chat.post("trim/run", mode="notes")
+    drafts(talk(chat, 8), 2)
+    *_, sheet, later = sheets(chat)
+    done = chat.post("autopilot/correct", id=sheet["id"], text=sheet["text"].replace("holds-1.", "holds-mine."))
+    assert "notes-voided" in done["warnings"] and sheets(chat)[-1]["undo"] == "uncorrect"
+    chat.post("undo")
+    assert sheets(chat)[-1] == later
+    chat.post("redo")
+    chat.ask()
+    until(lambda: len(calls(chat)) == 3 and "noted-3." in sheets(chat)[-1]["text"])
+    assert "holds-mine." in calls(chat)[2].text
+    chat.post("trim/run", mode="notes")
+    assert "holds-3." in chat.ask().text and "-2." not in chat.last.text.partition("holds-3.")[0]
 
 
 def test_an_edit_in_their_stretch_voids_notes_and_those_after_them(chat):
@@ -166,6 +194,7 @@ def test_the_oldest_notes_give_way_but_not_the_opening_or_the_users_own_note(cha
 
 def test_waiting_notes_are_swapped_in_on_request_and_corrected_in_an_editor(chat, shears, monkeypatch):
     assert "No notes are waiting" in chat.refused("trim/run", mode="notes")["message"]
+    assert "`size`" in chat.refused("trim/run", mode="notes", size="2k")["message"]
     chat.post("autopilot/set", enabled=True, threshold="40k")
     drafts(talk(chat, 18), 2)
     assert "Swapped in the notes on" in str(chat.command("/trim notes"))

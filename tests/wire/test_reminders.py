@@ -93,8 +93,9 @@ def test_a_retry_has_one_and_a_fork_keeps_its_parents(tale):
 
 
 def test_the_switch_ends_them_and_past_requests_stay_as_they_were(tale):
-    tale.ask(ASKS_KEY)
+    size = tale.ask(ASKS_KEY) and tale.post("trim/run", keep="0", dry=True)["tokens_before"]
     with with_settings(tale.host, reminders=False):
+        assert tale.post("trim/run", keep="0", dry=True)["tokens_before"] < size
         assert not reminders(tale.ask(ASKS_DEBT))
     assert "十七文" in reminders(tale.ask(ASKS_DEBT))[0]
     assert_reported_as_received(tale, tale.model.seen(session=tale.id))

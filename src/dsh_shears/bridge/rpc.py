@@ -118,7 +118,7 @@ class Peer:
                 call.inline = message.method in inline
                 if call.inline:
                     self._answer(message.id, message)
-                if not call.inline:
+                if not call.inline:  # also once `_answer` has found it too slow
                     threading.Thread(target=self._answer, args=(message.id, message), daemon=True).start()
 
     def _answer(self, number: int, message: Incoming) -> None:

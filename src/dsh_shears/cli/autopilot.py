@@ -9,10 +9,11 @@ from dsh_shears.cli import texts
 from dsh_shears.cli.command import command, finish_if_json
 from dsh_shears.cli.outcome import command_line, report
 from dsh_shears.cli.terminal import field, literal, note, say, tr
-from dsh_shears.edits.notes import CorrectRequest, sheet_named
+from dsh_shears.edits.notes import CorrectRequest
+from dsh_shears.edits.swapped_notes import sheet_named
 from dsh_shears.params.declare import Arg
 from dsh_shears.params.shared import AutopilotParams
-from dsh_shears.session.autopilot import configure, model_notes, status
+from dsh_shears.session.autopilot import configure, model_notes
 from dsh_shears.session.editing import perform
 from dsh_shears.session.session import Session
 from dsh_shears.settings import is_auto
@@ -61,7 +62,7 @@ def autopilot(
 
 def _show_or_set(session: Session, params: AutopilotParams, switch: str | None, *, chosen: bool) -> None:
     dry = params.dry
-    before = after = status(session)
+    before = after = session.piloting
     if switch or chosen:
         after = configure(session, replace(params, enabled=SWITCHES[switch] if switch else before.enabled))
     finish_if_json(after)

@@ -65,7 +65,12 @@ def without_pins(text: str, pins: Iterable[str], said: str) -> str:
     pinned = {each for each in pinned if len(each) >= LEAST_PIN_CHARS and each not in said}
 
     def repeats(sentence: str) -> bool:
-        alike = (fuzz.partial_ratio if len(sentence) > len(pin) else fuzz.ratio for pin in pinned)
-        return any(score(pin, sentence, score_cutoff=SAME) for pin, score in zip(pinned, alike, strict=True))
+        return any(_holds(sentence, pin) for pin in pinned)
 
     return "".join("\n" * each.endswith("\n") if repeats(folded(each)) else each for each in split_at_sentences(text))
+
+
+def _holds(sentence: str, pin: str) -> bool:
+    """Nearly all of the pin must be there: a short sentence that is only part of it does not count."""
+    score = fuzz.partial_ratio if len(sentence) > len(pin) else fuzz.ratio
+    return score(pin, sentence) >= SAME

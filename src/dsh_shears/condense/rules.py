@@ -85,10 +85,10 @@ _QUESTION = re.compile(
     r"|^[^，。]{0,6}(?<!不管)(?<!无论)(?:为什么|为啥|怎么|是否|有没有|(.)不\1|可不可以|(?:需|应)不(?:需要|应该))"
 )
 _FOR_NOW = re.compile(r"\b(?:for now|this time|just yet|right now)\b|\byet\W*$|先别|先不要|暂时|暂不|这次")
-_WAIT = re.compile(r"\b(?:not|no|don't|hold off|a?wait\w*)\b|不要|不得|别|勿|暂不|先不|尚未|等待")
+_WAIT = re.compile(rf"\b(?:do not|don't|not to|hold off|a?wait(?:ing)?)\b|不要|不得|勿|暂不|先[不别]|{_OPENS_ZH}别")
 _TO_START = re.compile(
-    r"\b(?:start|begin|proceed)\w* (?:(?:with|on|to|the|any) )*(?:\w+ing|implement\w*|work|code)\b"
-    r"|\bimplement\w*\b[^,;]{0,24}\b(?:until|before|start|begin)|开始(?:实现|实施|开发|写|改|编码)|动手|动工"
+    r"\b(?:start|begin|proceed)\w* (?:(?:with|on|to|the|any) )*(?:\w+ing|implement\w*|work|code)\b(?!.*\bwithout\b)"
+    r"|[要得勿不别](?:开始(?:实现|实施|开发|写|改|编码)|动手|动工)"
 )
 # Sayings that are worded as orders, and guesses about how something is.
 _SAYING = re.compile(
@@ -125,9 +125,7 @@ def _worth(sentence: str) -> int:
     if not _HINT.search(lowered):
         return 0
     worth = sum(worth for cue, worth in _CUES if cue.search(lowered))
-    if worth and any(cue.search(lowered) for cue in (_QUESTION, _FOR_NOW, _SAYING)):
-        return 0
-    return 0 if worth and not _CUES[0][0].search(lowered) and holds_for_now(sentence) else worth
+    return 0 if worth and any(cue.search(lowered) for cue in (_QUESTION, _FOR_NOW, _SAYING)) else worth
 
 
 def holds_for_now(sentence: str) -> bool:

@@ -16,7 +16,9 @@ _MOST_FAILURES, _MOST_TASKS = 3, 20
 _GOAL_CHARS, _LINE_CHARS = 1000, 200
 PLAN_CHARS = 4000
 RECENT_TURNS = 5  # what is older may have been given up or got round, with no trace of that
-_GO_ON = re.compile(r"(?:please |请)?(?:continue|go on|carry on|继续吧?)\W*$", re.IGNORECASE)
+_GO_ON = re.compile(
+    r"(?:please |请)?(?:continue|go on|carry on|keep going|(?:继续|接着)[做干写]?吧?)\W*$", re.IGNORECASE
+)
 
 
 def state(entries: Sequence[Entry], calls: Sequence[Exchange], failed: Sequence[Exchange], ending: str) -> list[Phrase]:

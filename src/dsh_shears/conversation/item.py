@@ -53,6 +53,10 @@ class Item(Struct, gc=False, eq=False, kw_only=True):
         return self.op == "pin"
 
     @property
+    def is_reminder(self) -> bool:
+        return self.op == "reminder"
+
+    @property
     def is_added(self) -> bool:
         """A pin or a reminder: it is in the request, and stands for nothing in the log."""
         return self.op in ("pin", "reminder")

@@ -45,7 +45,7 @@ class Snapshot(Struct, frozen=True):
     measure: Measure
     edits: Mapping[str, "Edit"]  # by id, oldest first
     answering: int | None = None  # the turn that is being answered
-    writes_notes: bool = False  # autopilot has the model write them
+    notes_on: bool = False  # autopilot is set to have the model write notes
     unlocked: Unlocked = nullcontext  # only for a plan that will not be recorded
 
     def live(self) -> list["Edit"]:

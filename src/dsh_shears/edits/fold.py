@@ -17,9 +17,8 @@ from dsh_shears.conversation.search import matcher
 from dsh_shears.edits.edit import Change, Snapshot
 from dsh_shears.edits.summarize import Summarize
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.view import fold_tool, ranges, sources
-from dsh_shears.view.plan import Plan
-from dsh_shears.view.trimming import Trimmer, note_blocks, recall_name
+from dsh_shears.view import fold_tool
+from dsh_shears.view.trimming import Trimmer, recall_name, standing_in
 from dsh_shears.view.view import View
 
 Text = Annotated[str, Meta(pattern=r"\S")]
@@ -44,11 +43,10 @@ def plan_fold(now: Snapshot, asked: Arguments, long_above: int) -> Change:
     if asked.last:
         units = units[: _holding(view, units, asked.last) + 1]
     items = [item for each in units for item in each]
-    notes = sources.carried_notes(view, items)
     note = view.replacements.as_original(asked.note.strip())
     text = summary.frame(note, *extent(items), view.language, recall_name(view))
-    plan = Plan([ranges.fold(view, items, "summarize", [text, *note_blocks(view, notes)])])
-    return Summarize(notes={0: notes} if notes else {}).over(plan, items)
+    cut = standing_in(view, items, "summarize", [text])
+    return Summarize(notes=cut.notes).over(cut.plan, items)
 
 
 def _holding(view: View, units: Sequence[list[Item]], quote: str) -> int:

@@ -27,5 +27,8 @@ class ShrinkRequest(Request, frozen=True, kw_only=True):
         nodes = now.view.log.nodes
         if wrong := [seq for seq in self.seqs or () if seq not in nodes or nodes[seq].role != "tool"]:
             raise ShearsError("invalid-target", "no-result", seq=wrong[0])
-        cut = Trimmer(now.view, now.measure).shrink(None if self.seqs is None else set(self.seqs))
+        if self.seqs is None:
+            cut = Trimmer(now.view, now.measure).shrink()
+        else:  # `keepOutput` does not bind what the user names
+            cut = Trimmer(now.view, now.measure, kept=set()).shrink(set(self.seqs))
         return Shrink().over(cut.plan, cut.items)

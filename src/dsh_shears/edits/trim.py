@@ -10,7 +10,6 @@ from dsh_shears.edits.cut import LogEdit
 from dsh_shears.edits.edit import Change, RangeRequest, Snapshot
 from dsh_shears.edits.shrink import Shrink
 from dsh_shears.locale.errors import ShearsError
-from dsh_shears.locale.phrase import phrase
 from dsh_shears.params.declare import Amount, Arg
 from dsh_shears.view import ranges
 
@@ -27,8 +26,8 @@ def _change(now: Snapshot, cut: "Cut") -> Change:
         return Shrink().over(cut.plan, cut.items)
     change = Trim(notes=cut.notes).over(cut.plan, cut.items)
     change.talk_kept = cut.digest.talk_kept
-    if cut.digest.story and cut.digest.talk_kept < 1 and not now.writes_notes:
-        change.cautions["notes-keep-more"] = phrase("caution.notes-keep-more", price=notes.price(now))
+    if cut.digest.loses_story:
+        change.cautions |= notes.offer(now)
     return change
 
 
@@ -36,7 +35,8 @@ def plan_fit(now: Snapshot, target: int, *, spare: int = 0, kept: Sequence[Item]
     """Land under `target` tokens. The latest `spare` tokens keep their tool output, and `kept` stays as it is."""
     from dsh_shears.view.trimming import Trimmer  # late: reading a session has no need of the digest
 
-    change = _change(now, Trimmer(now.view, now.measure, long_above=target, kept=kept).fit(target, spare))
+    keys = ranges.kept_by_setting(now.view) | {item.key for item in kept}
+    change = _change(now, Trimmer(now.view, now.measure, long_above=target, kept=keys).fit(target, spare))
     change.target = target
     return change
 
@@ -62,11 +62,13 @@ class TrimRequest(RangeRequest, frozen=True, kw_only=True):
         from dsh_shears.view.trimming import Trimmer, chosen_size, digested
 
         view = now.view
+        if self.size is not None and (self.fit is not None or self.mode == "notes"):
+            raise ShearsError("invalid-body", "size-with-notes" if self.mode else "size-with-fit")
         if self.mode == "notes":
-            return notes.plan_swap(now)
+            from dsh_shears.edits.swapped_notes import plan_swap
+
+            return plan_swap(now)
         if self.fit is not None:
-            if self.size is not None:
-                raise ShearsError("invalid-body", "size-with-fit")
             return plan_fit(now, parse_amount(self.fit, view.log.window))
         if turns := self.named_turns(view):
             items = ranges.in_turns(view, now.measure, turns)

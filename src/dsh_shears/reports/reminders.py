@@ -22,4 +22,4 @@ def reminded(session: Session, turn: int) -> Reminded:
     made = [each for seq, own in view.layout.reminders.items() if view.log.nodes[seq].turn == turn for each in own]
     sent = any(each.quotes and each in made for each in standing_now(view, view.steady).values())
     quotes = sorted({quote for each in made for quote in each.quotes})
-    return Reminded(passages(view, quotes), sent and view.settings.enabled)
+    return Reminded(passages(view, quotes), sent and view.settings.enabled and view.settings.reminders)

@@ -46,6 +46,7 @@ from dsh_shears.server import acp, checkup, handoff, resend
 from dsh_shears.session import autopilot, cleaning, export_import
 from dsh_shears.session.editing import perform
 from dsh_shears.session.outcome import Outcome
+from dsh_shears.session.piloting import Autopilot
 from dsh_shears.session.session import Session
 from dsh_shears.session.workspace import Workspace
 from dsh_shears.settings import SettingField, Settings, fields, judge
@@ -254,7 +255,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     ),
     "tools": cached(list[tools.ToolRow], tools.tools),
     "pins/list": cached(pins.Pins, pins.pins),
-    "autopilot/status": reading(Params, autopilot.Autopilot, lambda s, _: autopilot.status(s)),
+    "autopilot/status": reading(Params, Autopilot, lambda s, _: s.piloting),
     "autopilot/notes": cached(autopilot.ModelNotes, autopilot.model_notes),
     "acp/status": Operation(
         "GET", Params, dict[str, bool], lambda c, p: {"available": acp.available(c.call, c.session(p).id)}
@@ -282,7 +283,7 @@ OPERATIONS: dict[str, Operation[Any, Any]] = {
     # The editor also needs the message's versions:
     "edits/put": Operation("POST", RewriteRequest, RewriteResult, _rewrite),
     "edits/delete": Operation("POST", RestoreRequest, RewriteResult, _rewrite),
-    "autopilot/set": acting(shared.AutopilotParams, autopilot.Autopilot, lambda _, s, p: autopilot.configure(s, p)),
+    "autopilot/set": acting(shared.AutopilotParams, Autopilot, lambda _, s, p: autopilot.configure(s, p)),
     "export": reading(Params, export_import.Exported, lambda s, _: export_import.export(s)),
     "import": Operation("POST", shared.ImportParams, Outcome, Context.import_edits),
     "clean": Operation("POST", shared.CleanParams, cleaning.Cleaning, _clean),

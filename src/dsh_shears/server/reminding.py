@@ -24,6 +24,8 @@ def remind(session: Session, unlocked: Unlocked) -> None:
             if each.quotes:
                 session.add_reminder(replace(each, node=log.last_node, at=log.last_seq, quotes=[], tokens=0))
         return
+    if all(log.nodes[seq].role == "tool" for seq in view.folded):  # only stubs, and tool output is never quoted
+        return
     talk = [item for item in view.shown if item.nature in ("prompt", "answer")]
     at = next((at for at in reversed(range(len(talk))) if talk[at].is_prompt), None)
     if at is not None and talk[at].turn == log.open_turn and talk[at].seq not in standing:

@@ -171,7 +171,7 @@ class RequestHooks:
         """Whether the next step can go without us, unless an edit is made first."""
         if not planned.all_written or planned.switches_tools or session.log.open_turn in planned.attempts:
             return False
-        if autopilot.status(session).enabled:
+        if session.piloting.enabled:
             return False
         if session.was_handed_off:  # the earlier session's edits change no flag here, and must precede the step
             return False
@@ -196,7 +196,7 @@ class RequestHooks:
             if not self._plan(session).all_written:
                 failed_retry.make_room(session)
                 live.commit(session, call, turn)
-            autopilot_on = autopilot.status(session).enabled
+            autopilot_on = session.piloting.enabled
             if autopilot_on or self._plan(session).preempts_compaction:
                 self._preempt_compaction(session, call, turn, autopilot_on)
         return self.tools(session, call)
@@ -230,7 +230,7 @@ class RequestHooks:
         planned = self._plan(session)
         names = call.ask("toolNames", list[str], sessionId=session.id) if planned.switches_tools else []
         offered: list[object] = [recall_tool.DEFINITION] * planned.offers_recall
-        offered += [fold_tool.DEFINITION] * (session.workspace.settings.enabled and autopilot.status(session).enabled)
+        offered += [fold_tool.DEFINITION] * (session.workspace.settings.enabled and session.piloting.enabled)
         return AgentTools(offered, session.view.hidden_among(names) if names else [])
 
     def _preempt_compaction(self, session: Session, call: Caller, turn: int, autopilot_on: bool) -> None:

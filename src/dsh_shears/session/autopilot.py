@@ -10,15 +10,16 @@ from msgspec import Struct
 
 from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.tokens import parse_amount
-from dsh_shears.edits import notes
+from dsh_shears.edits import notes, swapped_notes
 from dsh_shears.edits.edit import Change, Snapshot
 from dsh_shears.edits.trim import plan_fit
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.params.shared import AutopilotParams
 from dsh_shears.session.editing import carry_out, price
+from dsh_shears.session.piloting import Autopilot, effective
 from dsh_shears.session.session import Session
-from dsh_shears.settings import LARGEST_WINDOW, AutopilotMode, autopilot_problems, is_auto
+from dsh_shears.settings import LARGEST_WINDOW, autopilot_problems, is_auto
 from dsh_shears.store.store import AutopilotChoice, now
 from dsh_shears.view.cache import IDLE_MS, Cache
 
@@ -31,43 +32,19 @@ AUTO_LEAST_KEPT = 30_000  # tokens of conversation that a cut for money leaves
 AUTO_RECALL_COST = 20_000  # uncached tokens; what the model is expected to spend on looking up what a cut took
 
 
-class Autopilot(Struct):
-    enabled: bool
-    threshold: str
-    target: str
-    mode: AutopilotMode
-    own: bool  # set for this session rather than by the profile
-
-
 class ModelNotes(Struct):
     price: Phrase
-    sheets: list[notes.Sheet]
+    sheets: list[swapped_notes.Sheet]
     failure: Phrase | None  # of the last call
 
 
-def status(session: Session) -> Autopilot:
-    return _effective(session, session.autopilot)
-
-
-def _effective(session: Session, own: AutopilotChoice | None) -> Autopilot:
-    settings = session.workspace.settings
-    choice = own or AutopilotChoice(settings.autopilot)
-    return Autopilot(
-        choice.enabled,
-        choice.threshold or settings.autopilot_threshold,
-        choice.target or settings.autopilot_target,
-        choice.mode or settings.autopilot_mode,
-        own=own is not None,
-    )
-
-
 def writes_notes(session: Session) -> bool:
-    return session.writes_notes and not _problem(session, status(session))
+    return session.notes_on and not _problem(session, session.piloting)
 
 
 def stretch_size(session: Session) -> int:
     """The tokens of history that one call writes notes on."""
-    window, threshold = session.log.window or LARGEST_WINDOW, status(session).threshold
+    window, threshold = session.log.window or LARGEST_WINDOW, session.piloting.threshold
     return min(notes.STRETCH, (window if is_auto(threshold) else parse_amount(threshold, window)) // STRETCHES)
 
 
@@ -75,7 +52,7 @@ def model_notes(session: Session) -> ModelNotes:
     failed = notes.latest_failures(session.now) if writes_notes(session) else []
     return ModelNotes(
         notes.price(session.now, stretch_size(session)),
-        notes.sheets(session.now),
+        swapped_notes.sheets(session.now),
         phrase("autopilot.failed", cause=session.view.text(failed[0].error)) if failed else None,
     )
 
@@ -99,11 +76,12 @@ def configure(session: Session, asked: AutopilotParams) -> Autopilot:
     if enabled is not None:
         own = session.autopilot or AutopilotChoice(enabled)
         choice = AutopilotChoice(enabled, threshold or own.threshold, target or own.target, asked.mode or own.mode)
-        if (enabled or threshold or target) and (problem := _problem(session, _effective(session, choice))):
-            raise problem
+    config = effective(session.workspace.settings, choice)
+    if choice and (enabled or threshold or target) and (problem := _problem(session, config)):
+        raise problem
     if not asked.dry:
         session.set_autopilot(choice)
-    return _effective(session, choice)
+    return config
 
 
 def _recently_undone(session: Session) -> bool:
@@ -122,7 +100,7 @@ def _asked_target(config: Autopilot, threshold: int) -> int:
 
 def target_for_model(session: Session) -> int:
     """For a cut that the model asks for. It is refused whenever autopilot itself would not cut."""
-    config = status(session)
+    config = session.piloting
     if not config.enabled or _recently_undone(session):
         raise ShearsError("nothing-to-do", "fold-unwanted")
     if is_auto(config.threshold):
@@ -163,7 +141,7 @@ def _cut_pays(session: Session, size: int) -> bool:
 
 def cut_if_due(session: Session, host_threshold: int | None, host_due: bool, *, between_turns: bool = False) -> None:
     """`host_due` says that the host is about to compact. Between turns it only swaps in notes that are ready."""
-    config = status(session)
+    config = session.piloting
     if _problem(session, config):  # amounts that an earlier release saved, or that a smaller window made too small
         return
     total = session.measure.total(session.view)
@@ -180,7 +158,7 @@ def cut_if_due(session: Session, host_threshold: int | None, host_due: bool, *, 
     session.by, kept = "autopilot", []
     if config.mode == "notes":
         with suppress(ShearsError):
-            carry_out(session, lambda snapshot: notes.plan_swap(snapshot, target))
+            carry_out(session, lambda snapshot: swapped_notes.plan_swap(snapshot, target))
         left = session.measure.total(session.view)
         if between_turns or left <= (1 - LEAST_SAVING) * total:
             return

@@ -20,9 +20,8 @@ from dsh_shears.view.view import View
 
 def _summarized(session: Session) -> int | None:
     """About how many tokens the host's next summary call will hold. Under autopilot it makes none."""
-    piloted = session.autopilot.enabled if session.autopilot else session.workspace.settings.autopilot
     limits = session.policy.limits(session.log)
-    return limits[0] - limits[1] if limits and not piloted else None
+    return limits[0] - limits[1] if limits and not session.piloting.enabled else None
 
 
 def price(session: Session, change: Change) -> Outcome:

@@ -13,6 +13,7 @@ from dsh_shears.edits.edit import Edit, Snapshot
 from dsh_shears.edits.history import History
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.session import ancestry, choices, following
+from dsh_shears.session.piloting import Autopilot, effective
 from dsh_shears.store.flags import SOME_REVISION, Flag
 from dsh_shears.store.store import AutopilotChoice, SessionRow, now
 from dsh_shears.view.effects import EarlierEdit
@@ -188,13 +189,15 @@ class Session:
     def now(self) -> Snapshot:
         view = self.view
         assert isinstance(view.edits, History)
-        return Snapshot(view, self.measure, view.edits.edits, self.answering, self.writes_notes)
+        return Snapshot(view, self.measure, view.edits.edits, self.answering, self.notes_on)
 
     @property
-    def writes_notes(self) -> bool:
-        settings = self.workspace.settings
-        choice = self.autopilot or AutopilotChoice(settings.autopilot)
-        return settings.enabled and choice.enabled and (choice.mode or settings.autopilot_mode) == "notes"
+    def piloting(self) -> Autopilot:
+        return effective(self.workspace.settings, self.autopilot)
+
+    @property
+    def notes_on(self) -> bool:
+        return self.workspace.settings.enabled and self.piloting.enabled and self.piloting.mode == "notes"
 
     def cached(self, operation: Callable[Concatenate["Session", P], T], /, *args: P.args, **options: P.kwargs) -> T:
         """The result of a read-only operation, once for each state of the session. No argument may alter it."""
@@ -226,7 +229,9 @@ class Session:
             return plans[edit]
 
         edits = [*self.edits.values(), new] if new else self.edits.values()
-        return View(self.layout, History(edits, plan_of, self._earlier_edits), self.workspace.settings)
+        view = View(self.layout, History(edits, plan_of, self._earlier_edits), self.workspace.settings)
+        view.offers_fold = view.settings.enabled and self.piloting.enabled and not view.hides_fold
+        return view
 
     def signed(self, edit: Edit) -> Edit:
         """A planned edit with its id, its author and its place in the history."""

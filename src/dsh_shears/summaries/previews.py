@@ -18,6 +18,7 @@ from dsh_shears.conversation.model import Usage
 from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.conversation.turns import name_turns, turn_ranges
 from dsh_shears.edits.edit import Change
+from dsh_shears.edits.notes import offer
 from dsh_shears.edits.omit import Omit
 from dsh_shears.edits.summarize import Summarize
 from dsh_shears.edits.trim import Trim
@@ -308,7 +309,8 @@ def _change(session: Session, draft: Draft) -> Change:
     if draft.selection.tool_output == "omit":
         results = [item.key for item in beneath(items) if item.role == "tool"]
         edit = replace(edit, withheld=results)
-    return replace(edit.over(Plan(folds), items), subject=_name_turns(draft.ranges))
+    cautions = offer(session.now) if any(each.loses_story for each in draft.ranges) else {}
+    return replace(edit.over(Plan(folds), items), subject=_name_turns(draft.ranges), cautions=cautions)
 
 
 def _leaves_steps(session: Session, items: list[Item]) -> bool:

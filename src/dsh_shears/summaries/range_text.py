@@ -18,7 +18,7 @@ from dsh_shears.summaries.model_calls import Reply
 from dsh_shears.summaries.selection import Action, Range, Selection, ToolOutput
 from dsh_shears.view import ranges, sources, trimming
 from dsh_shears.view.measure import RECALL_TOKENS
-from dsh_shears.view.trimming import digest_text, note_blocks, recall_name
+from dsh_shears.view.trimming import note_blocks, recall_name
 from dsh_shears.view.view import View
 
 SHORTEST_SUMMARY = 50  # tokens; a range with less room than this is not worth a call
@@ -53,6 +53,7 @@ class RangeText(Struct, kw_only=True):
     replies: list[Reply] = []
     text: str = ""  # empty until every call has been answered
     edited: bool = False
+    loses_story: bool = False  # it is a digest that keeps only part of a story
     kept_output: str = ""
     given_notes: list[Note] = []  # carried from earlier checkpoints, or put on rows
     notes: list[Note] = []  # the same, with the changes made in the preview
@@ -182,7 +183,8 @@ def finish(session: Session, job: Job) -> RangeText:
     if new.recipe.action == "omit":
         return replace(new, text=render(view.language, "model.omitted"))
     if new.recipe.action == "digest":
-        new = replace(new, text=digest_text(view, job.items, tool_output=new.recipe.tool_output == "summarize"))
+        made = trimming.default_digest(view, job.items, tool_output=new.recipe.tool_output == "summarize")
+        new = replace(new, text=made.text, loses_story=made.loses_story)
     else:
         new = replace(new, text=new.framed(view, [reply.text for reply in new.replies]))
     if new.text and new.tokens_after(session) < new.tokens:

@@ -22,3 +22,7 @@ DEFINITION = {
         "additionalProperties": False,
     },
 }
+
+
+def is_among(definitions: str) -> bool:
+    return f'"{NAME}"' in definitions

@@ -9,11 +9,11 @@ from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.model import Node
 from dsh_shears.conversation.tokens import message_parts, text_tokens
 from dsh_shears.conversation.transcript import Transcript
-from dsh_shears.view import content, definitions, recall_tool
+from dsh_shears.view import content, definitions, fold_tool, recall_tool
 from dsh_shears.view.view import View
 
 SANE = (0.7, 1.5)  # reported over estimated; one gateway reports half of the truth
-RECALL_TOKENS = text_tokens(msgspec.json.encode(recall_tool.DEFINITION).decode())
+RECALL_TOKENS, FOLD_TOKENS = (text_tokens(msgspec.json.encode(t.DEFINITION).decode()) for t in (recall_tool, fold_tool))
 
 
 def last_reported(log: Transcript) -> Node | None:
@@ -56,8 +56,10 @@ class Measure:
 
     def tools(self, view: View) -> int:
         """Those that the last request had, corrected for each that the view changes."""
-        change = view.offers_recall - recall_tool.is_among(view.log.tools)
-        tokens = self.text(view.log.tools) + round(change * RECALL_TOKENS * self.scale)
+        change = (view.offers_recall - recall_tool.is_among(view.log.tools)) * RECALL_TOKENS
+        if not view.hides_fold:  # then it counts below, as any hidden tool does
+            change += (view.offers_fold - fold_tool.is_among(view.log.tools)) * FOLD_TOKENS
+        tokens = self.text(view.log.tools) + round(change * self.scale)
         if view.effects.tools or view.undone or view.replacements:
             logged, offered = set(definitions.by_name(view.log.tools).values()), set(view.offered_tools.values())
             tokens += sum(map(self.text, offered - logged)) - sum(map(self.text, logged - offered))

@@ -38,6 +38,11 @@ def standing_now(view: "View", placed: Placed) -> dict[int, Reminder]:
     return found
 
 
+def switched_off(view: "View") -> bool:
+    """Whether the next request will lose those that it has. Past requests keep theirs."""
+    return view.through is None and not view.settings.reminders and bool(view.layout.reminders)
+
+
 def passages(view: "View", quotes: Sequence[tuple[int, int, int]], tracer: Tracer | None = None) -> list[Passage]:
     """Those that the model can still recall, as it would read them."""
     from dsh_shears.recall.reminding import Quote, quoted  # late: most sessions have none

@@ -1,17 +1,18 @@
 """Plans that free context with no model call: trim, shrink, and fit, which uses both."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Sequence, Set
 from contextlib import nullcontext
 from itertools import accumulate
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dsh_shears.condense import notes as note_text
 from dsh_shears.condense.digest import Digest, Size, digest
 from dsh_shears.condense.notes import Note
 from dsh_shears.condense.stubs import stub
 from dsh_shears.conversation.exchange import forget_output
-from dsh_shears.conversation.item import Item, Key
+from dsh_shears.conversation.item import Item, Key, RangeOp
 from dsh_shears.conversation.protection import standing, steps
 from dsh_shears.conversation.tokens import parse_amount, text_tokens
 from dsh_shears.conversation.turns import TurnRange
@@ -111,9 +112,9 @@ def _summary_spans(items: Sequence[Item]) -> dict[int, TurnRange]:
     return spans
 
 
-def digest_text(view: View, items: Sequence[Item], *, tool_output: bool = True) -> str:
+def default_digest(view: View, items: Sequence[Item], *, tool_output: bool = True) -> Digest:
     """What would stand for the items, at the default size."""
-    return _nonempty_digest(view, items, default_size(view, items), tool_output=tool_output).text
+    return _nonempty_digest(view, items, default_size(view, items), tool_output=tool_output)
 
 
 def _nonempty_digest(
@@ -147,10 +148,15 @@ def chosen_size(measure: Measure, view: View, items: Sequence[Item], amount: str
 
 
 def digested(view: View, items: list[Item], size: Size, unlocked: Unlocked = nullcontext) -> Cut:
-    notes = sources.carried_notes(view, items)
     made = _nonempty_digest(view, items, size, unlocked=unlocked)
-    plan = Plan([ranges.fold(view, items, "trim", [made.text, *note_blocks(view, notes)])])
-    return Cut(plan, items, {0: notes} if notes else {}, made)
+    return replace(standing_in(view, items, "trim", [made.text]), digest=made)
+
+
+def standing_in(view: View, items: list[Item], op: RangeOp, blocks: list[str]) -> Cut:
+    """The blocks take the place of the items. The user's notes on those follow them."""
+    notes = sources.carried_notes(view, items)
+    plan = Plan([ranges.fold(view, items, op, [*blocks, *note_blocks(view, notes)])])
+    return Cut(plan, items, {0: notes} if notes else {})
 
 
 def note_blocks(view: View, notes: Sequence[Note]) -> list[str]:
@@ -160,10 +166,13 @@ def note_blocks(view: View, notes: Sequence[Note]) -> list[str]:
 class Trimmer:
     """The steps of one view that may be cut, oldest first, and what each weighs."""
 
-    def __init__(self, view: View, measure: Measure, long_above: int | None = None, kept: Sequence[Item] = ()) -> None:
+    def __init__(
+        self, view: View, measure: Measure, long_above: int | None = None, kept: Set[Key] | None = None
+    ) -> None:
+        """`kept` stays as it is. By default that is what `keepOutput` lists."""
         self.view, self.measure = view, measure
-        self.protected = ranges.protection(view, measure, long_above).keys() | ranges.kept_by_setting(view)
-        self.protected |= {item.key for item in kept}
+        self.protected = set(ranges.protection(view, measure, long_above))
+        self.protected |= ranges.kept_by_setting(view) if kept is None else kept
         read = view.read(view.items)
         self.weights = dict(zip((item.key for item in read), measure.each(read), strict=True))
         self.steps = steps([item for item in view.items if item.key not in self.protected])
@@ -206,7 +215,7 @@ class Trimmer:
         cut = Cut(Plan(), [])
         short = over - sum(each.saving for each in stubs)
         if short > 0:  # a digest comes first, so it ends every reminder
-            lapsing = self.measure.tokens([item for item in self.view.shown if item.is_added and not item.is_pin])
+            lapsing = self.measure.tokens([item for item in self.view.shown if item.is_reminder])
             cut = self._digest_oldest(short - lapsing, {each.item.key: each.saving for each in stubs}, target)
             over -= lapsing + self.weigh(cut.items) - self._weigh_text(cut)
             taken = {item.key for item in cut.items}

@@ -24,7 +24,7 @@ from dsh_shears.locale.words import Language, render
 from dsh_shears.replacing.replacements import Replacements
 from dsh_shears.replacing.restoring import Tracer, to_store
 from dsh_shears.settings import Settings
-from dsh_shears.view import apply, attempts, content, definitions, pinning, recall_tool, reminders
+from dsh_shears.view import apply, attempts, content, definitions, fold_tool, pinning, recall_tool, reminders
 from dsh_shears.view.authorship import Authorship, perhaps_by_model
 from dsh_shears.view.effects import Edits, Effects, Pinned, Rewritten
 from dsh_shears.view.layout import Layout, Placed, beneath, walk
@@ -69,7 +69,7 @@ class View:
         """The view that the answer at `seq` came from, with that answer; this very view if nothing has changed."""
         edits = self.edits.before(self.log.nodes[seq].asked)
         changed = max(next(reversed(each), -1) for each in (self.layout.replacements, self.log.unanswered.values()))
-        if edits is self.edits and changed <= seq and not self.pins_move:
+        if edits is self.edits and changed <= seq and not (self.pins_move or reminders.switched_off(self)):
             return self
         return View(self.layout, edits, self.settings, through=seq)
 
@@ -227,7 +227,7 @@ class View:
             placed = [entry for entry in self.placed if not entry[1].empty]
         if self.landed:
             placed = without_repeats(self.log, placed)
-        if self.layout.reminders:
+        if self.layout.reminders and not reminders.switched_off(self):
             placed = reminders.with_reminders(self, placed)
         for name, pin in self.effects.pins.items():
             if not pin.moves:  # it stays where it was made, so it moves only when the cache breaks anyway
@@ -359,6 +359,15 @@ class View:
         if self.settings.recall != "auto" or not self.settings.enabled:
             return self.settings.enabled and self.settings.recall == "always"
         return self.shortened or bool(self.effects.earlier_sessions)
+
+    @cached_property
+    def offers_fold(self) -> bool:
+        """As the last request did. For a view of the next one, the session sets it."""
+        return fold_tool.is_among(self.log.tools)
+
+    @property
+    def hides_fold(self) -> bool:
+        return bool(self.hidden_among([fold_tool.NAME]))
 
     @cached_property
     def shortened(self) -> bool:

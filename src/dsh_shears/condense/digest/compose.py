@@ -13,8 +13,8 @@ from msgspec import Struct
 from dsh_shears.condense.digest.page import first_page
 from dsh_shears.condense.digest.passages import excerpt, passages
 from dsh_shears.condense.digest.picker import PassagePicker
-from dsh_shears.condense.digest.status import take_status
-from dsh_shears.condense.digest.talk import Said, fenced, is_story, opening_of, talk
+from dsh_shears.condense.digest.status import latest_status
+from dsh_shears.condense.digest.talk import Said, is_story, opening_of, talk
 from dsh_shears.condense.language import language as language_of
 from dsh_shears.condense.rules import Rule, standing_rules
 from dsh_shears.condense.work import work
@@ -38,7 +38,7 @@ _SHORT_LINE = 200  # characters
 class Size(NamedTuple):
     limit: int
     cost: Callable[[str], int] = len  # of a text; its pieces together must cost at least as much as the whole
-    least: int = 0  # if given, the limit grows so as to leave this much beside a card or a first page
+    least: int = 0  # if given, the limit grows so as to leave this much beside a first page, or a card and status
 
 
 class Digest(Struct):
@@ -46,6 +46,10 @@ class Digest(Struct):
     talk_kept: float = 1.0  # the share of the prompts and answers that it holds
     story: bool = False  # the history is a role-play, or nearly all talk
     page: str = ""  # the first page of a hand-off, which goes before the text
+
+    @property
+    def loses_story(self) -> bool:
+        return self.story and self.talk_kept < 1
 
 
 class _Line(NamedTuple):
@@ -79,8 +83,10 @@ def digest(
     opening = opening_of(said, story=story) if opens else None
     card, total = opening.text if opening and story else "", sum(len(each.text) for each in said)
     page = first_page(said, opening, done, language, story=story) if handoff else ""
+    status = latest_status(said, language) if story and not page else None
+    block = f"\n\n{status.section}" if status else ""
     if size.least:
-        size = size._replace(limit=max(size.limit, cost(page or card) + size.least))
+        size = size._replace(limit=max(size.limit, cost(page or card + block) + size.least))
     order = {entry.seq: place for place, entry in enumerate(entries)}
 
     turns = [turn for entry in entries for turn in spans.get(entry.seq, (entry.turn,))]
@@ -107,10 +113,9 @@ def digest(
     spoken, kept = [_Line(each.place, each.turn, each.whole()) for each in said], sum(len(each.text) for each in said)
     if said and cost(_written(spoken)) > room:
         talk_title = part_title
-        if story and not page and (status := take_status(said)):
-            block = f"\n\n## {render(language, 'page.status', turn=status[0])}\n{fenced(status[1])}"
-            if cost(block) <= STATE_SHARE * room:
-                state, room = state + block, room - cost(block)
+        if status and cost(block) <= room:
+            state, room = state + block, room - cost(block)
+            status.take_from_talk()
         talk_room = int(room * (1 - WORK_SHARE)) if done.lines else room
         elsewhere = [rule.text for rule in standing if rule.text in rules]
         spoken, kept = _excerpts(said, Size(talk_room, cost), elsewhere, story=story)
@@ -122,7 +127,7 @@ def digest(
     )
     work_lines = [_Line(order[each.seq], each.turn, f"- {each.text}") for each in last_turn_first]
     lines += _work_that_fits(work_lines, {line.turn for line in lines}, Size(room, cost))
-    if not (lines or rules):
+    if not (lines or rules or (block and block in state)):
         return Digest("", talk_kept=0.0, story=story, page=page)
     text = "\n".join(top) + rules + (talk_title + _written(lines) if lines else "") + state
     return Digest(text, talk_kept=(whole + kept) / total if total else 1.0, story=story, page=page)

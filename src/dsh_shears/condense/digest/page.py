@@ -6,8 +6,8 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from dsh_shears.condense.digest.status import take_status
-from dsh_shears.condense.digest.talk import Said, card_section, fenced
+from dsh_shears.condense.digest.status import latest_status
+from dsh_shears.condense.digest.talk import Said, card_section
 from dsh_shears.condense.quoting import path_end
 from dsh_shears.condense.work import Work
 from dsh_shears.condense.work_state import succeeded
@@ -27,9 +27,9 @@ def first_page(said: Sequence[Said], opening: Said | None, work: Work, language:
     """It changes `said` and `work`, which keep only what it leaves unsaid."""
     parts = [render(language, "page.title")]
 
-    def add(key: str, lines: Sequence[str], **params: object) -> None:
+    def add(key: str, lines: Sequence[str]) -> None:
         if any(lines):
-            parts.append("\n".join([f"## {render(language, key, **params)}", *filter(None, lines)]))
+            parts.append("\n".join([f"## {render(language, key)}", *filter(None, lines)]))
 
     last = [each for each in _last_exchange(said, story=story) if each is not opening]
     done = _done([each for each in said if each not in last], work)
@@ -38,8 +38,9 @@ def first_page(said: Sequence[Said], opening: Said | None, work: Work, language:
         opening.text = ""
     add("page.goal", _listed(work.goal, _SCENE))
     add("page.request", [_taken(opening, _REQUEST)] if opening else [])
-    if story and (status := take_status(said)):
-        add("page.status", [fenced(status[1])], turn=status[0])
+    if story and (status := latest_status(said, language)):
+        parts.append(status.section)
+        status.take_from_talk()
     limits = {"user": _REQUEST, "assistant": _ANSWER}
     add("page.last", [_taken(each, _SCENE if story else limits[each.speaker]) for each in last])
     add("page.done", done)

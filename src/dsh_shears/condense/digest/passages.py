@@ -92,8 +92,12 @@ def _passages_of(said: Said, start: int) -> list[Passage]:
         label = _LABEL.match(line)
         item, bold = bool(marks["bullet"] or label), _BOLD_LINE.match(body) is not None and not marks["bullet"]
         heading = bool(marks["hashes"]) or bold or (row and not in_table)
-        depth = len(marks["hashes"] or "") - 1 if marks["hashes"] else _PROSE - 1 if bold else _PROSE + 2 * code
-        depth += 0 if marks["hashes"] or bold else len(marks["indent"]) + (item or row) + (row and in_table)
+        if marks["hashes"]:
+            depth = len(marks["hashes"]) - 1
+        elif bold:
+            depth = _PROSE - 1
+        else:
+            depth = _PROSE + 2 * code + len(marks["indent"]) + (item or row) + (row and in_table)
         in_table = row
         while above and above[-1][0] >= depth:
             above.pop()

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
-from dsh_shears.condense.digest.talk import Said
+from dsh_shears.condense.digest.talk import Said, fenced
+from dsh_shears.locale.words import Language, render
 
 _FIELD = re.compile(
     r"(?:^|[|｜丨/，,;；【\[<]|\s)[^\w\n]{0,4}([^\W\d]\w{0,11})[*】\]]* ?(?:[:：]|\|(?= )|(?<=】))[* ]*+[^“\"「\s]"
@@ -21,6 +23,15 @@ _LONGEST = 2500  # characters; a longer list is a document
 _FIELDS = 3  # the fewest, in a block with no title
 
 
+class Status(NamedTuple):
+    section: str  # the block under its heading
+    copies: list[tuple[Said, str]]  # it, and the earlier ones that it supersedes
+
+    def take_from_talk(self) -> None:
+        for said, block in self.copies:
+            said.text = said.text.replace(block, "").strip()
+
+
 def _last_block(text: str) -> tuple[str, set[str]]:
     """The last run of lines between narration that has enough fields, and the names of those."""
     found: tuple[str, set[str]] = "", set()
@@ -35,16 +46,11 @@ def _last_block(text: str) -> tuple[str, set[str]]:
     return found
 
 
-def take_status(said: Sequence[Said]) -> tuple[int, str] | None:
-    """The latest block with its turn. It is taken out of the talk, and so are the earlier ones that it supersedes.
-
-    A list that comes once is a status block only if its title says so.
-    """
+def latest_status(said: Sequence[Said], language: Language) -> Status | None:
+    """A list that comes once is a status block only if its title says so."""
     blocks = [(each, *block) for each in said if each.speaker != "user" and (block := _last_block(each.text))[0]]
     for latest, text, names in reversed(blocks[-10:]):
         same = [(each, older) for each, older, others in blocks if 2 * len(names & others) > len(others)]
         if len(same) > 1 or _TITLE.match(text):
-            for each, older in same:
-                each.text = each.text.replace(older, "").strip()
-            return latest.turn, text
+            return Status(f"## {render(language, 'page.status', turn=latest.turn)}\n{fenced(text)}", same)
     return None

@@ -35,7 +35,7 @@ defineShearsChunk("panel.autopilot", async (kit) => {
       );
     }
     /** @param {Sheet} sheet */
-    const row = ({ id, entry, waiting, text }) =>
+    const row = ({ id, entry, undo, waiting, text }) =>
       h(
         "li",
         { key: id },
@@ -43,7 +43,7 @@ defineShearsChunk("panel.autopilot", async (kit) => {
         hstack(
           div("shears-grow", h(Tag, { tone: waiting ? "accent" : "good" }, t(waiting ? "waiting" : "swapped"))),
           h(Button, { look: "quiet", disabled: !!typed, onClick: () => unsaved.set({ id, text }) }, t("correct")),
-          h(Button, { look: "quiet", onClick: () => panel.undo(entry) }, t(waiting ? "discard" : "unswap")),
+          h(Button, { look: "quiet", onClick: () => panel.undo(entry) }, t(undo)),
         ),
       );
     const swap = { route: "trim/run", body: { mode: "notes" }, title: t("swap"), action: t("swap") };

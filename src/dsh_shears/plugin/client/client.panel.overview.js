@@ -109,7 +109,7 @@ defineShearsChunk("panel.overview", async (kit) => {
       );
     }
 
-    async function useNotes() {
+    async function switchNotesOn() {
       await kit.post("autopilot/set", { sessionId, enabled: true, mode: "notes" });
       panel.show("memory");
     }
@@ -131,7 +131,7 @@ defineShearsChunk("panel.overview", async (kit) => {
           Notice,
           null,
           div(null, t("offer", advice.params)),
-          h(Button, { onClick: () => action.run(useNotes) }, t("useNotes")),
+          h(Button, { onClick: () => action.run(switchNotesOn) }, t("useNotes")),
         ),
       priced?.cache.basis && !busy && faint(kit.say(priced.cache.basis)),
       h(Problem, { error: action.error ?? unlessOutage(error) }),
