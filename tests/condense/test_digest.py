@@ -214,6 +214,17 @@ def test_a_copy_of_the_card_in_the_models_notes_is_not_kept_in_pieces():
     assert all(text_of(history, chars).count("怕猫") == 1 for chars in (600, 900, 9000))
 
 
+def test_a_short_card_is_kept_beside_a_longer_first_move():
+    card, move = "You are Captain Vey, a smuggler. Never speak for me.", "I climb aboard and look about me. " * 12
+    history = Talk().user("hi").answer("Hello.").user(card).answer("Aye.").user(move.strip())
+    for n in range(40):
+        history.answer(f"Wave {n} breaks over the bow, and the mate counts the barrels again.").user(f"I bail {n}.")
+    carried = f"{card}\n\n{move.strip()}"
+    assert carried in text_of(history, 900)
+    history.summary(card_section(carried, "en") + "\n\n- They sailed.")
+    assert carried in text_of(history, 9000) and text_of(history, 9000).count(card) == 1
+
+
 def test_a_later_range_has_no_card():
     assert CHINESE.card not in text_of(CHINESE.talk(), 900, opens=False)
 

@@ -1,6 +1,7 @@
 """The cut that the model asks for, and the output that no cut takes."""
 
 import pytest
+from support.retrying import ended
 from support.wire import turns_in
 from wire.hosts import with_settings
 
@@ -83,6 +84,37 @@ def test_in_a_long_turn_it_folds_steps_but_not_the_task_or_the_work_in_hand(chat
     request = chat.ask("the task")
     assert "the task" in request.text and not request.results[0].get("is_error")
     assert [n for n in range(1, 6) if f"part-{n} line 1:" in request.text] == [1, 5]
+    chat.post("retry")
+    assert "what I learnt" not in ended(chat).text and "part-1 line" not in chat.last.text
+
+
+@pytest.mark.parametrize("taking", ["retry", "drop 6", "shears omit --from 6"])
+def test_a_note_goes_with_the_turn_that_wrote_it(piloted, taking):
+    fold(piloted, "question-2", "question-3", note="the wrong plan")
+    if taking != "retry":
+        piloted.ask()
+    assert piloted.command(f"/{taking}")["kind"] == "success"
+    request = ended(piloted) if taking == "retry" else piloted.ask()
+    assert "the wrong plan" not in request.text and turns_in(request, "answer") == [1, 2, 3, 4, 5]
+    assert ("summarize", "undone") in piloted.history()
+
+
+def test_a_note_reaches_no_fork_from_before_it_and_no_other_attempt(piloted):
+    piloted.model.queue(folding("question-2", "question-3", note="the wrong plan"))
+    piloted.post("retry")
+    assert "the wrong plan" in ended(piloted).text and "the wrong plan" in piloted.fork(6).ask().text
+    assert "the wrong plan" not in piloted.fork(4).ask().text
+    piloted.command("/attempts 5")
+    assert "the wrong plan" not in piloted.ask().text and turns_in(piloted.last, "answer") == [1, 2, 3, 4, 5]
+
+
+def test_a_fold_keeps_the_opening_and_holds_no_pin(piloted):
+    pin = piloted.post("pins/put", text="The butler is the thief.")
+    fold(piloted, "question-1", "question-3", note="Three files were read. The butler is the thief.")
+    piloted.post("pins/delete", id=pin["id"])
+    text = piloted.ask().text
+    before_the_rest = text[: text.index("question-4")]
+    assert "question-1." in before_the_rest and "Three files" in before_the_rest and "butler" not in before_the_rest
 
 
 def test_a_replacement_is_not_applied_twice_to_the_note_and_a_bare_undo_passes_over_it(piloted):
@@ -102,6 +134,6 @@ def test_listed_output_outlasts_every_cut_that_chooses_for_itself(piloted):
         piloted.post("shrink")
         piloted.post("trim/run", keep="0")
         assert whole() == [2] and "question-2" in piloted.last.text
-        (result,) = [each for each in piloted.get("messages", turn=2)["messages"] if each["role"] == "tool"]
+        (result,) = [each for each in piloted.get("turn", turn=2)["messages"] if each["role"] == "tool"]
         piloted.post("shrink", seqs=[result["seq"]])
         assert whole() == []

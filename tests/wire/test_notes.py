@@ -1,5 +1,6 @@
 """Notes that the model writes between turns, and that autopilot swaps in."""
 
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,7 @@ def options(request):
 
 
 def test_the_call_repeats_the_last_request_through_its_stretch_and_is_counted(chat, shears):
+    began = datetime.now().isoformat()
     chat.post("tools/switch", hide=["grep"])
     talk(chat, 2).post("pins/put", text="Always answer in rhyme.")
     chat.post("drop", first=2)
@@ -36,14 +38,14 @@ def test_the_call_repeats_the_last_request_through_its_stretch_and_is_counted(ch
 
     paid = chat.get("timeline")["summaries"]
     assert paid["calls"] == 1 and paid["hit_rate"] >= 0.9
-    usage = {row["id"]: row["totals"] for row in shears.json("usage")["dearest"]}
+    usage = {row["id"]: row["totals"] for row in shears.json("usage", "--since", began)["dearest"]}
     assert usage[chat.id]["calls"] == 9
 
 
 def test_the_price_counts_the_calls_that_the_history_so_far_takes(chat):
-    chat.post("autopilot/set", enabled=False)
-    price = talk(chat, 12).get("autopilot/notes")["price"]
-    chat.post("autopilot/set", enabled=True, threshold="20k")
+    chat.post("autopilot/set", enabled=False, threshold="45k")
+    price = talk(chat, 23).get("autopilot/notes")["price"]
+    chat.post("autopilot/set", enabled=True)
     chat.ask()
     assert price["params"]["calls"] == len(drafts(chat, 3)) == 3
 
@@ -166,6 +168,22 @@ def test_a_failing_call_runs_no_tool_is_counted_and_waits_longer_each_time(chat)
     assert chat.get("timeline")["summaries"]["cached"] > 0 and chat.get("autopilot/notes")["failure"]
     assert not (chat.host.workspace / "by-notes.txt").exists()
     assert "noted-3." in until_cut(noting(chat)).text
+
+
+def test_a_refusal_does_not_stand_for_the_story(chat):
+    chat.model.queue("抱歉，我无法继续这个话题。\n我们聊点别的吧。", kind="summary")
+    assert "抱歉" not in until_cut(chat, "trim").text and states(chat)[0] == "never-applied"
+
+
+def test_a_hand_off_and_a_trim_keep_the_notes_whole(chat):
+    written = "\n".join(f"- Mara moved crate {n} to the shed." for n in range(12))
+    holds = "\n".join(f"- Mara owes Tom {n} coins." for n in range(12))
+    chat.model.queue(f"{written}\n\nWhat now holds:\n{holds}", kind="summary")
+    until_cut(chat)
+    handed = chat.post("handoff/draft")["text"]
+    chat.post("trim/run", keep="0")
+    for text in handed, "\n".join(block.get("text", "") for each in chat.ask().messages for block in each["content"]):
+        assert written in text and holds in text and "summary of turns 1-4" in text
 
 
 def test_late_notes_hold_up_no_prompt_and_the_digest_leaves_earlier_notes_whole(chat):

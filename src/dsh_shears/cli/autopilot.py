@@ -31,7 +31,10 @@ def _print_notes(session: Session) -> None:
         say(tr("autopilot.none"))
 
 
-def _correct(session: Session, name: str, *, dry: bool) -> None:
+def _correct(session: Session, name: str, text: str | None, *, dry: bool) -> None:
+    if text is not None:
+        report(session, perform(session, CorrectRequest(id=name, text=text, dry=dry)))
+        return
     with texts.edited(sheet_named(session.now, name).text, keep=dry) as (text, draft):
         outcome = perform(session, CorrectRequest(id=name, text=text, dry=dry))
     if dry:
@@ -46,6 +49,7 @@ def autopilot(
     switch: Annotated[Literal["on", "off", "default"] | None, Arg(unnamed="always")] = None,
     notes: bool = False,
     correct: Annotated[str | None, Arg("ID")] = None,
+    text: Annotated[str | None, Arg(prose=True, needs="correct")] = None,
 ) -> None:
     chosen, dry = any(each is not None for each in (params.threshold, params.target, params.mode)), params.dry
     if switch == "default" and chosen:
@@ -53,7 +57,7 @@ def autopilot(
     if bool(switch or chosen) + notes + (correct is not None) > 1:
         raise click.UsageError(tr("usage.autopilot-notes"))
     if correct is not None:
-        _correct(session, correct, dry=dry)
+        _correct(session, correct, text, dry=dry)
     elif notes:
         _print_notes(session)
     else:

@@ -23,7 +23,10 @@ UNITS_PER_TOKEN = {"en": 0.7, "zh": 1.5}  # words, or characters
 LEAST_PIN_CHARS = 4  # a shorter sentence of a pin would be found in any text
 SAME = 85  # out of 100, how alike a sentence must be to count as a pin's
 # Stores hold these words, so they are matched here whatever the catalogue says today.
-_STATE = re.compile(r"^[#*= \t【\[]*+(?:what now holds|当前状况).{0,30}$", re.MULTILINE | re.IGNORECASE)
+_STATE = re.compile(
+    r"^[#*= \t【\[]*+(?:what now holds|当前状况)[^:：】\n]{0,30}(?:[:：】][*:： ]*|$)", re.MULTILINE | re.IGNORECASE
+)
+_ITEM = re.compile(r"\s*(?:[-*•·]\s|\d+[.)、])")
 
 
 def instruction(
@@ -50,11 +53,18 @@ def parts(text: str) -> tuple[str, str]:
     return text[:at].strip(), text[at:].strip()
 
 
+def are_notes(reply: str) -> bool:
+    """A refusal, or more of the story, says nothing under that heading and is no list."""
+    lines, state = parts(reply)
+    items = [bool(_ITEM.match(line)) for line in lines.splitlines() if line.strip()]
+    return bool(_STATE.sub("", state).strip()) or (any(items) and 2 * sum(items) >= len(items))
+
+
 def headed(reply: str, turns: TurnRange, days: str, language: Language) -> str:
     """The model does not see turn numbers or the clock, so the headings are ours."""
     lines, state = parts(as_data(reply))
     text = f"{render(language, 'notes.heading', turns=name_turns([turns]), days=days)}\n{lines}"
-    state = state.partition("\n")[2].strip()
+    state = _STATE.sub("", state, count=1).strip()
     return f"{text}\n\n{render(language, 'notes.heading.state', turn=turns[1])}\n{state}" if state else text
 
 

@@ -70,14 +70,17 @@ class Exchange(Struct, gc=False, eq=False):
         """Whether the result is someone's words and not mere output, so that no stub may take its place."""
         return any(each.kind in ("question", "plan", "delegation", "report") for each in unfolded([self]))
 
-    def is_listed(self, patterns: str) -> bool:
+    def is_listed(self, patterns: str, cwd: str) -> bool:
         """Whether a list of patterns has its tool, or the file that it read or changed, or a folder of that file."""
-        names = (each.strip().replace("\\", "/").rstrip("/").lower() for each in re.split("[,;，；、\n]", patterns))
-        path = "/" + self.target.replace("\\", "/").lower() + "/" if self.kind in ("read", "change") else ""
-        return any(
-            fnmatchcase(self.tool.lower(), name) or fnmatchcase(path, f"*/{name.removeprefix('./').lstrip('/')}/*")
-            for name in filter(None, names)
-        ) or any(each.is_listed(patterns) for each in self.inner)
+        given = (_plain(each).removeprefix(f"{_plain(cwd)}/") for each in re.split("[,;，；、\n]", patterns))
+        names = [each.replace("[", "[[]") for each in given if each]  # `app/[id]` is a folder
+        path = f"/{_plain(self.target)}/" if self.kind in ("read", "change") else ""
+        listed = (fnmatchcase(self.tool.lower(), name) or fnmatchcase(path, f"*/{name}/*") for name in names)
+        return any(listed) or any(each.is_listed(patterns, cwd) for each in self.inner)
+
+
+def _plain(path: str) -> str:
+    return path.strip().strip("\"'“”").replace("\\", "/").removeprefix("./").strip("/").lower()
 
 
 def unfolded(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:

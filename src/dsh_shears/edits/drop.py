@@ -9,6 +9,7 @@ from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.turns import TurnRange, name_turns, turn_ranges
 from dsh_shears.edits.edit import Change, Details, Edit, Fork, RangeRequest, Snapshot, Status, active_unless, logged
 from dsh_shears.edits.retry import ChooseRequest
+from dsh_shears.edits.summarize import without_folds
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.params.declare import Arg
@@ -98,11 +99,12 @@ class DropRequest(TurnsRequest, frozen=True, kw_only=True):
             raise ShearsError("invalid-range", "none")
         if now.answering in wanted:
             raise ShearsError("busy", "answering", turn=now.answering)
-        ranges.require_uncovered(view, wanted)
         new = {turn for turn in wanted if turn not in view.dropped}
+        view, undos = without_folds(now, new)
+        ranges.require_uncovered(view, wanted)
         removed = [item for item in view.items if item.turn in new and not standing(item)]
         edit = Drop(turns=sorted(new)) if new else None
-        return Change("drop", name_turns(turn_ranges(wanted)), edit, removed=removed)
+        return Change("drop", name_turns(turn_ranges(wanted)), edit, removed=removed, undos=undos)
 
 
 class UndropRequest(TurnsRequest, frozen=True, kw_only=True):

@@ -85,6 +85,7 @@ class Change(Struct):
     edit: "Edit | None"  # None if things already are as asked
     plan: Plan | None = None
     cautions: Cautions = {}
+    undos: list["Edit"] = []  # recorded with it, and before it
     removed: list[Item] = []  # what the model will no longer read whole
     must_shrink: bool = False
     target: int | None = None  # the size that it should bring the request under

@@ -14,6 +14,7 @@ from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.model import Message
 from dsh_shears.conversation.protection import extent
 from dsh_shears.conversation.search import matcher
+from dsh_shears.edits import by_model
 from dsh_shears.edits.edit import Change, Snapshot
 from dsh_shears.edits.summarize import Summarize
 from dsh_shears.locale.errors import ShearsError
@@ -43,10 +44,10 @@ def plan_fold(now: Snapshot, asked: Arguments, long_above: int) -> Change:
     if asked.last:
         units = units[: _holding(view, units, asked.last) + 1]
     items = [item for each in units for item in each]
-    note = view.replacements.as_original(asked.note.strip())
+    note = by_model.to_store(view, asked.note.strip(), [item for item in view.shown if item.turn != now.answering])
     text = summary.frame(note, *extent(items), view.language, recall_name(view))
-    cut = standing_in(view, items, "summarize", [text])
-    return Summarize(notes=cut.notes).over(cut.plan, items)
+    cut = standing_in(view, items, "summarize", [*by_model.opening(view, items), text])
+    return Summarize(notes=cut.notes, written_in=now.answering or 0).over(cut.plan, items)
 
 
 def _holding(view: View, units: Sequence[list[Item]], quote: str) -> int:

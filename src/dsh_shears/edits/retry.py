@@ -11,6 +11,7 @@ from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import standing
 from dsh_shears.conversation.turns import ALL_TURNS, TurnRange
 from dsh_shears.edits.edit import Cautions, Change, Edit, Fork, Request, Snapshot, Status, active_unless, logged
+from dsh_shears.edits.summarize import without_folds
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
 from dsh_shears.params.declare import Arg
@@ -174,6 +175,7 @@ class RetryRequest(Request, frozen=True, kw_only=True):
             raise ShearsError("invalid-target", "not-latest", turn=turn, latest=question.turns[-1])
         if view.log.header.origin == "subagent" or not (prompts := prompts_of(view, turn)):
             raise ShearsError("invalid-target", "no-prompt", turn=turn)
+        view, undos = without_folds(now, [question.chosen])
         ranges.require_uncovered(view, [turn])
         if self.text is not None and not self.text.strip():
             raise ShearsError("invalid-text", "resend")
@@ -188,7 +190,7 @@ class RetryRequest(Request, frozen=True, kw_only=True):
             text=view.to_store(self.text, current(view, prompts[0])) if self.text else "",
             instruction=self.instruction.strip(),
         )
-        change = Change("retry", edit.subject(), edit, removed=_read_of(view, question), calls_model=True)
+        change = Change("retry", edit.subject(), edit, removed=_read_of(view, question), undos=undos, calls_model=True)
         change.stops_work = question.turns  # of every attempt, not only of the one that was read
         if any(item.nature == "report" for item in change.removed):
             change.cautions["news-lost"] = phrase("caution.news-lost")
@@ -229,11 +231,12 @@ class ChooseRequest(Request, frozen=True, kw_only=True):
         ranges.check_turns(view, self.turn, None)
         if (question := view.attempts.get(self.turn)) is None:
             raise ShearsError("invalid-target", "no-attempt", turn=self.turn)
+        view, undos = without_folds(now, {question.chosen} - {self.turn})
         ranges.require_uncovered(view, [self.turn])
         edit = Choose(first=question.turns[0], turn=self.turn)
         if self.turn not in view.dropped:
             return Change("choose", edit.subject(), None)
-        change = Change("choose", edit.subject(), edit, removed=_read_of(view, question))
+        change = Change("choose", edit.subject(), edit, removed=_read_of(view, question), undos=undos)
         if change.removed and any(item.turn > question.turns[-1] and item.role == "assistant" for item in view.shown):
             change.cautions["went-on"] = phrase("caution.went-on")
         return change

@@ -3,15 +3,25 @@
 It has no request of its own. `summaries.previews` makes the text, has the user review it, and then records this.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from typing import Self
 
 from dsh_shears.conversation.model import ModelCall
 from dsh_shears.edits.cut import LogEdit
-from dsh_shears.edits.edit import Edit
+from dsh_shears.edits.edit import Edit, Fork, Snapshot
+from dsh_shears.edits.history import History, Undo
+from dsh_shears.locale.errors import ShearsError
 from dsh_shears.view.effects import Effects
+from dsh_shears.view.plan import Plan
+from dsh_shears.view.view import View
 
 
 class Summarize(LogEdit, frozen=True, kw_only=True, tag="summarize"):
+    written_in: int = 0  # if the model asked for it, the turn whose answer it is part of
+
+    def inherit(self, fork: Fork) -> tuple[Self, Plan] | None:
+        return super().inherit(fork) if self.written_in <= fork.turn else None
+
     def affect(self, effects: Effects) -> None:
         super().affect(effects)
         self._trace_to_compaction(effects)
@@ -23,6 +33,21 @@ class Summarize(LogEdit, frozen=True, kw_only=True, tag="summarize"):
         """Only the id of a compaction of the host's starts with c. Each redo makes the one before it again."""
         if self.redoes.startswith("c") or self.redoes in effects.redone_compactions:
             effects.redone_compactions.add(self.id)
+
+
+def without_folds(now: Snapshot, turns: Container[int]) -> tuple[View, list[Edit]]:
+    """The view without what the model folded while it answered these turns, and the undos that bring that about."""
+    view = now.view
+    written = (edit for edit in now.live() if isinstance(edit, Summarize) and edit.written_in in turns)
+    folds = [edit for edit in written if edit.id in view.on_top or edit.id in view.buried]
+    names = [edit.id for edit in folds]
+    for name in names:
+        if (under := view.buried.get(name, name)) not in names:
+            raise ShearsError("covered", "edit", id=name, checkpoint=under)
+    if undos := [Undo(id=f"-{edit.id}", target=edit.id, stamp=edit.stamp) for edit in folds]:
+        edits = History([*now.edits.values(), *undos], view.edits.plan, view.effects.earlier_edits)
+        view = View(view.layout, edits, view.settings)
+    return view, [*undos]
 
 
 def our_summaries(edits: Iterable[Edit]) -> list[ModelCall]:

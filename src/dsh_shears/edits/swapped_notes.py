@@ -12,22 +12,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_shears.condense import model_notes, summary
-from dsh_shears.condense.digest.talk import OPENING_PROMPTS, card_section, opening_of, talk
-from dsh_shears.conversation.entry import CHECKPOINT, USER_WORDS
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import extent
+from dsh_shears.edits import by_model
 from dsh_shears.edits.edit import Change, Snapshot
 from dsh_shears.edits.notes import Draft, Notes, chain
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import phrase
 from dsh_shears.locale.words import render
-from dsh_shears.replacing.restoring import Tracer
 from dsh_shears.view import ranges, sources
 from dsh_shears.view.trimming import recall_name, standing_in
 from dsh_shears.view.view import View
 
 LEAST_SHARE = 0.5  # of the target: notes may take this much, even where that leaves the request above it
-_OPENS = (*USER_WORDS, CHECKPOINT)  # a hand-off opens with a checkpoint
 
 
 def _texts(view: View, swapped: Sequence[Item]) -> list[str]:
@@ -36,15 +33,6 @@ def _texts(view: View, swapped: Sequence[Item]) -> list[str]:
         _, *dated, closing = view.original_blocks(item)[: -len(sources.notes_of(view, item)) or None]
         return [*dated, summary.unframed(closing)]
     return [""]
-
-
-def _opening(view: View) -> str:
-    """What the session began with stays word for word: in a story, that is its card."""
-    said = view.read(item for item in view.originals(view.items) if item.nature in _OPENS)
-    tracer = Tracer(view.replacements)
-    card = opening_of(talk(view.entries(said[: OPENING_PROMPTS + 1], tracer), {}, view.language), story=True)
-    parts = [tracer.original(card_section(card.text, view.language))] if card else []
-    return "\n\n".join([*parts, render(view.language, "notes.opening")])
 
 
 def _blocks(view: View, items: list[Item], opening: str, texts: list[str]) -> list[str]:
@@ -64,8 +52,9 @@ def plan_swap(now: Snapshot, target: int | None = None) -> Change:
         raise ShearsError("nothing-to-do", "no-notes")
     protected = ranges.protection(view, measure).keys() | ranges.kept_by_setting(view)
     total = measure.tools(view) + measure.tokens([item for item in view.shown if not item.is_reminder])  # those end
-    opening, (*dated, state) = _opening(view), _texts(view, swapped)
     free = [item for item in view.items if item.key not in protected]
+    opening = "\n\n".join([*by_model.opening(view, free), render(view.language, "notes.opening")])
+    *dated, state = _texts(view, swapped)
     used: list[str] = []
     for draft in waiting:
         lines, holds = model_notes.parts(draft.text)

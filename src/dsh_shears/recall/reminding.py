@@ -19,7 +19,7 @@ LABEL_TOKENS = 8  # of a line's start, such as "Turn 12, user: "
 PROMPT_CHARS, RECENT_CHARS = 600, 200  # that are read
 # Whether to remind is a sum, in which a subject that only one passage has counts about 1.
 ENOUGH = 0.4
-IN_HAND = 0.25  # the share that counts of a rare subject that the last few messages have too
+IN_HAND = 1 / 3  # the share that counts of a rare subject that the last few messages have too
 HARKING_BACK = 0.6
 NEW_WORD, NEW_PAIR = -0.35, -0.1  # a subject that the session has never had; many pairs of characters are no word
 REGULAR_SHARE, REGULAR_PASSAGES = 0.05, 8  # a subject that is in so many passages is one of the session's regulars

@@ -26,7 +26,8 @@ def _summarized(session: Session) -> int | None:
 
 def price(session: Session, change: Change) -> Outcome:
     """What the change would do. It raises if the change may not be made."""
-    return weigh(session, change, session.view_with(change.edit and session.signed(change.edit), change.plan))
+    after = session.view_with(change.edit and session.signed(change.edit), change.plan, change.undos)
+    return weigh(session, change, after)
 
 
 def weigh(session: Session, change: Change, after: View) -> Outcome:
@@ -58,9 +59,10 @@ def carry_out(
     """If a copy of what it removes cannot be written, nothing is edited."""
     with session.editing(dry):
         change = plan(session.now)
-        if change.in_log and session.host.log_refusal:
+        in_log = change.in_log or bool(change.undos)
+        if in_log and session.host.log_refusal:
             raise session.host.log_refusal
-        if change.in_log and not dry and session.by not in UNASKED:  # those reach the log between two steps
+        if in_log and not dry and session.by not in UNASKED:  # those reach the log between two steps
             session.require_idle()
         outcome = price(session, change)
         edit = change.edit and session.signed(
@@ -72,7 +74,7 @@ def carry_out(
             if change.pack:
                 pack = saved_originals.write_pack(session, change, edit.id)
                 outcome.saved_to = outcome.saved_to or pack
-            session.record([edit], {edit.id: change.plan} if change.plan else {})
+            session.record([*map(session.signed, change.undos), edit], {edit.id: change.plan} if change.plan else {})
             outcome.id = edit.undoes or edit.id
             outcome.state = "undone" if edit.undoes else "pending" if change.plan else "active"
     if outcome.id:

@@ -217,8 +217,8 @@ class Session:
         if self.running:
             raise ShearsError("busy")
 
-    def view_with(self, new: Edit | None = None, plan: Plan | None = None) -> View:
-        """The view once this edit is recorded."""
+    def view_with(self, new: Edit | None = None, plan: Plan | None = None, undos: Sequence[Edit] = ()) -> View:
+        """The view once these are recorded."""
         plans, store, name = self._plans, self.store, self.id  # a view that held `self` would keep the session alive
 
         def plan_of(edit: str) -> Plan:
@@ -228,7 +228,7 @@ class Session:
                 plans[edit] = store.plan(name, edit)
             return plans[edit]
 
-        edits = [*self.edits.values(), new] if new else self.edits.values()
+        edits = [*self.edits.values(), *map(self.signed, undos), new] if new else self.edits.values()
         view = View(self.layout, History(edits, plan_of, self._earlier_edits), self.workspace.settings)
         view.offers_fold = view.settings.enabled and self.piloting.enabled and not view.hides_fold
         return view

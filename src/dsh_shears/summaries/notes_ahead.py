@@ -15,7 +15,7 @@ from dsh_shears.condense import model_notes
 from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.protection import extent
 from dsh_shears.conversation.turns import TurnRange, name_turns
-from dsh_shears.edits import notes
+from dsh_shears.edits import by_model, notes
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.session import autopilot
 from dsh_shears.session.session import Session
@@ -97,16 +97,16 @@ def _write(
         reads=notes.hash_of(view, chain.reads, items),
         route=(writer.route.provider, writer.route.model),
     )
-    pins = [pin.text for pin in view.pins.values()]
-    said = "\n".join(each.text for each in view.messages(item for item in prefix if not item.is_added)) if pins else ""
     ticks, subject = [Tick()], name_turns([turns])
     try:
         (reply,) = ask_model(
             session, call, writer, [prompt], replacements=view.replacements, turns=subject, on_end=ticks.append
         )
+        if not model_notes.are_notes(reply.text):
+            raise ShearsError("summary-empty", turns=subject)
         if measure.text(reply.text) >= tokens:
             raise ShearsError("summary-larger", turns=subject)
     except ShearsError as error:
         return replace(draft, error=str(error), usage=ticks[-1].usage)
-    text = view.replacements.as_original(model_notes.without_pins(ticks[-1].text, pins, said))
+    text = by_model.to_store(view, ticks[-1].text, prefix)
     return replace(draft, text=model_notes.headed(text, turns, _days(session, turns), view.language), usage=reply.usage)

@@ -17,6 +17,7 @@ from dsh_shears.conversation.item import Item
 from dsh_shears.conversation.model import Usage
 from dsh_shears.conversation.protection import extent, standing
 from dsh_shears.conversation.turns import name_turns, turn_ranges
+from dsh_shears.edits.cut import LogEdit
 from dsh_shears.edits.edit import Change
 from dsh_shears.edits.notes import offer
 from dsh_shears.edits.omit import Omit
@@ -302,7 +303,7 @@ def _change(session: Session, draft: Draft) -> Change:
         folds.append(ranges.fold(view, own, each.op, each.blocks(view)))
         items += own
     notes = {index: each.notes for index, each in enumerate(draft.ranges) if each.notes}
-    kinds = {"summarize": Summarize, "trim": Trim, "omit": Omit}
+    kinds: dict[str, type[LogEdit]] = {"summarize": Summarize, "trim": Trim, "omit": Omit}
     edit = next(kind for op, kind in kinds.items() if any(fold.op == op for fold in folds))(notes=notes)
     if replies := [reply for each in draft.ranges for reply in each.replies]:
         edit = replace(edit, route=replies[-1].route, usage=_usage(replies))

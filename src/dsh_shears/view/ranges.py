@@ -42,7 +42,7 @@ def kept_by_setting(view: View) -> set[Key]:
     whole = {item.origin for item in read if not item.is_stub}
     calls = view.log.exchanges(view.entries(item for item in read if item.calls or item.role == "tool"))
     answered = (each for each in calls if each.result and each.result.seq in whole and not each.failed)
-    kept = {each.seq for each in answered if each.is_listed(view.settings.keep_output)}
+    kept = {each.seq for each in answered if each.is_listed(view.settings.keep_output, view.log.header.cwd)}
     places = {(item.turn, item.step) for item in read if item.origin in kept}
     turns = {turn for turn, _ in places}
     return {item.key for item in read if (item.turn, item.step) in places or (item.is_prompt and item.turn in turns)}

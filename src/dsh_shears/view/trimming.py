@@ -13,13 +13,14 @@ from dsh_shears.condense.notes import Note
 from dsh_shears.condense.stubs import stub
 from dsh_shears.conversation.exchange import forget_output
 from dsh_shears.conversation.item import Item, Key, RangeOp
-from dsh_shears.conversation.protection import standing, steps
+from dsh_shears.conversation.protection import extent, standing, steps
 from dsh_shears.conversation.tokens import parse_amount, text_tokens
 from dsh_shears.conversation.turns import TurnRange
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.replacing.restoring import Tracer
 from dsh_shears.view import ranges, recall_tool, sources
 from dsh_shears.view.keys import stub_text
+from dsh_shears.view.layout import walk
 from dsh_shears.view.measure import RECALL_TOKENS, Measure
 from dsh_shears.view.plan import Plan
 from dsh_shears.view.unlocked import Unlocked
@@ -104,12 +105,11 @@ def digest_of(
 
 
 def _summary_spans(items: Sequence[Item]) -> dict[int, TurnRange]:
-    spans: dict[int, TurnRange] = {}
-    for item in items:
+    checkpoints: dict[Key, list[Item]] = {}
+    for item in walk(items, lambda _: True):
         if item.is_checkpoint:
-            first, last = spans.get(item.origin, (item.turn, item.last_turn))
-            spans |= _summary_spans(item.covers) | {item.origin: (min(first, item.turn), max(last, item.last_turn))}
-    return spans
+            checkpoints.setdefault(item.group, []).append(item)
+    return {piece.origin: extent(pieces) for pieces in checkpoints.values() for piece in pieces}
 
 
 def default_digest(view: View, items: Sequence[Item], *, tool_output: bool = True) -> Digest:

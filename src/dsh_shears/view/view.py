@@ -69,7 +69,8 @@ class View:
         """The view that the answer at `seq` came from, with that answer; this very view if nothing has changed."""
         edits = self.edits.before(self.log.nodes[seq].asked)
         changed = max(next(reversed(each), -1) for each in (self.layout.replacements, self.log.unanswered.values()))
-        if edits is self.edits and changed <= seq and not (self.pins_move or reminders.switched_off(self)):
+        switched = reminders.switched_off(self) or self.offers_fold != fold_tool.is_among(self.log.tools)
+        if edits is self.edits and changed <= seq and not (self.pins_move or switched):
             return self
         return View(self.layout, edits, self.settings, through=seq)
 

@@ -14,7 +14,7 @@ from dsh_shears.condense.digest.page import first_page
 from dsh_shears.condense.digest.passages import excerpt, passages
 from dsh_shears.condense.digest.picker import PassagePicker
 from dsh_shears.condense.digest.status import latest_status
-from dsh_shears.condense.digest.talk import Said, is_story, opening_of, talk
+from dsh_shears.condense.digest.talk import Said, Speaker, is_story, opening_of, talk
 from dsh_shears.condense.language import language as language_of
 from dsh_shears.condense.rules import Rule, standing_rules
 from dsh_shears.condense.work import work
@@ -28,7 +28,7 @@ from dsh_shears.text.clipping import clip
 STATE_SHARE = 0.4
 RULES_SHARE = 0.3
 CORRECTIONS_SHARE = 0.5
-PROMPTS_SHARE = 0.3  # within this, every prompt is kept word for word
+WHOLE_WITHIN: dict[Speaker, float] = {"summary": 0.9, "user": 0.3}  # within this, all that one said is word for word
 WORK_SHARE = 0.08
 REQUEST_SHARE = 0.2  # within this, the first request is kept word for word
 _LAST_TURN_WORTH = 0.2  # lines of the last turn that are worth this much come before all older ones
@@ -197,24 +197,27 @@ def _work_that_fits(lines: Sequence[_Line], shown: set[int], size: Size) -> list
 def _excerpts(said: Sequence[Said], size: Size, elsewhere: Sequence[str], *, story: bool) -> tuple[list[_Line], int]:
     """The best whole sentences of the talk that do not stand `elsewhere`, and how many characters they have."""
     cost = size.cost
-    prompts = [_Line(each.place, each.turn, each.whole()) for each in said if each.speaker == "user"]
-    verbatim = prompts if cost(_written(prompts)) <= PROMPTS_SHARE * size.limit else []
+    verbatim: list[_Line] = []
+    whole: set[Speaker] = set()
+    for speaker, share in WHOLE_WITHIN.items():
+        own = [_Line(each.place, each.turn, each.whole()) for each in said if each.speaker == speaker]
+        if cost(_written(own)) <= min(share * size.limit, size.limit - cost(_written(verbatim))):
+            verbatim, whole = verbatim + own, whole | {speaker}
     found = passages(said, story=story)
     picker = PassagePicker(found, cost, elsewhere)
     typed = [index for index, each in enumerate(found) if each.said.speaker == "user"]
-    if verbatim:
-        picker.keep(typed)
+    picker.keep(index for index, each in enumerate(found) if each.said.speaker in whole)
     wanted = [index for index in typed if found[index].corrects]
-    if verbatim:
+    if "user" in whole:
         wanted = [need for index in typed for need in found[index].needs]
-    picker.take(reversed(wanted), int(CORRECTIONS_SHARE * size.limit))
+    picker.take(reversed(wanted), min(int(CORRECTIONS_SHARE * size.limit), size.limit - cost(_written(verbatim))))
 
     def lines() -> list[_Line]:
         messages = groupby(sorted(picker.chosen), key=lambda index: found[index].said)
         return verbatim + [
             _Line(each.place, each.turn, excerpt(found, list(chosen)))
             for each, chosen in messages
-            if not (verbatim and each.speaker == "user")
+            if each.speaker not in whole
         ]
 
     for _ in range(2):  # a passage is priced at the most that it can cost, so the first round leaves some room

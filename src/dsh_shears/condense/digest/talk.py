@@ -69,8 +69,9 @@ def talk(entries: Sequence[Entry], spans: Mapping[int, TurnRange], language: Lan
             text = unframed(message.text.partition(RESULT_TAG)[0])
             if card := _carried_card(text):
                 text = text.replace(card[0], "")
-                if all(each.text != card[2] for each in found):
-                    found.insert(0, Said(0, first, "user", user, card[2], remark=False))
+                parts = [each for each in _first_prompts(found) if f"\n\n{each.text}\n\n" in f"\n\n{card[2]}\n\n"]
+                found = [each for each in found if each not in parts]
+                found.insert(0, Said(0, first, "user", user, card[2], remark=False))
             if place < last_answer:
                 text = "\n".join(_lasting(text)).strip()
         elif message.role == "assistant":
@@ -93,21 +94,34 @@ def _carried_card(text: str) -> re.Match[str] | None:
     return re.search(rf'^## (?:{titles})\n("{{3,}})\n(.*?)\n\1$', text, re.MULTILINE | re.DOTALL)
 
 
+def _first_prompts(said: Sequence[Said]) -> list[Said]:
+    ours = [render(each, "model.handoff.no-goal") for each in get_args(Language)]
+    return [each for each in said if each.speaker == "user" and each.text not in ours][:OPENING_PROMPTS]
+
+
 def is_story(said: Sequence[Said], calls: int) -> bool:
     """Whether the history is nearly all talk, or opens by setting up a role-play."""
-    prompts = [each.text for each in said if each.speaker == "user"][:OPENING_PROMPTS]
+    prompts = [each.text for each in _first_prompts(said)]
     return len(said) >= _STORY_TALK * (len(said) + calls) or any(map(sets_up_role_play, prompts))
 
 
 def opening_of(said: Sequence[Said], *, story: bool) -> Said | None:
-    """The card or the request with which the user opened the session, after any greeting."""
-    ours = [render(each, "model.handoff.no-goal") for each in get_args(Language)]
-    prompts = [each for each in said if each.speaker == "user" and each.text not in ours][:OPENING_PROMPTS]
+    """The card or the request with which the user opened the session, after any greeting.
+
+    A short prompt before a card may be the real one, so its text is moved to the start of that card.
+    """
+    prompts = _first_prompts(said)
+    telling = [each for each in prompts if len(terms(each.text[:1000])) > _GREETING]
     if not story:
-        return next((each for each in prompts if len(terms(each.text[:1000])) > _GREETING), next(iter(prompts), None))
+        return next(iter(telling or prompts), None)
     longest = max((len(each.text) for each in prompts), default=0)
     card = next((each for each in prompts if len(each.text) >= min(_CARD_SHARE * longest, _CARD_CHARS)), None)
-    return card if card and (sets_up_role_play(card.text) or text_tokens(card.text) <= _LONGEST_CARD) else None
+    if card is None or not (sets_up_role_play(card.text) or text_tokens(card.text) <= _LONGEST_CARD):
+        return next((each for each in telling if card and each.place < card.place), None)
+    for each in reversed(telling):
+        if each.place < card.place:
+            card.text, each.text = f"{each.text}\n\n{card.text}", ""
+    return card
 
 
 def _lasting(summary: str) -> Iterator[str]:
