@@ -175,7 +175,7 @@ def test_uninstall_names_each_kind_of_edit_that_lapses(shears, home, make_profil
 
 def test_every_kind_that_can_lapse_has_a_name_to_be_counted_under():
     lapsing = {kind.__struct_config__.tag for kind in kinds() if not issubclass(kind, LogEdit)}
-    assert lapsing - {"undo", "undrop", "restore", "unpin"} == COUNTED_AS.keys()
+    assert lapsing - {"undo", "undrop", "restore", "unpin", "draft"} == COUNTED_AS.keys()
 
 
 def test_a_damaged_store_does_not_block_uninstall_and_is_kept(shears, home, make_profile):

@@ -70,7 +70,8 @@ def the_models_own_cut_loads_without_the_plugin(chat):
     chat.model.queue(Reply(calls=[Call("shears_fold", {"from": "question-1", "to": "question-2", "note": "my note"})]))
     chat.ask()
     yield WITHOUT_PLUGIN
-    assert turns_in(chat.ask()) == [3, 4] and chat.last.text.count("my note") == 2  # in the call, and in their place
+    assert turns_in(chat.ask(), "answer") == [3, 4]
+    assert chat.last.text.count("my note") == 2  # in the call, and in their place
 
 
 @story

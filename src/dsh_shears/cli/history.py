@@ -46,8 +46,7 @@ def _row(entry: HistoryEntry) -> list[Part]:
 def _detail(detail: HistoryDetail) -> None:
     finish_if_json(detail)
     entry, usage = detail.entry, detail.entry.usage
-    pending = "autopilot.waiting" if entry.kind == "draft" else "cli.pending"
-    whys = {"pending": tr(pending), "stale": tr("cli.history.stale"), "off": tr("cli.history.off")}
+    whys = {each: tr(f"cli.history.{each}") for each in ("pending", "stale", "off")}
     why = tr("cli.history.under", id=entry.superseded_by) if entry.superseded_by else whys.get(entry.state)
     say((f"{tr(f'kind.{entry.kind}')} {entry.id}", "bold"), "  ", state(entry.state), f" ({why})" if why else "")
     made = "cli.history.inherited" if entry.inherited else "cli.history.made"
