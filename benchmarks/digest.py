@@ -1,9 +1,9 @@
 """Measures the digest and the search for standing rules, each beside trivial rivals in the same budget.
 
-    python benchmarks/digest.py TOOLS [--probes PROBES.json LOG...] [--locomo ZIP] [--c3 JSON]
+    python benchmarks/digest.py TOOLS [--probes PROBES.json LOG...] [--locomo ZIP]
 
 TOOLS is a folder with the yardsticks `probes.py`, `carry.py` and `locomo.py`. Each LOG is a format v4 session. ZIP is
-LoCoMo's `locomo10.zip`, and JSON is `c3-m-dev.json` of the Chinese reading test C3. With no data it only takes times.
+LoCoMo's `locomo10.zip`. With no data it only takes times.
 """
 
 import argparse
@@ -33,7 +33,6 @@ from dsh_shears.view import sources
 from dsh_shears.view.trimming import digest_of
 
 PINS_OFFERED = 8
-STORY_PASSAGES = 60
 
 
 def view_of(path):
@@ -120,21 +119,6 @@ def chats(archive):
         print(f"  small talk taken for rules: {false_rules}")
 
 
-def chinese(path):
-    """Passages in a row stand for a long story. A fact is a sentence that holds the answer to a question, verbatim."""
-    passages = [("".join(text), questions) for text, questions, _ in json.loads(path.read_text(encoding="utf-8"))]
-    passages = [each for each in passages if len(each[0]) > 150]
-    scores = {}
-    for start in range(0, len(passages), STORY_PASSAGES):
-        part = passages[start : start + STORY_PASSAGES]
-        texts = [text for text, _ in part]
-        budget = int(0.15 * sum(map(len, texts)))
-        stating = [[s for s in sentences(text) if q["answer"] in s] for text, asked in part for q in asked]
-        made = {"digest": digest(entries_of(texts), [], Size(budget)).text} | sentence_rivals(texts, budget)
-        tally(scores, made, lambda text, stating=stating: [any(s in text for s in each) for each in stating if each])
-    show("C3 facts", scores)
-
-
 def times():
     """The worst case: a story has no tool output, so every sentence is weighed."""
     rng = random.Random(0)
@@ -154,15 +138,12 @@ def main():
     parser.add_argument("tools", nargs="?")
     parser.add_argument("--probes", type=Path, nargs="+")
     parser.add_argument("--locomo", type=Path)
-    parser.add_argument("--c3", type=Path)
     args = parser.parse_args()
     sys.path.append(args.tools)
     if args.probes:
         coding(args.probes[0], args.probes[1:])
     if args.locomo:
         chats(args.locomo)
-    if args.c3:
-        chinese(args.c3)
     if not args.tools:
         times()
 
