@@ -3,7 +3,8 @@
 The story is made of random sentences, in Chinese, and the window is 64k tokens. Autopilot has its default amounts. The
 loopback server refuses what a provider would, and counts a prefix as cached as far as it equals the previous request.
 Notes and the host's summary are filler, of the size that was asked for and of a fixed size. They come at once, with no
-reasoning. The bill is at Flash's peak prices. A cut's pause is the gap before its request, less the usual gap nearby.
+reasoning. The bill is at Flash's peak prices. A cut's pause is the time from a prompt to its request, less the usual
+time nearby. The user takes a moment to read each answer only when a cut is near, which keeps the run short.
 """
 
 import argparse
@@ -26,6 +27,7 @@ from support.model import Model
 
 WINDOW = 64_000
 CARD = "我们来玩角色扮演。你是渡口客栈的掌柜沈三娘，我是修伞匠阿迟。永远不要替阿迟做决定。"
+NEAR_A_CUT = 35_000  # tokens
 NEARBY = 20  # requests on each side
 WORDS = (
     ["沈三娘", "老周", "阿青", "哑巴船夫", "赶考的秀才", "卖药的婆婆", "县衙的捕头", "小满"],
@@ -73,7 +75,7 @@ class Teller(Model):
 
 
 def tell(mode: str, turns: int, reading: float, summary_chars: int) -> str:
-    plugin, pick = mode != "stock", random.Random(1)
+    plugin, pick, sent, size = mode != "stock", random.Random(1), [], []
     settings = {"autopilot": True, "autopilotMode": mode} if plugin else None
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -82,14 +84,15 @@ def tell(mode: str, turns: int, reading: float, summary_chars: int) -> str:
     ):
         session = host.create_session("A story")
         for turn in range(turns):
+            sent.append(time.perf_counter())
             end = host.prompt(session, f"我看见{text(30, pick)}" if turn else CARD)
             assert end.kind == "completed", end
-            time.sleep(reading)
+            size.append(next(usage.total_input for kind, _, usage in reversed(model.calls) if kind == "agent"))
+            time.sleep(reading * (size[-1] > NEAR_A_CUT))
         history = host.get("/api/shears/history", sessionId=session, limit=500).json["entries"] if plugin else []
 
     agent, others = ([call for call in model.calls if call[0] == kind] for kind in ("agent", "summary"))
-    size = [usage.total_input for _, _, usage in agent]
-    gaps = [0, *(1000 * (agent[i][1] - agent[i - 1][1]) for i in range(1, len(agent)))]
+    gaps = [1000 * (came - at) for (_, came, _), at in zip(agent, sent, strict=True)]
     cuts = [i for i in range(1, len(agent)) if size[i] < 0.8 * size[i - 1]]
     pauses = [gaps[i] - statistics.median(gaps[max(1, i - NEARBY) : i + NEARBY]) for i in cuts] or [0]
     answers, written = (
@@ -111,7 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=5_000)
     parser.add_argument("--modes", nargs="+", default=["stock", "digest", "notes"])
-    parser.add_argument("--reading", type=float, default=0, help="seconds between an answer and the next prompt")
+    parser.add_argument("--reading", type=float, default=0.5, help="seconds between an answer and the next prompt")
     parser.add_argument("--summary-chars", type=int, default=3_000)
     args = parser.parse_args()
     for mode in args.modes:
