@@ -51,7 +51,9 @@ class Meter(Model):
     """Keeps what each request cost, and when it came."""
 
     def __init__(self, summary_tokens: int) -> None:
-        super().__init__(lambda r: "word " * int(summary_tokens / 1.35) if r.kind == "summary" else None, record=False)
+        super().__init__(
+            lambda r: "- " + "word " * int(summary_tokens / 1.35) if r.kind == "summary" else None, record=False
+        )
         self.calls: list[tuple[str, float, dict[str, int], int]] = []
         self.reading = 0.0  # so far
 

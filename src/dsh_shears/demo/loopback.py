@@ -153,7 +153,7 @@ class Model:
         queue = self._queues[request.kind]
         reply = queue.popleft() if queue else self.script(request) if self.script else None
         if reply is None:
-            fixed = {"title": "A session", "summary": "A summary of the earlier turns."}
+            fixed = {"title": "A session", "summary": "- A summary of the earlier turns."}
             reply = fixed.get(request.kind) or f"Answer {next(self._numbers)}."
         if isinstance(reply, str):
             return Reply(reply)
