@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
+from functools import lru_cache
 from itertools import accumulate, groupby
 from math import log
 from typing import NamedTuple
@@ -47,6 +48,7 @@ class Quote(NamedTuple):
     last: int
 
 
+@lru_cache(2048)  # each step reads every reminder that stands
 def quoted(talk: str, quote: Quote) -> str:
     """If the talk has since become shorter, this is what is left of the quote."""
     return "".join(split_at_sentences(talk)[quote.first : quote.last + 1]).strip()
