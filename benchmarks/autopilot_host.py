@@ -71,6 +71,7 @@ def reply_of(message: Message) -> Reply:
 
 def replay(path: Path, mode: str, summary_tokens: int, price: float) -> str:
     log, autopilot = Log(path), mode != "stock"
+    firsts = set()  # the requests that open a turn, whose usual gap is longer
     recorded = list(zip(log.nodes.values(), log.messages(log.nodes), strict=True))
     with tempfile.TemporaryDirectory() as scratch, Meter(summary_tokens) as model:
         outputs = Path(scratch, "outputs.json")
@@ -89,6 +90,7 @@ def replay(path: Path, mode: str, summary_tokens: int, price: float) -> str:
                 replies = [reply_of(m) for m in messages if m.role == "assistant" and m.content]
                 steps = [reply for reply in replies if reply.calls]
                 model.queue(*steps, replies[-1] if replies and replies[-1].text and not replies[-1].calls else "OK")
+                firsts.add(sum(call[0] == "agent" for call in model.calls))
                 end = host.prompt(session, "\n".join(m.text for m in messages if m.role == "user") or "Go on.")
                 assert end.kind == "completed", end
                 time.sleep(READING)
@@ -99,9 +101,9 @@ def replay(path: Path, mode: str, summary_tokens: int, price: float) -> str:
     agent = [call for call in calls if call[0] == "agent"]
     size = [usage["input_tokens"] + usage["cache_read_input_tokens"] for _, _, usage, _ in agent]
     cost = sum(usage["input_tokens"] + price * usage["cache_read_input_tokens"] for _, _, usage, _ in calls)
-    gaps = [(size[i] < 0.8 * size[i - 1], 1000 * (agent[i][1] - agent[i - 1][1])) for i in range(1, len(agent))]
-    usual = statistics.median(gap for cut, gap in gaps if not cut)
-    pauses = [gap - usual for cut, gap in gaps if cut]
+    gaps = {i: 1000 * (agent[i][1] - agent[i - 1][1]) for i in range(1, len(agent))}
+    usual = {first: statistics.median(gaps[i] for i in gaps if (i in firsts) == first) for first in (False, True)}
+    pauses = [gap - usual[i in firsts] for i, gap in gaps.items() if size[i] < 0.8 * size[i - 1]]
     return (
         f"{mode:6} {len(agent)} requests, weighted input {cost:,.0f}, "
         f"largest request {max(size):,}, {len(calls) - len(agent)} summarizer calls, {len(pauses)} cuts "
