@@ -31,12 +31,12 @@ def _change(now: Snapshot, cut: "Cut") -> Change:
     return change
 
 
-def plan_fit(now: Snapshot, target: int, *, spare: int = 0, kept: Sequence[Item] = ()) -> Change:
-    """Land under `target` tokens. The latest `spare` tokens keep their tool output, and `kept` stays as it is."""
+def plan_fit(now: Snapshot, target: int, *, spare: int = 0, slack: int = 0, kept: Sequence[Item] = ()) -> Change:
+    """Land under `target` tokens. `kept` stays as it is. See `Trimmer.fit` for the rest."""
     from dsh_shears.view.trimming import Trimmer  # late: reading a session has no need of the digest
 
     keys = ranges.kept_by_setting(now.view) | {item.key for item in kept}
-    change = _change(now, Trimmer(now.view, now.measure, long_above=target, kept=keys).fit(target, spare))
+    change = _change(now, Trimmer(now.view, now.measure, long_above=target, kept=keys).fit(target, spare, slack))
     change.target = target
     return change
 

@@ -165,7 +165,8 @@ def cut_if_due(session: Session, host_threshold: int | None, host_due: bool, *, 
         total, kept = left, notes.chain(session.now).swapped  # the digest stands in for the notes that are missing
 
     def plan(snapshot: Snapshot) -> Change:
-        change = plan_fit(snapshot, target, spare=int(SPARED * target), kept=kept)
+        slack = max(0, int((1 - LEAST_SAVING) * total) - target) // 2
+        change = plan_fit(snapshot, target, spare=int(SPARED * target), slack=slack, kept=kept)
         after = price(session, change).tokens_after
         if after > (1 - LEAST_SAVING) * total or (for_money and after > target and not _cut_pays(session, after)):
             change.edit = None

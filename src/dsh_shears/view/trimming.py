@@ -198,10 +198,10 @@ class Trimmer:
     def shrink(self, seqs: Container[int] | None = None) -> Cut:
         return with_stubs([s for s in self.stubs() if seqs is None or s.item.origin in seqs])
 
-    def fit(self, target: int, spare: int = 0) -> Cut:
+    def fit(self, target: int, spare: int = 0, slack: int = 0) -> Cut:
         """Stub old tool output until the request is under `target`; digest the oldest steps only if that fails.
 
-        The latest `spare` tokens keep their output.
+        The latest `spare` tokens keep their output. It goes up to `slack` over, rather than squeeze the digest.
         """
         over = self.measure.total(self.view) - target
         if over <= 0:
@@ -216,7 +216,7 @@ class Trimmer:
         short = over - sum(each.saving for each in stubs)
         if short > 0:  # a digest comes first, so it ends every reminder
             lapsing = self.measure.tokens([item for item in self.view.shown if item.is_reminder])
-            cut = self._digest_oldest(short - lapsing, {each.item.key: each.saving for each in stubs}, target)
+            cut = self._digest_oldest(short - lapsing, {each.item.key: each.saving for each in stubs}, target, slack)
             over -= lapsing + self.weigh(cut.items) - self._weigh_text(cut)
             taken = {item.key for item in cut.items}
             stubs = [each for each in stubs if each.item.key not in taken]
@@ -237,7 +237,7 @@ class Trimmer:
                     found.append(Stub(item, text, saving))
         return found
 
-    def _digest_oldest(self, short: int, savings: dict[Key, int], target: int) -> Cut:
+    def _digest_oldest(self, short: int, savings: dict[Key, int], target: int, slack: int) -> Cut:
         """Digest as few steps as free `short` tokens beyond what their stubs would, with room for all their talk."""
         gains = list(accumulate(self.weigh(part) - sum(savings.get(i.key, 0) for i in part) for part in self.steps))
         notes = self.measure.text("".join(note_blocks(self.view, sources.carried_notes(self.view, self.view.items))))
@@ -246,6 +246,7 @@ class Trimmer:
         count = next((i + 1 for i, gain in enumerate(gains) if gain - wanted[i] - notes >= short), len(gains))
         items = self._oldest(count)
         room = gains[count - 1] - notes - short
+        room = max(room, int(min(wanted[count - 1], room + slack)))
         if room < LEAST_DIGEST:  # the target is out of reach, and a tiny digest would not bring it much nearer
             room = int(min(most, default_size(self.view, items).limit))
         return digested(self.view, items, Size(int(room / self.measure.scale) - 1, text_tokens, LEAST_DIGEST // 2))
