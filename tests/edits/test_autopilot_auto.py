@@ -73,3 +73,22 @@ def test_a_target_in_tokens_is_kept_to(home):
 
 def test_it_still_cuts_when_the_host_is_about_to_compact(home):
     assert Piloted(home).grow(8).cut(host_due=True) < 8 * STEP / 3
+
+
+def test_work_in_hand_that_nearly_fills_the_target_does_not_squeeze_the_talk_out(home):
+    run = Piloted(home, autopilot_threshold="50k", autopilot_target="15k")
+    for n in range(12):
+        run.log.start_turn()
+        run.log.user(f"Why does job {n} fail?")
+        run.log.assistant(calls=[(f"look{n}", "read", {"file_path": f"{n}.py"})])
+        run.log.result(f"look{n}", "line of text\n" * 1650)
+        run.log.next_step()
+        run.log.assistant(" ".join(f"Job {n} fails in stage {k} since lock{n}x{k} is held." for k in range(12)))
+        run.log.end_turn()
+    run.log.start_turn()
+    run.log.user("Read this. " + "word " * 15_000)
+    run.log.end_turn()
+    assert run.grow(0).cut()
+    view = opened(run.log, **run.settings).view
+    sent = "\n".join(message.text for message in view.messages(view.shown))
+    assert "# Digest" in sent and all(f"lock{n}x{k} " in sent for n in range(12) for k in range(12))
