@@ -106,6 +106,12 @@ def test_a_later_state_comes_before_the_one_that_it_replaces(old, new, query):
     assert best_of([old, *["Fine."] * 12, new], query)[:2] == [new, old]
 
 
+def test_later_figures_do_not_push_the_best_match_out():
+    best, later = "The harbour bridge opened in 1932.", [f"The bridge was painted in {n}." for n in (1950, 1970, 1990)]
+    talk = [each for said in (best, *later) for each in (said, *["Fine."] * 12)]
+    assert best in best_of(talk, "when was the harbour bridge opened")[:2]
+
+
 @pytest.mark.parametrize("later", ["Should the timeout be 90 s?", "The timeout looks fine to me."])
 def test_a_question_or_a_mere_mention_replaces_nothing(later):
     old = "The request timeout is 30 s."

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence, Set
 from enum import Enum, auto
 from heapq import nlargest
-from itertools import combinations, count
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from dsh_shears.recall.index import PASSAGE_BYTES, Document, Index, passage_chars
@@ -64,7 +64,7 @@ class Scores:
         self._said = [row for seq in order for row in index.talk_rows[seq]]
         self.places = dict(zip(self._said, count()))  # of the rows of talk
         self.talk = self._with_neighbours()
-        self._put_changes_first()
+        self._put_change_first()
 
     def _with_neighbours(self) -> dict[int, float]:
         """Each term counts once for a passage: as its own, or, in a query of several, as a neighbour's."""
@@ -92,15 +92,17 @@ class Scores:
         latest_first = sorted(self.talk, key=self.places.__getitem__, reverse=True)
         return sorted(latest_first, key=self.talk.__getitem__, reverse=True)
 
-    def _put_changes_first(self) -> None:
-        """A passage that gives an earlier one's terms a change or a new figure ties with it, and so leads it."""
+    def _put_change_first(self) -> None:
+        """The last passage that gives the best one's terms a change or a new figure ties with it, and so leads it."""
         rows = nlargest(RIVALS, self.own.keys() & self.talk.keys(), key=self.own.__getitem__)
-        for old, new in combinations(sorted(rows, key=self.places.__getitem__), 2):
-            if self.talk[new] < self.talk[old] and (now := self.statements(new, about=old)):
+        old = max(rows, key=self.talk.__getitem__, default=0)
+        for new in takewhile(old.__ne__, sorted(rows, key=self.places.__getitem__, reverse=True)):
+            if now := self.statements(new, about=old):
                 was = values(self.statements(old, about=old), set()) - {1}  # 一 is mostly an article
                 said_of_it = now[min(now.find(term.text) for term in self.by_term if term.text in now) :]
                 if CHANGE.search(now) or (was and values(said_of_it, set()) - was - {1}):
                     self.talk[new] = self.talk[old]
+                    return
 
     def statements(self, row: int, *, about: int) -> str:
         """Those sentences of a passage that ask nothing, and have much of what another passage was found by."""
