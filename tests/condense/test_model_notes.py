@@ -12,6 +12,7 @@ from dsh_shears.condense.model_notes import are_notes, headed, parts
         "**当前状况**：",
         "**当前状况：** ",
         "【当前状况】",
+        "## 当前状况 ",
         "What now holds: ",
         "# What now holds (day 3)\n",
     ],
@@ -22,8 +23,22 @@ def test_what_holds_is_kept_whole_under_our_heading(heading, state):
     assert lines.endswith("\n- Mara came.") and holds == f"## What now holds, after turn 4\n{state}"
 
 
-def test_only_a_list_or_an_account_of_what_holds_counts_as_notes():
-    assert all(map(are_notes, ["- Mara came.", "Notes:\n1. Mara came.", "Mara came.\n\nWhat now holds\nShe is here."]))
-    assert not any(
-        map(are_notes, ["", "## What now holds", "I can't help.", "*She nods.*\n\nRain falls.\n\n- Go.\nOr?"])
-    )
+@pytest.mark.parametrize(
+    "reply", ["-Mara came.", "## Notes\n1. Mara came.", "Here:\n- Mara came.\nWhat now holds\nRain."]
+)
+def test_a_list_counts_as_notes(reply):
+    assert are_notes(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "## What now holds",
+        "I cannot.\n## What now holds\nN/A",
+        "抱歉。我可以：\n1. 换个故事\n2. 聊别的",
+        "*She nods.*\n- Go.",
+    ],
+)
+def test_a_refusal_or_more_of_the_story_does_not(reply):
+    assert not are_notes(reply)

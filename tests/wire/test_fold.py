@@ -93,19 +93,41 @@ def test_a_note_goes_with_the_turn_that_wrote_it(piloted, taking):
     fold(piloted, "question-2", "question-3", note="the wrong plan")
     if taking != "retry":
         piloted.ask()
-    assert piloted.command(f"/{taking}")["kind"] == "success"
+    assert "is undone too" in piloted.command(f"/{taking}")["text"]
     request = ended(piloted) if taking == "retry" else piloted.ask()
     assert "the wrong plan" not in request.text and turns_in(request, "answer") == [1, 2, 3, 4, 5]
     assert ("summarize", "undone") in piloted.history()
 
 
-def test_a_note_reaches_no_fork_from_before_it_and_no_other_attempt(piloted):
+@pytest.mark.parametrize("back", ["/attempts 5", "/undo"])
+def test_a_note_reaches_no_fork_from_before_it_and_no_other_attempt(piloted, back):
     piloted.model.queue(folding("question-2", "question-3", note="the wrong plan"))
     piloted.post("retry")
     assert "the wrong plan" in ended(piloted).text and "the wrong plan" in piloted.fork(6).ask().text
     assert "the wrong plan" not in piloted.fork(4).ask().text
-    piloted.command("/attempts 5")
+    piloted.command(back)
     assert "the wrong plan" not in piloted.ask().text and turns_in(piloted.last, "answer") == [1, 2, 3, 4, 5]
+
+
+def test_a_dropped_turns_note_cannot_be_redone_and_an_omitted_note_stops_no_drop(piloted):
+    fold(piloted, "question-2", "question-3")
+    piloted.post("drop", first=6)
+    assert piloted.try_post("redo").json["error"]["code"] == "changed"
+    piloted.post("undo")
+    piloted.post("redo", id=piloted.get("history")["entries"][-1]["id"])
+    piloted.ask()
+    piloted.post("omit", first=2, last=3)
+    piloted.post("drop", first=6)
+    assert "what I learnt" not in piloted.ask().text
+
+
+def test_a_fold_copies_no_opening_from_outside_its_range(chat):
+    card = "Let us role-play. " + "You are the ferryman, who hums at dusk. " * 8
+    chat.turn("I am Mara, and I fear deep water.", steps=0).turn(card, lines=400).fill(2, lines=400)
+    chat.post("autopilot/set", enabled=True)
+    fold(chat, "You are the ferryman", "question-3")
+    chat.post("drop", first=1)
+    assert "fear deep water" not in chat.ask().text and chat.last.text.count(card.strip()) == 1
 
 
 def test_a_fold_keeps_the_opening_and_holds_no_pin(piloted):

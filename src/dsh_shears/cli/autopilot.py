@@ -21,6 +21,11 @@ from dsh_shears.settings import is_auto
 SWITCHES = {"on": True, "off": False, "default": None}
 
 
+class WithCorrection(AutopilotParams, frozen=True, kw_only=True):
+    correct: Annotated[str | None, Arg("ID")] = None
+    text: Annotated[str | None, Arg(prose=True, needs="correct")] = None
+
+
 def _print_notes(session: Session) -> None:
     found = model_notes(session)
     finish_if_json(found)
@@ -45,19 +50,17 @@ def _correct(session: Session, name: str, text: str | None, *, dry: bool) -> Non
 @command
 def autopilot(
     session: Session,
-    params: AutopilotParams,
+    params: WithCorrection,
     switch: Annotated[Literal["on", "off", "default"] | None, Arg(unnamed="always")] = None,
     notes: bool = False,
-    correct: Annotated[str | None, Arg("ID")] = None,
-    text: Annotated[str | None, Arg(prose=True, needs="correct")] = None,
 ) -> None:
     chosen, dry = any(each is not None for each in (params.threshold, params.target, params.mode)), params.dry
     if switch == "default" and chosen:
         raise click.UsageError(tr("usage.autopilot-default"))
-    if bool(switch or chosen) + notes + (correct is not None) > 1:
+    if bool(switch or chosen) + notes + (params.correct is not None) > 1:
         raise click.UsageError(tr("usage.autopilot-notes"))
-    if correct is not None:
-        _correct(session, correct, text, dry=dry)
+    if params.correct is not None:
+        _correct(session, params.correct, params.text, dry=dry)
     elif notes:
         _print_notes(session)
     else:

@@ -24,9 +24,10 @@ LEAST_PIN_CHARS = 4  # a shorter sentence of a pin would be found in any text
 SAME = 85  # out of 100, how alike a sentence must be to count as a pin's
 # Stores hold these words, so they are matched here whatever the catalogue says today.
 _STATE = re.compile(
-    r"^[#*= \t【\[]*+(?:what now holds|当前状况)[^:：】\n]{0,30}(?:[:：】][*:： ]*|$)", re.MULTILINE | re.IGNORECASE
+    r"^[#*= \t【\[]*+(?:what now holds|当前状况)(?:如下|,? after turn \d+| ?[（(][^）)\n]*[）)])?[*=】\]:： ]*",
+    re.MULTILINE | re.IGNORECASE,
 )
-_ITEM = re.compile(r"\s*(?:[-*•·]\s|\d+[.)、])")
+_ITEM = re.compile(r"\s*(?:[-•·]|\* |\d+[.)、])")
 
 
 def instruction(
@@ -54,10 +55,9 @@ def parts(text: str) -> tuple[str, str]:
 
 
 def are_notes(reply: str) -> bool:
-    """A refusal, or more of the story, says nothing under that heading and is no list."""
-    lines, state = parts(reply)
-    items = [bool(_ITEM.match(line)) for line in lines.splitlines() if line.strip()]
-    return bool(_STATE.sub("", state).strip()) or (any(items) and 2 * sum(items) >= len(items))
+    """They are a list, which opens the reply unless there is a second part. A refusal or more of the story is not."""
+    lines = [line for line in reply.splitlines() if line.strip() and not line.startswith("#")]
+    return any(map(_ITEM.match, lines if _STATE.search(reply) else lines[:1]))
 
 
 def headed(reply: str, turns: TurnRange, days: str, language: Language) -> str:

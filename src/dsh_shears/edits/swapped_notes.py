@@ -53,13 +53,13 @@ def plan_swap(now: Snapshot, target: int | None = None) -> Change:
     protected = ranges.protection(view, measure).keys() | ranges.kept_by_setting(view)
     total = measure.tools(view) + measure.tokens([item for item in view.shown if not item.is_reminder])  # those end
     free = [item for item in view.items if item.key not in protected]
-    opening = "\n\n".join([*by_model.opening(view, free), render(view.language, "notes.opening")])
     *dated, state = _texts(view, swapped)
     used: list[str] = []
     for draft in waiting:
         lines, holds = model_notes.parts(draft.text)
         dated, state, used = [*dated, lines], holds or state, [*used, draft.id]
         items = [item for item in free if item.turn <= draft.turns[1]]
+        opening = "\n\n".join([*by_model.opening(view, items), render(view.language, "notes.opening")])
         room = (target or 0) - total + measure.tokens(view.read(items)) - measure.text(opening)
         blocks = _blocks(view, items, opening, [*dated, state])
         sizes = list(map(measure.text, blocks[1:]))

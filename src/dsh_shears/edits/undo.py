@@ -12,8 +12,9 @@ from dsh_shears.edits.cut import LogEdit
 from dsh_shears.edits.edit import UNASKED, Change, Details, Edit, Request, Snapshot, Status
 from dsh_shears.edits.history import History, Undo
 from dsh_shears.edits.omit import Omit
+from dsh_shears.edits.retry import AttemptEdit
 from dsh_shears.edits.shrink import Shrink
-from dsh_shears.edits.summarize import Summarize
+from dsh_shears.edits.summarize import Summarize, without_folds
 from dsh_shears.edits.trim import Trim
 from dsh_shears.locale.errors import ShearsError
 from dsh_shears.locale.phrase import Phrase, phrase
@@ -140,7 +141,8 @@ class UndoRequest(Request, frozen=True, kw_only=True):
         if not state.undoable:
             raise ShearsError("nothing-to-do", "state", id=entry.id, state=phrase(f"state.{state.state}"))
         undo = Undo(target=entry.id)
-        return Change("undo", named(entry), undo, cautions=entry.undo_cautions(now), in_log=entry.IN_LOG)
+        _, undos = without_folds(now, [entry.turn] if isinstance(entry, AttemptEdit) and entry.turn else [])
+        return Change("undo", named(entry), undo, cautions=entry.undo_cautions(now), undos=undos, in_log=entry.IN_LOG)
 
 
 def redoable(now: Snapshot) -> list[Undo]:

@@ -16,6 +16,8 @@ def check(session: Session, change: Change, after: View, size_before: int, size:
     """Each caution with its code. The sizes are those of the next request, in tokens."""
     before = session.view
     yield from change.cautions.items()
+    if change.undos:
+        yield "fold-undone", phrase("caution.fold-undone", ids=[each.undoes for each in change.undos])
     for check_of_kind in registry.CHECKS:
         yield from check_of_kind(session.now, after, change).items()
     if change.must_shrink and size >= size_before:

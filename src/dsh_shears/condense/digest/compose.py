@@ -14,7 +14,7 @@ from dsh_shears.condense.digest.page import first_page
 from dsh_shears.condense.digest.passages import excerpt, passages
 from dsh_shears.condense.digest.picker import PassagePicker
 from dsh_shears.condense.digest.status import latest_status
-from dsh_shears.condense.digest.talk import Said, Speaker, is_story, opening_of, talk
+from dsh_shears.condense.digest.talk import Said, Speaker, is_story, merged, opening_of, talk
 from dsh_shears.condense.language import language as language_of
 from dsh_shears.condense.rules import Rule, standing_rules
 from dsh_shears.condense.work import work
@@ -28,7 +28,7 @@ from dsh_shears.text.clipping import clip
 STATE_SHARE = 0.4
 RULES_SHARE = 0.3
 CORRECTIONS_SHARE = 0.5
-WHOLE_WITHIN: dict[Speaker, float] = {"summary": 0.9, "user": 0.3}  # within this, all that one said is word for word
+WHOLE_WITHIN: dict[Speaker, float] = {"summary": 0.9, "user": 0.3}  # in this order, each is word for word if it fits
 WORK_SHARE = 0.08
 REQUEST_SHARE = 0.2  # within this, the first request is kept word for word
 _LAST_TURN_WORTH = 0.2  # lines of the last turn that are worth this much come before all older ones
@@ -79,8 +79,8 @@ def digest(
     done = work(entries, calls, language, endings)
     entries = with_user_words(entries, calls)
     said = talk(entries, spans, language)
-    story = is_story(said, len(calls))
-    opening = opening_of(said, story=story) if opens else None
+    story = is_story(said, len(said) / (len(said) + len(calls)) if calls else 1)
+    opening = merged(opening_of(said, story=story)) if opens else None
     card, total = opening.text if opening and story else "", sum(len(each.text) for each in said)
     page = first_page(said, opening, done, language, story=story) if handoff else ""
     status = latest_status(said, language) if story and not page else None

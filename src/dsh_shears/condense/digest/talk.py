@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -99,29 +100,34 @@ def _first_prompts(said: Sequence[Said]) -> list[Said]:
     return [each for each in said if each.speaker == "user" and each.text not in ours][:OPENING_PROMPTS]
 
 
-def is_story(said: Sequence[Said], calls: int) -> bool:
-    """Whether the history is nearly all talk, or opens by setting up a role-play."""
-    prompts = [each.text for each in _first_prompts(said)]
-    return len(said) >= _STORY_TALK * (len(said) + calls) or any(map(sets_up_role_play, prompts))
+def is_story(said: Sequence[Said], talk_share: float) -> bool:
+    """Whether the history is nearly all talk and no tool calls, or opens by setting up a role-play."""
+    return talk_share >= _STORY_TALK or any(sets_up_role_play(each.text) for each in _first_prompts(said))
 
 
-def opening_of(said: Sequence[Said], *, story: bool) -> Said | None:
-    """The card or the request with which the user opened the session, after any greeting.
+def opening_of(said: Sequence[Said], *, story: bool) -> list[Said]:
+    """The request or the card with which the user opened the session, after any greeting.
 
-    A short prompt before a card may be the real one, so its text is moved to the start of that card.
+    A short prompt before a long one may be the real card, so both count.
     """
     prompts = _first_prompts(said)
     telling = [each for each in prompts if len(terms(each.text[:1000])) > _GREETING]
     if not story:
-        return next(iter(telling or prompts), None)
+        return (telling or prompts)[:1]
     longest = max((len(each.text) for each in prompts), default=0)
-    card = next((each for each in prompts if len(each.text) >= min(_CARD_SHARE * longest, _CARD_CHARS)), None)
-    if card is None or not (sets_up_role_play(card.text) or text_tokens(card.text) <= _LONGEST_CARD):
-        return next((each for each in telling if card and each.place < card.place), None)
-    for each in reversed(telling):
-        if each.place < card.place:
-            card.text, each.text = f"{each.text}\n\n{card.text}", ""
-    return card
+    card = [each for each in prompts if len(each.text) >= min(_CARD_SHARE * longest, _CARD_CHARS)][:1]
+    return [each for each in [*(each for each in telling if each.place < card[0].place), *card] if may_be_card(each)]
+
+
+def may_be_card(prompt: Said) -> bool:
+    return sets_up_role_play(prompt.text) or text_tokens(prompt.text) <= _LONGEST_CARD
+
+
+def merged(parts: Sequence[Said]) -> Said | None:
+    """Moves the text of all into the last."""
+    for earlier, later in pairwise(parts):
+        earlier.text, later.text = "", f"{earlier.text}\n\n{later.text}"
+    return parts[-1] if parts else None
 
 
 def _lasting(summary: str) -> Iterator[str]:
