@@ -130,6 +130,15 @@ def test_a_fold_copies_no_opening_from_outside_its_range(chat):
     assert "fear deep water" not in chat.ask().text and chat.last.text.count(card.strip()) == 1
 
 
+def test_in_work_a_pasted_log_is_no_card(chat):
+    chat.turn("Please fix the login bug in auth.py", steps=2).turn("Traceback line\n" * 40, lines=400).fill(
+        2, lines=400
+    )
+    chat.post("autopilot/set", enabled=True)
+    assert not fold(chat, "fix the login bug in", "question-3").get("is_error")
+    assert "auth.py" in chat.last.text and "Traceback" not in chat.last.text
+
+
 def test_a_fold_keeps_the_opening_and_holds_no_pin(piloted):
     pin = piloted.post("pins/put", text="The butler is the thief.")
     fold(piloted, "question-1", "question-3", note="Three files were read. The butler is the thief.")

@@ -222,6 +222,8 @@ def test_waiting_notes_are_swapped_in_on_request_and_corrected_in_an_editor(chat
     monkeypatch.setattr("click.edit", lambda filename, **_: Path(filename).write_text("holds-mine."))
     shears("autopilot", chat.id, "--correct", sheets(chat)[-1]["id"])
     assert "holds-mine." in chat.ask().text and chat.last.text.count("This summary stands for") == 1
+    shears("autopilot", chat.id, "--correct", sheets(chat)[-1]["id"], "--text", "holds-typed.")
+    assert "holds-typed." in chat.ask().text and "holds-mine." not in chat.last.text
 
 
 def test_the_card_stays_whole_and_single_through_a_hand_off_notes_and_a_digest_over_them(chat):
