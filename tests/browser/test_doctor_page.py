@@ -2,21 +2,12 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 from support.hosts import chat
 
 
-@pytest.fixture
-def plugin_file(shared_host):
-    path = shared_host.profile / "node_modules" / "dsh-shears" / "host" / "flags.js"
-    whole = path.read_bytes()
-    yield path
-    path.write_bytes(whole)
-
-
-def test_the_settings_page_and_the_chat_name_a_fault_and_its_fix(shared_host, open_page, plugin_file):
-    host = shared_host
+def test_the_settings_page_and_the_chat_name_a_fault_and_its_fix(host, open_page):
+    """On a host of its own: once a plugin's file has changed, the next save of a setting restarts the plugin."""
     page = open_page(host, lang="zh")
     page.get_by_role("button", name="插件").click()
     page.locator('[data-plugin-package="dsh-shears"]').get_by_role("button", name=re.compile("^查看")).click()
@@ -25,7 +16,7 @@ def test_the_settings_page_and_the_chat_name_a_fault_and_its_fix(shared_host, op
     files = findings.get_by_role("listitem").filter(has_text="插件文件")
     expect(files).to_contain_text("正常", timeout=60_000)
 
-    plugin_file.write_text("// damaged")
+    (host.profile / "node_modules" / "dsh-shears" / "host" / "flags.js").write_text("// damaged")
     findings.get_by_role("button", name="重新检查").click()
     expect(files).to_contain_text(re.compile("异常.*shears install --profile web"), timeout=60_000)
 
