@@ -11,6 +11,7 @@ from faults.rig import until
 from support.cli import InProcess
 from support.hosts import launch, png
 from support.model import OVERFLOW, Model
+from support.noting import drafts, noting, sheets, talk
 from support.retrying import REFUSED, delegate, ended, held, retried, script, warnings
 from support.secrets import KEY
 from support.tale import ASKS_KEY, HIDDEN, folded_tale, reminders
@@ -72,6 +73,21 @@ def the_models_own_cut_loads_without_the_plugin(chat):
     yield WITHOUT_PLUGIN
     assert turns_in(chat.ask(), "answer") == [3, 4]
     assert chat.last.text.count("my note") == 2  # in the call, and in their place
+
+
+@story
+def notes_wait_through_a_restart_and_their_swap_loads_without_the_plugin(chat):
+    drafts(talk(noting(chat), 6), 1)
+    chat.post("autopilot/set", enabled=False)  # a later call for notes would run during another story
+    yield RESTARTED
+    chat.post("trim/run", mode="notes")
+    _, holds = sheets(chat)  # the dated lines, and what now holds
+    chat.post("autopilot/correct", id=holds["id"], text="holds-mine.")
+    chat.ask()
+    yield WITHOUT_PLUGIN
+    text = chat.ask().text
+    assert text.count("noted-1.") == text.count("holds-mine.") == 1
+    assert "holds-1." not in text and "answer-2." not in text and "answer-6." in text
 
 
 @story
